@@ -1,0 +1,29 @@
+"""Errors that a user can act on. Each message is one line that names the cause."""
+
+
+class LonglineError(Exception):
+    """The base of every error that Longline raises on purpose."""
+
+
+class SettingsError(LonglineError):
+    """A settings file or an option holds something that cannot be used."""
+
+
+class UnknownTopicError(LonglineError):
+    """No topic has this name."""
+
+
+class QueryError(LonglineError):
+    """A search is past a stated limit."""
+
+
+class SeedError(LonglineError):
+    """A seed could not be fetched."""
+
+
+class StoreError(LonglineError):
+    """The home's data cannot be read or written."""
+
+
+class UnsupportedFormatError(LonglineError):
+    """The bytes are in no format that Longline reads."""

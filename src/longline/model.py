@@ -1,0 +1,108 @@
+"""The values that pass between Longline's parts."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Outcome(StrEnum):
+    """What became of a URL. Every URL that a topic has met has exactly one."""
+
+    KEPT = "kept"
+    OFF_TOPIC = "off-topic"
+    NOINDEX = "noindex"
+    EMPTY = "empty"
+    UNSUPPORTED = "unsupported"
+    UNREADABLE = "unreadable"
+    TOO_LARGE = "too-large"
+    REDIRECTED = "redirected"
+    BAD_REDIRECT = "bad-redirect"
+    NOT_FOUND = "not-found"
+    HTTP_ERROR = "http-error"
+    UNREACHABLE = "unreachable"
+    ROBOTS_DENIED = "robots-denied"
+    PRIVATE_ADDRESS = "private-address"
+    OUT_OF_SCOPE = "out-of-scope"
+    EXCLUDED = "excluded"
+    TOO_DEEP = "too-deep"
+    QUEUED = "queued"
+
+
+class Decision(NamedTuple):
+    """An outcome, with its reason in words for the owner."""
+
+    outcome: Outcome
+    reason: str
+
+
+class Verdict(NamedTuple):
+    """Whether a document is kept, and how close it is to the topic (0 to 1)."""
+
+    decision: Decision
+    relevance: float
+
+    @property
+    def kept(self) -> bool:
+        return self.decision.outcome is Outcome.KEPT
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """A server's answer. The body is no longer compressed."""
+
+    url: str
+    status: int
+    headers: tuple[tuple[str, str], ...]
+    body: bytes
+    fetched_at: float
+
+    def all_headers(self, name: str) -> list[str]:
+        return [value for key, value in self.headers if key.lower() == name]
+
+    def header(self, name: str) -> str | None:
+        return next(iter(self.all_headers(name)), None)
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str
+    context: str = ""  # the words on either side of the anchor
+    in_menu: bool = False
+
+
+class Lead(NamedTuple):
+    """A link as the frontier takes it."""
+
+    id: int
+    url: str
+    anchor: str
+    score: float  # its promise of leading to the topic
+    refusal: Decision | None  # why it is not to be fetched
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What a page says. In `text`, a blank line ends a block and a tab ends a table cell."""
+
+    title: str = ""
+    text: str = ""
+    rest: str = ""  # prose that the main text leaves out
+    date: str | None = None  # YYYY-MM-DD
+    author: str | None = None
+    source: str | None = None
+    description: str = ""
+    keywords: list[str] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)
+    emphasis: list[str] = field(default_factory=list)
+    noindex: bool = False
+
+
+class Analysed(NamedTuple):
+    """A text as both the index and the judge read it; each part is joined by spaces."""
+
+    tokens: str  # Han characters, stems and numbers, in order
+    words: str  # Chinese dictionary words
+
+
+# A document's analysed parts, by name: title, keywords, description, headings, emphasis, body, rest.
+Analysis = dict[str, Analysed]

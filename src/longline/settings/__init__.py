@@ -1,0 +1,1 @@
+"""Settings: what the owner writes in `longline.toml` and `topics/NAME.toml`."""

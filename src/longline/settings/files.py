@@ -1,0 +1,97 @@
+"""Reading and writing settings files, with errors that name the file, the key and the likely fix."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+from uuid import uuid4
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from w3lib.encoding import html_to_unicode
+
+from longline.errors import SettingsError
+from longline.settings.section import Section
+
+MAX_FILE_BYTES = 8 * 2**20
+_GARBLED = re.compile("[\ue000-\uf8ff\ufffd]")
+
+S = TypeVar("S", bound=Section)
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise SettingsError(f"{path}: a settings file may hold {MAX_FILE_BYTES // 2**20} MB")
+    # The address only tips the guess: a few Chinese words are too little to tell GBK from Korean.
+    encoding, text = html_to_unicode(None, path.read_bytes(), url="http://settings.cn/")
+    if _GARBLED.search(text) and not encoding.startswith("utf"):
+        raise SettingsError(f"{path}: its encoding is unclear; save it as UTF-8")
+    return text
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that appears whole or not at all."""
+    path = path.expanduser()
+    if path.exists() and not path.is_file():  # a pipe or a device cannot be swapped
+        with path.open("wb") as stream:
+            yield stream
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid4().hex}.tmp")
+    try:
+        with draft.open("wb") as file:
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(kind: type[S], path: Path) -> S:
+    text = read_text(path)
+    try:
+        return validate(kind, tomllib.loads(text), str(path))
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path}: not valid TOML: {error}{_syntax_hint(text, error)}") from None
+    except RecursionError:
+        raise SettingsError(f"{path}: its lists or tables are nested too deeply") from None
+
+
+def validate(kind: type[S], table: Mapping[str, Any], origin: str) -> S:
+    try:
+        return kind.model_validate(table)
+    except ValidationError as error:
+        problems = [_describe(kind, problem) for problem in error.errors()[:3]]
+        raise SettingsError(f"{origin}: {'; '.join(problems)}") from None
+
+
+def _describe(kind: type[Section], problem: ErrorDetails) -> str:
+    path = tuple(part for part in problem["loc"] if isinstance(part, str))
+    key = ".".join(path)
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key {key}: {kind.likely_fix(path)}"
+    if problem["type"] == "value_error":
+        return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
+    if problem["type"] == "model_type":
+        return f"{key} is a table: write [{key}] on a line, with its keys below"
+    if problem["type"] == "ip_any_network":
+        return f"{key}: {problem['input']!r} is not a network such as '10.1.0.0/16'"
+    advice = problem["msg"].removeprefix("Input ").partition(", unable")[0]
+    return f"{key} {advice}" + ("" if key.endswith("proxy") else f", not {problem['input']!r:.80}")
+
+
+def _syntax_hint(text: str, error: tomllib.TOMLDecodeError) -> str:
+    numbered = re.search(r"line (\d+)", str(error))
+    line = text.split("\n")[int(numbered[1]) - 1] if numbered else ""
+    if "\\" in line:
+        return "; put text with backslashes in 'single quotes'"
+    if re.search("[“”‘’，＝【】［］\u3000\xa0]", line):
+        return "; use plain ASCII quotes, commas, brackets and spaces around values"
+    if re.search(r"=\s*(?:True|False|TRUE|FALSE)\b", line):
+        return "; write true and false in lower case"
+    return '; write each setting as key = "text", key = 1 or key = ["a", "b"]'

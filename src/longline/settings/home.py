@@ -1,0 +1,105 @@
+"""The home: the folder that holds the settings and the data."""
+
+import os
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_data_path
+from pydantic import Field
+
+from longline.errors import UnknownTopicError
+from longline.settings import files
+from longline.settings.section import Section, plain_key
+from longline.settings.topic import Keyword, TopicSettings
+
+_TOPIC_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+class ServerSettings(Section):
+    host: str = "127.0.0.1"
+    port: int = Field(8080, ge=0, le=65535)
+
+
+class HomeSettings(Section):
+    processes: int | None = Field(None, ge=1, le=256)
+    server: ServerSettings = ServerSettings()
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        chosen = path or os.environ.get("LONGLINE_HOME") or user_data_path("longline", appauthor=False)
+        self.path = Path(chosen).expanduser().absolute()
+        self.data = self.path / "data"
+        self._loaded: dict[str, tuple[tuple[int, int], TopicSettings]] = {}
+
+    def settings(self) -> HomeSettings:
+        path = self.path / "longline.toml"
+        return files.load(HomeSettings, path) if path.exists() else HomeSettings()
+
+    def make_data_folder(self) -> Path:
+        # Private topics are private from the machine's other users too.
+        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self.data
+
+    def topic_names(self) -> list[str]:
+        names = (path.stem for path in (self.path / "topics").glob("*.toml"))
+        return sorted(name for name in names if _TOPIC_NAME.fullmatch(name))
+
+    def topic_path(self, name: str) -> Path:
+        if not _TOPIC_NAME.fullmatch(name):
+            raise UnknownTopicError(f"{name!r} cannot name a topic: use up to 64 letters, digits, - and _")
+        return self.path / "topics" / f"{name}.toml"
+
+    def topic(self, name: str) -> TopicSettings:
+        """The topic's settings as its file has them now."""
+        path = self.topic_path(name)
+        if not path.is_file():
+            raise UnknownTopicError(f"no topic {name!r} in {self.path}: {self._advice(name)}")
+        status = path.stat()
+        stamp = (status.st_mtime_ns, status.st_size)
+        if name not in self._loaded or self._loaded[name][0] != stamp:
+            self._loaded[name] = stamp, files.load(TopicSettings, path)
+        return self._loaded[name][1]
+
+    def _advice(self, name: str) -> str:
+        if close := get_close_matches(name.lower(), self.topic_names(), n=1):
+            return f"did you mean {close[0]}?"
+        return f"make it with `longline crawl {name} --seed URL`"
+
+    def extend_topic(
+        self, name: str, seeds: Sequence[str], keywords: Sequence[str], depth: int | None = None
+    ) -> None:
+        """Add seeds and keywords to the topic's file, keeping its comments. A new file gets `depth` too."""
+        import tomlkit
+
+        path = self.topic_path(name)
+        is_new = not path.exists()
+        if is_new and not seeds:
+            self.topic(name)
+        given: dict[str, Any] = {"seeds": seeds, "keywords": keywords}
+        added = files.validate(TopicSettings, given, "options")
+        old = TopicSettings() if is_new else self.topic(name)
+        # A keyword given again with another weight replaces its old entry.
+        by_text = {Keyword.parse(keyword).text: keyword for keyword in old.keywords + added.keywords}
+        wanted = {"seeds": list(dict.fromkeys(old.seeds + added.seeds)), "keywords": list(by_text.values())}
+
+        before = "" if is_new else files.read_text(path)
+        document = tomlkit.parse(before)
+        for key, values in wanted.items():
+            _set_list(document, key, getattr(old, key), values)
+        if is_new and depth is not None:
+            document["crawl"] = {"depth": depth}
+        if document.as_string() != before:
+            with files.replacing(path) as file:
+                file.write(document.as_string().encode())
+
+
+def _set_list(document: Any, key: str, old: list[str], new: list[str]) -> None:
+    written_key = next((written for written in document if plain_key(written) == key), key)
+    if isinstance(document.get(written_key), list) and new[: len(old)] == old:
+        document[written_key].extend(new[len(old) :])  # in place, so comments between the entries stay
+    elif new != old:
+        document[written_key] = new

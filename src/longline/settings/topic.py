@@ -1,0 +1,137 @@
+"""A topic's settings. docs/settings.md describes each key."""
+
+import re
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork
+
+from longline.settings.section import Section
+from longline.urls import parse_typed
+
+_WEIGHT = re.compile(r"(.*?)\s*[\^＾]\s*(.*)")
+_LIST_SEPARATOR = re.compile(r"[,，、;；\n]")
+
+
+class Keyword(NamedTuple):
+    text: str
+    weight: float
+
+    @classmethod
+    def parse(cls, written: str) -> "Keyword":
+        weighted = _WEIGHT.fullmatch(written)
+        text, weight = weighted.groups() if weighted else (written, "1")
+        if not re.fullmatch(r"\d*\.?\d+", weight) or float(weight) == 0:
+            raise ValueError(f"the weight in {written!r} must be a number above 0, as in '{text}^2'")
+        if not any(map(str.isalnum, text)):
+            raise ValueError(f"{written!r} holds no word")
+        return cls(text, float(weight))
+
+
+def _as_list(value: Any) -> Any:
+    """A lone string is a list of one; blank entries are skipped."""
+    values = [value] if isinstance(value, str) else value
+    if not isinstance(values, list | tuple):
+        return values
+    return [item for item in values if not isinstance(item, str) or item.strip()]
+
+
+def _split_keywords(entries: list[str]) -> list[str]:
+    keywords = [part.strip() for entry in entries for part in _LIST_SEPARATOR.split(entry) if part.strip()]
+    for keyword in keywords:
+        Keyword.parse(keyword)
+    return keywords
+
+
+def _check_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(
+            f"{pattern!r} is not a regular expression ({error}); '.*' matches anything"
+        ) from None
+    return pattern
+
+
+def _check_proxy(proxy: str) -> str:
+    if proxy and not re.fullmatch(r"https?://[^/\s]+/?", proxy):
+        raise ValueError("write it as http://host:port or http://user:password@host:port")
+    return proxy
+
+
+def _check_header(value: str) -> str:
+    if not (value.strip() and value.isascii() and value.isprintable()):
+        raise ValueError("it is sent as an HTTP header, so write one line of ASCII")
+    return value
+
+
+def _plain_choice(value: Any) -> Any:
+    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
+
+
+Listed = BeforeValidator(_as_list)
+Choice = BeforeValidator(_plain_choice)
+Patterns = Annotated[list[Annotated[str, AfterValidator(_check_pattern)]], Listed]
+Header = Annotated[str, AfterValidator(_check_header)]
+Weight = Annotated[float, Field(ge=0, le=1000)]
+Strategy = Literal["best-first", "breadth-first", "depth-first"]
+
+
+class CrawlSettings(Section):
+    scope: Annotated[Literal["sites", "web"], Choice] = "sites"
+    strategy: Annotated[Strategy, Choice] = "best-first"
+    depth: int = Field(10, ge=0)
+    max_pages: int = Field(100_000, ge=1, le=10**12)
+    delay: float = Field(1.0, ge=0)
+    connections: int = Field(2, ge=1, le=256)
+    include: Patterns = []
+    exclude: Patterns = []
+    allow_networks: Annotated[list[IPvAnyNetwork], Listed] = []
+    timeout: float = Field(30.0, gt=0)
+    max_bytes: int = Field(32 * 2**20, ge=1)
+    max_redirects: int = Field(10, ge=0, le=100)
+    user_agent: Header | None = None
+    accept_language: Header = "zh-CN,zh;q=0.9,en;q=0.8"
+    proxy: Annotated[str, AfterValidator(_check_proxy)] | None = Field(None, repr=False)
+
+
+class TagWeights(Section):
+    """How many times a word counts where it stands; once in the body."""
+
+    title: Weight = 4.0
+    meta: Weight = 2.0
+    headings: Weight = 2.0
+    emphasis: Weight = 1.0
+
+
+class FocusSettings(Section):
+    threshold: float = Field(0.06, ge=0, le=1)
+    keep: Patterns = []
+    store_off_topic: bool = True
+    weights: TagWeights = TagWeights()
+
+
+class RankingSettings(Section):
+    title: Weight = 1.0
+    keywords: Weight = 0.2
+    description: Weight = 0.2
+    headings: Weight = 0.2
+    anchor: Weight = 0.3
+    body: Weight = 1.0
+    rest: Weight = 0.1
+    pagerank: Weight = 0.15
+    topic: Weight = 0.3
+    freshness: Weight = 0.1
+
+
+class TopicSettings(Section):
+    title: str = ""
+    seeds: Annotated[list[Annotated[str, AfterValidator(parse_typed)]], Listed] = []
+    keywords: Annotated[list[str], Listed, AfterValidator(_split_keywords)] = []
+    public: bool = False
+    crawl: CrawlSettings = CrawlSettings()
+    focus: FocusSettings = FocusSettings()
+    ranking: RankingSettings = RankingSettings()
+
+    @property
+    def weighted_keywords(self) -> list[Keyword]:
+        return [Keyword.parse(keyword) for keyword in self.keywords]
