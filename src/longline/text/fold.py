@@ -1,0 +1,71 @@
+"""Folding: one spelling for characters that a reader takes as the same.
+
+Each character folds alone. Rules that look at neighbours, like OpenCC's phrase tables, would fold a
+substring differently from the text around it, and the substring would then not be found.
+"""
+
+import unicodedata
+from bisect import bisect_left, bisect_right
+from functools import cache
+from itertools import accumulate
+
+from opencc import OpenCC
+
+Span = tuple[int, int]
+
+# CJK Radicals Supplement: PDF fonts put these in place of the ideographs, and NFKC leaves them alone.
+_RADICALS = dict(
+    zip(
+        "⺁⺇⺊⺌⺎⺏⺐⺒⺓⺔⺕⺘⺛⺜⺝⺞⺟⺠⺡⺢⺣⺤⺦⺨⺩⺪⺫⺬⺭⺮⺯⺰⺲⺶⺷⺸⺹⺼⺽⺾"
+        "⻁⻂⻃⻄⻅⻆⻈⻉⻊⻋⻌⻏⻐⻑⻒⻓⻔⻖⻗⻘⻙⻚⻛⻜⻝⻞⻟⻠⻡⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
+        "厂几卜小兀尣尢巳幺彑彐扌旡日月歺母民氵氺灬爫丬犭王疋目示礻竹糸纟罒羊羊羊耂月臼艹"
+        "虎衤覀西见角讠贝足车辶阝钅长长长门阝雨青韦页风飞食食食饣首马骨鬼鱼鸟卤麦黄黾齐齐齿齿龙龙龟龟",
+        strict=True,
+    )
+)
+_LOOK_ALIKES = _RADICALS | {"’": "'", "\r": ""}
+
+
+@cache
+def _simplifier() -> OpenCC:
+    return OpenCC("t2s")
+
+
+def _fold_character(character: str) -> str:
+    character = _LOOK_ALIKES.get(character, character)
+    if not character or character in "\t\n":
+        return character
+    category = unicodedata.category(character)
+    if category == "Cf" or "\ufe00" <= character <= "\ufe0f":  # zero-width marks, variation selectors
+        return ""
+    if category in ("Cc", "Cs") or character.isspace() or character in "™℠":
+        return " "
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", character).casefold())
+    folded = unicodedata.normalize("NFC", "".join(c for c in decomposed if not "\u0300" <= c <= "\u036f"))
+    if len(folded) > 1 and not any(map(str.isalnum, folded)):
+        return folded[0]  # an ellipsis need not become three dots and shift every offset after it
+    while folded >= "\u3400" and (simpler := _simplifier().convert(folded)) != folded:
+        folded = simpler
+    return folded
+
+
+class _Table(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = folded = _fold_character(chr(code))
+        return folded
+
+
+_TABLE = _Table()
+
+
+def fold(text: str) -> str:
+    """Fold width, case, accents, Traditional characters and radical look-alikes."""
+    return text.translate(_TABLE)
+
+
+def unfold_spans(text: str, spans: list[Span]) -> list[Span]:
+    """Turn offsets in `fold(text)` into offsets in `text`."""
+    if not spans or all(len(_TABLE[ord(character)]) == 1 for character in set(text)):
+        return spans
+    ends = list(accumulate(map(len, map(_TABLE.__getitem__, map(ord, text)))))
+    return [(bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in spans]

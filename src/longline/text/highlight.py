@@ -1,0 +1,127 @@
+"""Finding a query's terms in text as it was written, and cutting a snippet around them."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from longline.text.fold import Span, fold, unfold_spans
+from longline.text.tokens import GAP, LETTER, is_han, prepare, tokenise
+
+SNIPPET_WIDTH = 220  # in columns: a Han character takes two
+_MAX_MATCHES = 300  # enough to choose a good passage from
+_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_PASSAGE_START = re.compile(r"[。！？；\n]\s*|[.!?]\s+")
+
+
+@dataclass(frozen=True, slots=True)
+class Marked:
+    """Text in pieces, each with whether it matched."""
+
+    pieces: tuple[tuple[str, bool], ...]
+
+    def __str__(self) -> str:
+        return "".join(text for text, _ in self.pieces)
+
+    def __html__(self) -> str:
+        return "".join(
+            f"<mark>{html.escape(text)}</mark>" if matched else html.escape(text)
+            for text, matched in self.pieces
+        )
+
+    @property
+    def has_match(self) -> bool:
+        return any(matched for _, matched in self.pieces)
+
+
+class Highlighter:
+    """Marks the runs of tokens that it is given."""
+
+    def __init__(self, terms: Iterable[Sequence[str]]) -> None:
+        self._terms = {tuple(term) for term in terms}
+        longest_first = sorted(self._terms, key=lambda term: (-len(term), term))
+        self._candidates = re.compile("|".join(map(_pattern, longest_first)) or "(?!)")
+
+    def mark(self, text: str) -> Marked:
+        return _cut(text, (0, len(text)), [span for span, _ in self._find(text)])
+
+    def snippet(self, text: str) -> Marked:
+        """The passage of `text` that shows the most different terms."""
+        matches = self._find(text)
+        sample = text[:SNIPPET_WIDTH] or " "
+        width = SNIPPET_WIDTH * len(sample) // (len(sample) + sum(map(is_han, sample)))
+        first, last = _densest(matches, width * 3 // 4)
+        # Some words lead up to the match; more of them where the text would end too soon.
+        reach = max(min(width // 3, width - (last - first)), first + width - len(text), 0)
+        start = _passage_start(text, first, reach) if last > width else 0
+        end = _word_end(text, max(start + width, last))
+        return _cut(text, (start, end), [span for span, _ in matches if start <= span[0] and span[1] <= end])
+
+    def _find(self, text: str) -> list[tuple[Span, tuple[str, ...]]]:
+        # The pattern only proposes; the tokeniser, which the index also uses, decides.
+        proposed = ((m.span(), tuple(tokenise(prepare(m[0])))) for m in self._candidates.finditer(fold(text)))
+        found = list(islice((match for match in proposed if match[1] in self._terms), _MAX_MATCHES))
+        spans = unfold_spans(text, [span for span, _ in found])
+        return [(span, term) for span, (_, term) in zip(spans, found, strict=True)]
+
+
+def _pattern(term: Sequence[str]) -> str:
+    return r"[\W_]{0,8}".join(_token_pattern(token) for token in term if token != GAP)
+
+
+def _token_pattern(token: str) -> str:
+    if token.isdigit():
+        return rf"{token}(?<!\d{token})(?!\d)"
+    if is_han(token) or not token.isalpha():
+        return re.escape(token)
+    # A stem's last letter may not be the word's: "ferri" stands for "ferry".
+    opening = re.escape(token[:-1] if len(token) > 2 else token)
+    return rf"{opening}(?<!{LETTER}{opening}){LETTER}*+(?:\+\+|#)?"
+
+
+def _densest(matches: list[tuple[Span, tuple[str, ...]]], width: int) -> Span:
+    """The stretch of at most `width` with the most different terms, then the most matches."""
+    best, best_merit = (0, 0), (0, 0)
+    inside: Counter[tuple[str, ...]] = Counter()
+    left = 0
+    for right, ((_, end), term) in enumerate(matches):
+        inside[term] += 1
+        while left < right and end - matches[left][0][0] > width:
+            inside[matches[left][1]] -= 1
+            left += 1
+        merit = (sum(len(term) for term in +inside), min(right - left + 1, 3))
+        if merit > best_merit:
+            best, best_merit = (matches[left][0][0], end), merit
+    return best
+
+
+def _passage_start(text: str, first_match: int, reach: int) -> int:
+    earliest = max(0, first_match - reach)
+    if earliest == 0:
+        return 0
+    if sentence := _PASSAGE_START.search(text, earliest, first_match):
+        return sentence.end()
+    space = text.find(" ", earliest, first_match)
+    return earliest if space < 0 or is_han(text[earliest]) else space + 1
+
+
+def _word_end(text: str, end: int) -> int:
+    if end >= len(text):
+        return len(text)
+    space = text.find(" ", end, end + 20)
+    return end if space < 0 or is_han(text[end]) else space
+
+
+def _cut(text: str, window: Span, spans: list[Span]) -> Marked:
+    start, end = window
+    pieces = [("…", False)] if start else []
+    for left, right in spans:
+        if left > start:
+            pieces.append((text[start:left], False))
+        touches_last = left <= start and pieces and pieces[-1][1]
+        pieces.append(((pieces.pop()[0] if touches_last else "") + text[max(left, start) : right], True))
+        start = right
+    pieces.append((text[start:end] + ("…" if end < len(text) else ""), False))
+    return Marked(tuple((_SPACE.sub(" ", piece), matched) for piece, matched in pieces if piece))
