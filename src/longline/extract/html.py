@@ -1,0 +1,120 @@
+"""HTML pages."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from longline.extract.byline import Byline
+from longline.extract.layout import Block, Layout, Role, lay_out
+from longline.extract.links import find_links, refresh_target
+from longline.extract.main_text import Division, divide
+from longline.extract.metadata import Metadata
+from longline.extract.title import choose_title
+from longline.model import Document, Link, Response
+
+BYLINE_REACH = 8  # blocks from the headline, or from either end of the main text
+MAX_DESCRIPTION_LENGTH = 1000
+MAX_SHELL_LENGTH = 200  # characters: a page with a refresh and no more text than this only forwards
+
+_OPENS_AS_HTML = re.compile(
+    rb"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+"
+    rb"<(?:!doctype\s+html|html|head|body|title|meta|script|frameset|div|table|h1|p|a)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+_BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_OTHER_FORMATS = (
+    b"%PDF-",
+    b"PK\x03\x04",
+    b"\xd0\xcf\x11\xe0",
+    b"{\\rtf",
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF8",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    document: Document
+    links: list[Link]
+    forwards_to: str | None = None
+
+
+def is_html(response: Response) -> bool:
+    """The bytes decide where they can, since servers mislabel files both ways."""
+    opening = response.body[:2048].removeprefix(b"\xef\xbb\xbf")
+    if _OPENS_AS_HTML.match(opening):
+        return True
+    is_binary = opening.startswith(_OTHER_FORMATS) or (
+        opening.count(0) > 8 and not opening.startswith(_BYTE_ORDER_MARKS)
+    )
+    return "html" in (response.header("content-type") or "html").lower() and not is_binary
+
+
+def read_html(response: Response) -> Page:
+    url = response.url
+    encoding, source = html_to_unicode(response.header("content-type"), response.body, url=url)
+    tree = LexborHTMLParser(source)
+    metadata = Metadata(tree)
+    layout = lay_out(tree.body) if tree.body else Layout()
+
+    title_node = tree.css_first("title:not(svg title)")
+    tab_title = " ".join(title_node.text().split()) if title_node else ""
+    title, headline = choose_title(tab_title, metadata, layout.blocks)
+    division = divide(layout, headline)
+    byline = _byline(metadata, layout, division, headline)
+    # Somewhere it is already tomorrow.
+    day = byline.day(url, latest=datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1))
+    robots = metadata.robots(response.all_headers("x-robots-tag"))
+    site_name = tab_title.replace(title, "").strip(" -_|–—·")
+
+    document = Document(
+        title=title,
+        text=_join(division.main),
+        rest=f"{site_name}\n\n{_join(division.rest)}".strip(),
+        date=day.isoformat() if day else None,
+        author=byline.author(),
+        source=byline.source(),
+        description=metadata.first("description", "og:description")[:MAX_DESCRIPTION_LENGTH],
+        keywords=metadata.keywords(),
+        headings=_headings(layout, division, headline),
+        emphasis=[words for block in division.main for words in block.emphasis],
+        noindex="noindex" in robots,
+    )
+    links = find_links(tree, layout, division.roles, url, encoding)
+    refresh = refresh_target(metadata.first("refresh"), url, encoding)
+    if refresh and len(document.text) <= MAX_SHELL_LENGTH and not tree.css_first("noscript meta"):
+        return Page(document, [], forwards_to=refresh)
+    if refresh:
+        links.append(Link(refresh, ""))
+    return Page(document, [] if "nofollow" in robots else links)
+
+
+def _join(blocks: list[Block]) -> str:
+    return "\n\n".join(block.text for block in blocks)
+
+
+def _headings(layout: Layout, division: Division, headline: int | None) -> list[str]:
+    headings = [block.text for block in division.main if block.is_heading]
+    if headline is not None and division.roles[headline] is Role.PLAIN and layout.blocks[headline].is_heading:
+        headings.insert(0, layout.blocks[headline].text)
+    return list(dict.fromkeys(headings))
+
+
+def _byline(metadata: Metadata, layout: Layout, division: Division, headline: int | None) -> Byline:
+    def around(index: int, before: int) -> list[int]:
+        return [*range(index, index + BYLINE_REACH), *range(index - 1, index - 1 - before, -1)]
+
+    def blocks(indexes: list[int]) -> list[Block]:
+        inside = (index for index in dict.fromkeys(indexes) if 0 <= index < len(layout.blocks))
+        return [layout.blocks[index] for index in inside if division.roles[index] is not Role.MENU]
+
+    opening = (
+        around(division.start, BYLINE_REACH)
+        if headline is None
+        else around(headline, 2) + around(division.start, 3)
+    )
+    return Byline(metadata, blocks(opening), blocks(around(division.end - 3, 0)))

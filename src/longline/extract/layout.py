@@ -1,0 +1,246 @@
+"""One walk over a page's tree, which leaves its text in blocks inside nested boxes."""
+
+import re
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+_UNSEEN = frozenset(
+    "script style template svg canvas select datalist textarea button video audio object iframe title "
+    "rt rp annotation -comment".split()
+)
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_CELLS = frozenset(("td", "th"))
+_EMPHASIS = frozenset(("b", "strong", "em", "mark"))
+_BOXES = (
+    _HEADINGS
+    | _CELLS
+    | frozenset(
+        "address article aside blockquote body caption center dd details dialog div dl dt fieldset "
+        "figcaption figure footer form header hr legend li main menu nav noscript ol p pre section summary "
+        "table tbody tfoot thead tr ul".split()
+    )
+)
+
+
+class Role(IntEnum):
+    """What a box's markup says it is for."""
+
+    PLAIN = 0
+    CONTENT = 1
+    ASIDE = 2  # footers, comments, sharing tools, related reading
+    MENU = 3
+
+
+_ROLE_OF_TAG = {
+    "main": Role.CONTENT,
+    "article": Role.CONTENT,
+    "aside": Role.ASIDE,
+    "footer": Role.ASIDE,
+    "dialog": Role.ASIDE,
+    "noscript": Role.ASIDE,
+    "nav": Role.MENU,
+    "menu": Role.MENU,
+}
+_ROLE_OF_ARIA = {
+    "main": Role.CONTENT,
+    "article": Role.CONTENT,
+    "contentinfo": Role.ASIDE,
+    "complementary": Role.ASIDE,
+    "dialog": Role.ASIDE,
+    "navigation": Role.MENU,
+    "banner": Role.MENU,
+    "menu": Role.MENU,
+    "menubar": Role.MENU,
+    "search": Role.MENU,
+}
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_MENU_NAME = re.compile(r"\w*nav|nav(?:bar|box|igation|list)|\w*menus?|\w*crumbs?|topbar|pagination|pager")
+_ASIDE_NAME = re.compile(
+    r"foot|\w*footer|copyright|sidebar|aside|comments?|share|sharing|social|related|recommend\w*|ads?"
+    r"|advert\w*|login|popup|modal|cookies?|toolbar|disclaimer|qrcode|ewm"
+)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_BLANK_LINES = re.compile(r"\n{3,}")
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block-level element: it holds the blocks from `start` up to `end`."""
+
+    tag: str
+    role: Role
+    named: bool  # the role was guessed from a class or id
+    parent: "Box | None"
+    start: int
+    end: int = 0
+
+    def holds(self, other: "Box") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+@dataclass(slots=True)
+class Block:
+    """Text that a browser would set on lines of its own: a paragraph, a heading, a table row."""
+
+    text: str
+    tag: str
+    size: int
+    link_size: int
+    links: int
+    emphasis: list[str]
+
+    @property
+    def is_heading(self) -> bool:
+        return self.tag in _HEADINGS
+
+
+@dataclass(slots=True)
+class Anchor:
+    href: str
+    text: str
+    block: int
+    nofollow: bool
+
+
+@dataclass(slots=True)
+class Layout:
+    blocks: list[Block] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)  # in document order, outer before inner
+    anchors: list[Anchor] = field(default_factory=list)
+
+
+def size_of(text: str) -> int:
+    """How much a text says. Its UTF-8 length serves: a Han character says about as much as three letters."""
+    return len(text.encode(errors="replace"))
+
+
+def lay_out(body: LexborNode) -> Layout:
+    return _Walk().run(body)
+
+
+@lru_cache(maxsize=4096)
+def _role_of_name(name: str) -> Role:
+    parts = [part.lower() for part in _NAME_PART.findall(name)]
+    if any(map(_MENU_NAME.fullmatch, parts)):
+        return Role.MENU
+    return Role.ASIDE if any(map(_ASIDE_NAME.fullmatch, parts)) else Role.PLAIN
+
+
+def _role(node: LexborNode, tag: str) -> tuple[Role, bool]:
+    """An element's role, and whether it is a guess."""
+    role = _ROLE_OF_TAG.get(tag, Role.PLAIN)
+    attributes = node.attributes
+    if not attributes or (role := _ROLE_OF_ARIA.get(attributes.get("role") or "", role)):
+        return role, False
+    if "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or ""):
+        return Role.ASIDE, True
+    # Generators make a section's id from its heading, which may well be "Comments" or "File menu".
+    identity = "" if tag == "section" or tag in _HEADINGS else attributes.get("id") or ""
+    return _role_of_name(f"{attributes.get('class') or ''} {identity}"), True
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self._layout = Layout()
+        self._open: list[Box] = []
+        self._pieces: list[str] = []
+        self._emphasis: list[str] = []
+        self._link_size = 0
+        self._links = 0
+        self._link: Anchor | None = None
+        self._preformatted = 0
+
+    def run(self, body: LexborNode) -> Layout:
+        # No recursion: real pages leave hundreds of elements unclosed.
+        ancestors: list[tuple[LexborNode, str, int]] = []
+        node: LexborNode | None = body
+        while True:
+            if node is None:
+                node, tag, first_piece = ancestors.pop()
+                self._leave(tag, first_piece)
+                if not ancestors:
+                    return self._layout
+                node = node.next
+            elif (tag := node.tag or "") == "-text":
+                self._add_text(node.text_content or "")
+                node = node.next
+            elif tag in _UNSEEN or not self._enter(node, tag):
+                node = node.next
+            else:
+                ancestors.append((node, tag, len(self._pieces)))
+                node = node.first_child
+
+    def _add_text(self, text: str) -> None:
+        if not self._pieces and text.isspace():
+            return
+        if not self._preformatted and ("\n" in text or "\t" in text):
+            text = text.replace("\n", " ").replace("\t", " ")
+        self._pieces.append(text)
+        if self._link is not None:
+            self._link.text += text
+            self._link_size += size_of(text.strip())
+
+    def _enter(self, node: LexborNode, tag: str) -> bool:
+        """Open an element; False if nothing inside it is to be read."""
+        if tag in _BOXES:
+            if tag not in _CELLS:
+                self._end_block()
+            box = Box(
+                tag, *_role(node, tag), self._open[-1] if self._open else None, len(self._layout.blocks)
+            )
+            self._open.append(box)
+            self._layout.boxes.append(box)
+            self._preformatted += tag == "pre"
+        elif tag == "a" or tag == "area":
+            attributes = node.attributes
+            if (href := attributes.get("href")) is not None:
+                if href.startswith("#") and node.text().strip() in ("¶", "#", "§"):
+                    return False
+                nofollow = "nofollow" in (attributes.get("rel") or "").lower()
+                self._link = Anchor(href, attributes.get("alt") or "", len(self._layout.blocks), nofollow)
+                self._layout.anchors.append(self._link)
+                self._links += 1
+        elif tag == "br":
+            self._pieces.append("\n")
+        elif tag == "img" and self._link is not None and not self._link.text.strip():
+            self._link.text = f"{node.attributes.get('alt') or ''} "
+        return True
+
+    def _leave(self, tag: str, first_piece: int) -> None:
+        if tag in _BOXES:
+            box = self._open[-1]
+            if tag in _CELLS and box.start == len(self._layout.blocks):
+                self._pieces.append("\t")  # a plain cell: its row is one block, and it holds none
+            else:
+                self._end_block()
+            self._open.pop().end = len(self._layout.blocks)
+            self._preformatted -= tag == "pre"
+        elif tag == "a" or tag == "area":
+            self._link = None
+        elif tag in _EMPHASIS and (emphasised := "".join(self._pieces[first_piece:]).strip()):
+            self._emphasis.append(emphasised)
+
+    def _end_block(self) -> None:
+        if not self._pieces:
+            self._links = 0
+            return
+        text = "".join(self._pieces)
+        if not self._preformatted:
+            text = _tidy(text)
+        if text := text.strip():
+            size = size_of(text)
+            block = Block(
+                text, self._open[-1].tag, size, min(size, self._link_size), self._links, self._emphasis
+            )
+            self._layout.blocks.append(block)
+        self._pieces, self._emphasis, self._link_size, self._links = [], [], 0, 0
+
+
+def _tidy(text: str) -> str:
+    if "\n" not in text and "\t" not in text:
+        return " ".join(text.split())
+    rows = ("\t".join(" ".join(cell.split()) for cell in row.split("\t")) for row in text.split("\n"))
+    return _BLANK_LINES.sub("\n\n", "\n".join(rows))

@@ -1,0 +1,63 @@
+"""The addresses that a page leads to, each with the words in and around its link."""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser
+
+from longline.extract.layout import Layout, Role
+from longline.model import Link
+from longline.urls import resolve
+
+MAX_LINKS = 20_000  # a page; the largest real indexes hold about 15,000
+MAX_ANCHOR_LENGTH = 120
+CONTEXT_REACH = 60  # characters on either side of an anchor
+
+_REFRESH = re.compile(r"\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+
+
+def find_links(
+    tree: LexborHTMLParser, layout: Layout, roles: list[Role], url: str, encoding: str
+) -> list[Link]:
+    declared_base = tree.css_first("base[href]")
+    base = (declared_base and resolve(url, declared_base.attributes["href"] or "", encoding)) or url
+    resolved: dict[str, str | None] = {}
+    links: dict[str, Link] = {}
+    for link in _as_written(tree, layout, roles):
+        if link.url not in resolved:
+            resolved[link.url] = resolve(base, link.url, encoding)
+        target = resolved[link.url]
+        if target is None or target == url:
+            continue
+        # Of several links to one page, the first with words of its own outside a menu says most.
+        known = links.get(target)
+        if known is None or (link.anchor and (not known.anchor or known.in_menu > link.in_menu)):
+            links[target] = Link(target, *link[1:])
+        if len(links) == MAX_LINKS:
+            break
+    return list(links.values())
+
+
+def refresh_target(content: str, url: str, encoding: str) -> str | None:
+    found = _REFRESH.match(content)
+    target = resolve(url, found[1].strip(), encoding) if found else None
+    return None if target == url else target
+
+
+def _as_written(tree: LexborHTMLParser, layout: Layout, roles: list[Role]) -> Iterator[Link]:
+    block, offset = -1, 0
+    for anchor in layout.anchors:
+        if anchor.nofollow:
+            continue
+        words = " ".join(anchor.text.split())[:MAX_ANCHOR_LENGTH]
+        context, in_menu = "", False
+        if anchor.block < len(layout.blocks):
+            text, in_menu = layout.blocks[anchor.block].text, roles[anchor.block] is Role.MENU
+            offset = offset if anchor.block == block else 0
+            block = anchor.block
+            if words and (at := text.find(words, offset, offset + 5000)) >= 0:
+                offset = at + len(words)
+                context = f"{text[max(0, at - CONTEXT_REACH) : at]}\t{text[offset : offset + CONTEXT_REACH]}"
+        yield Link(anchor.href.partition("#")[0], words, context.strip(), in_menu)
+    for frame in tree.css("frame[src], iframe[src]"):
+        yield Link(frame.attributes["src"] or "", "")

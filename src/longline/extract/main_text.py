@@ -1,0 +1,181 @@
+"""Which blocks are a page's main text, which are other prose, and which are menus.
+
+The main text is the box in which prose most outweighs links. Markup only tips the balance, since many
+sites name their parts wrongly or not at all.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import accumulate
+
+from longline.extract.layout import Block, Box, Layout, Role
+
+# Sizes are in UTF-8 bytes: three to a Han character, about six to an English word.
+SCRAP_SIZE = 24  # below this, a label or a button: "分享到微信", "Print this page"
+SENTENCE_SIZE = 90  # prose, even with no full stop
+HEADLINE_SIZE = 24  # a link or heading this long names an article, not a section
+LINK_SHARE = 0.6  # of a block: above this it is a link with a few words beside it
+LINK_COST = 0.5  # per byte, against 1 for a byte of prose
+CORE_SHARE = 0.85  # of the best box's worth: an inner box that holds this much is the article itself
+CORE_MARGIN = 600  # provided that it leaves out no more prose than a disclaimer's
+LIST_RATIO = 3  # a page with this much more in linked headlines than in prose is a list
+MIN_TEASERS = 3  # like boxes, each of a linked headline and a summary, that make a list
+
+_SENTENCE_END = re.compile(r"[。！？；，]|[.!?][\"'”’)]?(?:\s|$)")
+_PARTS_OF_A_TEXT = frozenset("p li pre tr dd dt h1 h2 h3 h4 h5 h6 ul ol dl table tbody blockquote".split())
+
+
+class Kind(Enum):
+    PROSE = auto()
+    SCRAP = auto()
+    HEADLINES = auto()  # links to articles, and the summaries under them
+    LINKS = auto()
+
+
+@dataclass(slots=True)
+class Division:
+    main: list[Block]
+    rest: list[Block]
+    roles: list[Role]  # of each of the layout's blocks
+    start: int  # where the main text lies among them
+    end: int
+
+
+def divide(layout: Layout, headline: int | None) -> Division:
+    page = _Page(layout, headline)
+    main = page.main_text()
+    chosen = {*main, headline}
+    rest = [
+        block for index, block in enumerate(layout.blocks) if index not in chosen and page.says_much(index)
+    ]
+    start, end = (main[0], main[-1] + 1) if main else (0, 0)
+    return Division([layout.blocks[index] for index in main], rest, page.roles, start, end)
+
+
+def _kind(block: Block) -> Kind:
+    if block.link_size > LINK_SHARE * block.size and block.size - block.link_size < SENTENCE_SIZE:
+        return Kind.HEADLINES if block.link_size >= HEADLINE_SIZE * (block.links or 1) else Kind.LINKS
+    is_prose = block.size >= SENTENCE_SIZE or "\t" in block.text or _SENTENCE_END.search(block.text)
+    return Kind.PROSE if is_prose and not block.is_heading else Kind.SCRAP
+
+
+class _Sums:
+    """Totals over any box of a value per block."""
+
+    def __init__(self, values: Iterable[float]) -> None:
+        self._totals = list(accumulate(values, initial=0.0))
+
+    def __call__(self, box: Box) -> float:
+        return self._totals[box.end] - self._totals[box.start]
+
+
+class _Page:
+    def __init__(self, layout: Layout, headline: int | None) -> None:
+        self._blocks = layout.blocks
+        self._boxes = [box for box in layout.boxes if box.end > box.start]
+        self._headline = headline
+        self._kinds = [_kind(block) for block in self._blocks]
+        self._mark_teasers()
+        self._prose = _Sums(
+            b.size * (k is Kind.PROSE) for b, k in zip(self._blocks, self._kinds, strict=True)
+        )
+        landmarks = (box for box in self._boxes if box.role is Role.CONTENT)
+        self._landmark = max(landmarks, key=self._prose, default=None)
+        self.roles = self._roles()
+
+    def says_much(self, index: int) -> bool:
+        block, kind = self._blocks[index], self._kinds[index]
+        is_long = block.size >= SCRAP_SIZE or block.is_heading
+        return self.roles[index] is not Role.MENU and (kind is Kind.PROSE or (kind is Kind.SCRAP and is_long))
+
+    def main_text(self) -> list[int]:
+        if not self._boxes:
+            return []
+        worth = _Sums(map(self._worth, range(len(self._blocks))))
+        best = max(self._boxes, key=worth)
+        inner = (box for box in reversed(self._boxes) if box.tag not in _PARTS_OF_A_TEXT and best.holds(box))
+        enough = max(CORE_SHARE * worth(best), worth(best) - CORE_MARGIN)
+        core = next((box for box in inner if worth(box) >= enough), best)
+        while core.tag in _PARTS_OF_A_TEXT and core.parent and self._prose(core.parent) == self._prose(core):
+            core = core.parent  # a lone paragraph or table belongs with the short lines beside it
+        is_marked = self._landmark is not None and (self._landmark.holds(core) or worth(best) <= 0)
+        whole = self._landmark if self._landmark and is_marked else self._boxes[0]
+        listed = [index for index in self._plain(whole) if self._kinds[index] is not Kind.LINKS]
+        is_article = worth(best) > 0 and not self._is_list(listed, self._prose(core), is_marked)
+        return self._lead(core) + self._article(core) if is_article else listed
+
+    def _mark_teasers(self) -> None:
+        headlines = _Sums(kind is Kind.HEADLINES for kind in self._kinds)
+        paragraphs = _Sums(kind is Kind.PROSE for kind in self._kinds)
+        siblings: defaultdict[tuple[Box | None, str], list[Box]] = defaultdict(list)
+        for box in self._boxes:
+            if headlines(box) == 1 and 1 <= paragraphs(box) <= 2 and box.tag != "section":
+                kinds = self._kinds[box.start : box.end]
+                if kinds.index(Kind.HEADLINES) < kinds.index(Kind.PROSE):
+                    siblings[box.parent, box.tag].append(box)
+        for box in (box for boxes in siblings.values() if len(boxes) >= MIN_TEASERS for box in boxes):
+            for index in range(box.start, box.end):
+                if self._kinds[index] is Kind.PROSE:
+                    self._kinds[index] = Kind.HEADLINES
+
+    def _roles(self) -> list[Role]:
+        """Each block's role: that of the menu or aside around it, if that can be believed."""
+        roles = [Role.PLAIN] * len(self._blocks)
+        for box in self._boxes:
+            if box.role > max(roles[box.start], Role.CONTENT) and not self._wraps_the_text(box):
+                # A class named "menu" around paragraphs is more likely a mistake than a menu.
+                role = Role.ASIDE if box.named and self._prose(box) > 3 * SENTENCE_SIZE else box.role
+                if role > roles[box.start]:
+                    roles[box.start : box.end] = [role] * (box.end - box.start)
+        return roles
+
+    def _wraps_the_text(self, box: Box) -> bool:
+        """As <div class="has-sidebar"> does, or a page that stays hidden until a script has run."""
+        holds_headline = self._headline is not None and box.start <= self._headline < box.end
+        holds_landmark = self._landmark is not None and box.holds(self._landmark)
+        holds_text = (holds_headline or holds_landmark) and self._prose(box) > 0
+        return box.named and (holds_text or box.holds(self._boxes[0]))
+
+    def _worth(self, index: int) -> float:
+        block, kind = self._blocks[index], self._kinds[index]
+        if self.roles[index] is not Role.PLAIN or kind in (Kind.LINKS, Kind.HEADLINES):
+            return -LINK_COST * min(block.size, SENTENCE_SIZE)
+        return block.size - block.link_size / 2 if kind is Kind.PROSE else 0.0
+
+    def _plain(self, box: Box) -> list[int]:
+        return [index for index in range(box.start, box.end) if self.roles[index] is Role.PLAIN]
+
+    def _is_list(self, listed: list[int], prose: float, is_marked: bool) -> bool:
+        has_headline = self._headline is not None and self._blocks[self._headline].size >= HEADLINE_SIZE
+        if has_headline and not is_marked:
+            return False  # a short notice beside the site's other headlines
+        return (
+            sum(self._blocks[i].size for i in listed if self._kinds[i] is Kind.HEADLINES) > LIST_RATIO * prose
+        )
+
+    def _lead(self, core: Box) -> list[int]:
+        """A summary between the headline and the article's own box."""
+        if self._headline is None or core.start == 0 or self._headline >= core.start - 1:
+            return []
+        last = core.start - 1
+        is_lead = self._kinds[last] is Kind.PROSE and self._blocks[last].size >= SENTENCE_SIZE
+        return [last] if is_lead and self.roles[last] is Role.PLAIN and not self._blocks[last].links else []
+
+    def _article(self, core: Box) -> list[int]:
+        prose = [index for index in self._plain(core) if self._kinds[index] is Kind.PROSE]
+
+        def belongs(index: int) -> bool:
+            block, kind = self._blocks[index], self._kinds[index]
+            is_enclosed = prose[0] < index < prose[-1]
+            if self.roles[index] is not Role.PLAIN:
+                return is_enclosed and kind is Kind.PROSE and self.roles[index] is Role.ASIDE  # a boxed note
+            if kind in (Kind.PROSE, Kind.SCRAP) or block.is_heading:
+                return True
+            if "\t" in block.text and block.text.count("\t") >= block.links:
+                return True  # a table row in which some cells are links
+            return kind is Kind.HEADLINES and is_enclosed
+
+        return list(filter(belongs, range(core.start, core.end)))

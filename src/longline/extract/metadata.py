@@ -1,0 +1,78 @@
+"""What a page declares about itself in meta tags and JSON-LD."""
+
+import html
+import json
+import re
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+ROBOT_NAME = "longline"
+
+_KEYWORD_SEPARATOR = re.compile(r"[,，、;；|]")
+_DIRECTIVE = re.compile(r"[a-z_-]+")
+_DIRECTIVES_WITH_VALUES = ("max-", "unavailable_after")
+
+
+class Metadata:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._values: dict[str, list[str]] = {}
+        for node in tree.tags("meta"):
+            tag = node.attributes
+            for kind in ("name", "property", "itemprop", "http-equiv"):
+                self._add(tag.get(kind), tag.get("content"))
+        for node in tree.css('script[type="application/ld+json"]'):
+            for item in _linked_data(node.text()):
+                for key in ("headline", "datePublished", "author"):
+                    self._add(f"ld:{key}", _name_in(item.get(key)))
+        for node in tree.css("time[pubdate], time[itemprop=datePublished]"):
+            self._add("datePublished", node.attributes.get("datetime") or node.text())
+
+    def _add(self, name: str | None, content: str | None) -> None:
+        if name and content and (content := " ".join(content.split())):
+            self._values.setdefault(name.strip().lower(), []).append(content)
+
+    def all(self, *names: str) -> list[str]:
+        return [value for name in names for value in self._values.get(name, ())]
+
+    def first(self, *names: str) -> str:
+        return next(iter(self.all(*names)), "")
+
+    def keywords(self) -> list[str]:
+        parts = _KEYWORD_SEPARATOR.split(self.first("keywords", "news_keywords", "dc.subject"))
+        return list(dict.fromkeys(filter(None, map(str.strip, parts))))
+
+    def robots(self, headers: list[str]) -> set[str]:
+        """The directives meant for Longline, from meta tags and the X-Robots-Tag `headers`."""
+        declared = self.all("robots", ROBOT_NAME) + [value for value in headers if _addresses_us(value)]
+        directives = {part for value in declared for part in re.split(r"[,;\s]+", _without_values(value))}
+        return directives | {"noindex", "nofollow"} if "none" in directives else directives
+
+
+def _addresses_us(header: str) -> bool:
+    prefix, colon, _ = header.strip().lower().partition(":")
+    names_a_robot = colon and _DIRECTIVE.fullmatch(prefix) and not prefix.startswith(_DIRECTIVES_WITH_VALUES)
+    return not names_a_robot or prefix == ROBOT_NAME
+
+
+def _without_values(declared: str) -> str:
+    # "max-image-preview: none" must not read as "none".
+    return re.sub(r"max-[a-z-]+\s*:\s*\S+?(?=,|\s|$)|:", " ", declared.lower())
+
+
+def _linked_data(source: str) -> list[dict[str, Any]]:
+    try:
+        data = json.loads(source, strict=False)
+    except (ValueError, RecursionError):
+        return []
+    items = data.get("@graph", [data]) if isinstance(data, dict) else data
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _name_in(value: Any) -> str | None:
+    if isinstance(value, list) and value:
+        value = value[0]
+    if isinstance(value, dict):
+        value = value.get("name")
+    # JSON can spell half a surrogate pair, which no encoding can store.
+    return html.unescape(value).encode(errors="ignore").decode() if isinstance(value, str) else None
