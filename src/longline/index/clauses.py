@@ -1,0 +1,29 @@
+"""Queries as every backend takes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """One token, or several in a row, in one field. It scores `boost` times its BM25."""
+
+    field: str
+    tokens: tuple[str, ...]
+    boost: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Matches what meets `all_of`, one of `any_of` if there are any, and nothing in `none_of`.
+
+    Its score is the sum of the `any_of` and `bonuses` that match.
+    """
+
+    all_of: Sequence["Clause"] = ()
+    any_of: Sequence["Clause"] = ()
+    none_of: Sequence["Clause"] = ()
+    bonuses: Sequence["Clause"] = ()
+
+
+Clause = Tokens | Group

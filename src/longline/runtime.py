@@ -1,0 +1,64 @@
+"""The backends, wired from the settings, once per process."""
+
+import os
+import threading
+from dataclasses import dataclass, replace
+
+from longline.index.protocol import Index
+from longline.index.tantivy import TantivyIndex
+from longline.settings.home import Home
+from longline.settings.topic import TopicSettings
+from longline.store.database import Database
+from longline.store.originals import LocalOriginals, Originals
+from longline.store.sqlite import SqliteDatabase
+from longline.store.topic import TopicStore
+
+MAX_DEFAULT_PROCESSES = 8  # more than one coordinating process can keep busy
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """A topic's settings at one moment, and its part of each backend."""
+
+    name: str
+    settings: TopicSettings
+    store: TopicStore
+    originals: Originals
+    index: Index
+    processes: int
+
+
+class Runtime:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.settings = home.settings()
+        self._opening = threading.Lock()
+        self._database: Database | None = None
+        self._topics: dict[str, Topic] = {}
+
+    def topic(self, name: str) -> Topic:
+        settings = self.home.topic(name)
+        with self._opening:
+            if name not in self._topics:
+                self._topics[name] = self._open(name, settings)
+            return replace(self._topics[name], settings=settings)
+
+    def _open(self, name: str, settings: TopicSettings) -> Topic:
+        data = self.home.make_data_folder()
+        self._database = self._database or SqliteDatabase(data / "longline.db")
+        store = TopicStore(self._database, name)
+        return Topic(
+            name,
+            settings,
+            store,
+            LocalOriginals(data / "originals" / str(store.id)),
+            TantivyIndex(data / "index" / str(store.id)),
+            self.settings.processes or min(os.cpu_count() or 1, MAX_DEFAULT_PROCESSES),
+        )
+
+    def close(self) -> None:
+        with self._opening:
+            if self._database:
+                self._database.close()
+            self._database = None
+            self._topics.clear()

@@ -1,0 +1,21 @@
+"""What a database backend provides."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from sqlalchemy import Connection
+
+
+class Database(Protocol):
+    """Its tables are at the current format version. It raises StoreError when it cannot be used."""
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """A snapshot, which neither waits for writers nor holds them up."""
+
+    def write(self) -> AbstractContextManager[Connection]:
+        """A transaction, committed if the block ends without an error. Keep it short."""
+
+    def lock(self, name: str, wait: bool) -> AbstractContextManager[bool]:
+        """Whether the lock was got. It holds across threads and processes, and dies with its holder."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,73 @@
+"""Short leases on hosts. Only a host's holder fetches from it, whatever the topic or machine."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from sqlalchemy import func, select, update
+
+from longline.store.holders import is_dead
+from longline.store.schema import hosts
+from longline.store.sql import Tables
+
+LEASE_SECONDS = 30.0
+WANT_SECONDS = 5.0  # for which a crawler that asked for a held host is first in line
+
+
+class Pace(NamedTuple):
+    """What the next holder must know to stay polite."""
+
+    last_request: float = 0.0
+    paused_until: float = 0.0
+
+
+class Leases(Tables):
+    def held(self, holder: str, now: float) -> dict[str, bool]:
+        """The hosts that are still this holder's, each with whether another crawler waits for it."""
+        query = select(hosts.c.host, hosts.c.wanted_at).where(hosts.c.holder == holder)
+        return {host: wanted_at > now - WANT_SECONDS for host, wanted_at in self._connection.execute(query)}
+
+    def take(self, wanted: Collection[str], holder: str, run: int, now: float) -> dict[str, Pace]:
+        """Lease those of the hosts that are free, and get in line for the others."""
+        if not wanted:
+            return {}
+        taken = dict.fromkeys(wanted, Pace())
+        in_line = {}
+        for row in self._connection.execute(select(hosts).where(self._among(hosts.c.host, wanted))):
+            is_held = row.holder is not None and row.lease_until > now and not is_dead(row.holder)
+            is_promised = row.wanted_by not in (None, holder) and row.wanted_at > now - WANT_SECONDS
+            if is_held or is_promised:
+                del taken[row.host]
+                if not is_promised:
+                    in_line[row.host] = {"wanted_by": holder, "wanted_at": now}
+            else:
+                # A holder that never let go may have sent a request just now.
+                taken[row.host] = Pace(row.last_request if row.holder is None else now, row.paused_until)
+        self._update(hosts, in_line)
+        lease = {"holder": holder, "lease_until": now + LEASE_SECONDS, "run": run, "reserved": 0}
+        unwanted = {"wanted_by": None, "wanted_at": 0.0}
+        self._upsert(
+            hosts, [{"host": host, **pace._asdict(), **lease, **unwanted} for host, pace in taken.items()]
+        )
+        return taken
+
+    def renew(self, paces: Mapping[str, Pace], reserved: Mapping[str, int], now: float) -> None:
+        lease = {"lease_until": now + LEASE_SECONDS}
+        self._update(
+            hosts, {h: {**pace._asdict(), **lease, "reserved": reserved[h]} for h, pace in paces.items()}
+        )
+
+    def release(self, paces: Mapping[str, Pace]) -> None:
+        free = {"holder": None, "run": None, "reserved": 0}
+        self._update(hosts, {host: {**pace._asdict(), **free} for host, pace in paces.items()})
+
+    def release_all(self, holder: str, now: float) -> None:
+        """Let go of whatever is still held, as after an error."""
+        self._connection.execute(
+            update(hosts)
+            .where(hosts.c.holder == holder)
+            .values(holder=None, run=None, reserved=0, last_request=now)
+        )
+
+    def reserved_by_others(self, holder: str, run: int, now: float) -> int:
+        others = (hosts.c.run == run, hosts.c.holder != holder, hosts.c.lease_until > now)
+        return self._connection.scalar(select(func.sum(hosts.c.reserved)).where(*others)) or 0

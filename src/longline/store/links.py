@@ -1,0 +1,66 @@
+"""The link graph: one packed row per page."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+from sqlalchemy import Select, delete, select
+
+from longline.store.notes import Notes
+from longline.store.packing import PackedLinks, unpack_targets
+from longline.store.schema import links
+from longline.store.sql import Tables
+
+
+class LinkRow(NamedTuple):
+    id: int
+    is_redirect: bool
+    targets: bytes
+
+
+_VERSION = "links"
+_ROWS = select(*(links.c[name] for name in LinkRow._fields))
+
+
+class Links(Tables):
+    def save(self, packed: Mapping[int, PackedLinks], is_redirect: bool = False) -> None:
+        shared = {"topic": self._topic, "is_redirect": is_redirect}
+        self._upsert(links, [{"id": page, **shared, **row._asdict()} for page, row in packed.items()])
+        if packed:
+            self._note_change()
+
+    def remove(self, pages: Collection[int]) -> None:
+        if pages:
+            self._connection.execute(delete(links).where(self._among(links.c.id, pages)))
+            self._note_change()
+
+    def _note_change(self) -> None:
+        Notes(self._connection, self._topic).set(_VERSION, uuid4().hex)
+
+    def version(self) -> str | None:
+        """A value that changes whenever the graph does."""
+        version: str | None = Notes(self._connection, self._topic).get(_VERSION)
+        return version
+
+    def of_pages(self, pages: Collection[int]) -> list[LinkRow]:
+        return list(map(LinkRow._make, self._connection.execute(_ROWS.where(self._among(links.c.id, pages)))))
+
+    def redirect_of(self, page: int) -> int | None:
+        return next(
+            (unpack_targets(row.targets)[0] for row in self.of_pages([page]) if row.is_redirect), None
+        )
+
+    def redirects(self) -> dict[int, int]:
+        query = select(links.c.id, links.c.targets).where(links.c.topic == self._topic, links.c.is_redirect)
+        return {page: unpack_targets(packed)[0] for page, packed in self._connection.execute(query)}
+
+    def sources(self) -> list[int]:
+        """The pages that have been read, in the order of `scan`."""
+        return list(self._connection.scalars(self._of_read_pages(links.c.id)))
+
+    def scan(self) -> Iterator[PackedLinks]:
+        query = self._of_read_pages(links.c.targets, links.c.anchors).execution_options(yield_per=1000)
+        return map(PackedLinks._make, self._connection.execute(query))
+
+    def _of_read_pages(self, *columns: Any) -> Select[*tuple[Any, ...]]:
+        return select(*columns).where(links.c.topic == self._topic, ~links.c.is_redirect).order_by(links.c.id)

@@ -1,0 +1,147 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "1"
+down_revision = None
+
+ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "contents",
+        sa.Column("id", ID, autoincrement=False, nullable=False),
+        sa.Column("top_words", sa.Text(), nullable=False),
+        sa.Column("document", sa.LargeBinary(), nullable=False),
+        sa.Column("analysis", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "dirty",
+        sa.Column("id", ID, autoincrement=False, nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_dirty_topic", "dirty", ["topic", "id"])
+    op.create_table(
+        "documents",
+        sa.Column("id", ID, autoincrement=False, nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("kept", sa.Boolean(), nullable=False),
+        sa.Column("relevance", sa.Double(), nullable=False),
+        sa.Column("pagerank", sa.Double(), server_default="1", nullable=False),
+        sa.Column("day", sa.Integer(), nullable=True),
+        sa.Column("duplicate_group", sa.BigInteger(), nullable=False),
+        sa.Column("anchors", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_documents_topic", "documents", ["topic", "id"])
+    op.create_table(
+        "hosts",
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("last_request", sa.Double(), nullable=False),
+        sa.Column("paused_until", sa.Double(), nullable=False),
+        sa.Column("holder", sa.Text(), nullable=True),
+        sa.Column("lease_until", sa.Double(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=True),
+        sa.Column("reserved", sa.Integer(), nullable=False),
+        sa.Column("wanted_by", sa.Text(), nullable=True),
+        sa.Column("wanted_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("host"),
+    )
+    op.create_index("ix_hosts_holder", "hosts", ["holder"])
+    op.create_index("ix_hosts_run", "hosts", ["run"])
+    op.create_table(
+        "links",
+        sa.Column("id", ID, autoincrement=False, nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("is_redirect", sa.Boolean(), nullable=False),
+        sa.Column("targets", sa.LargeBinary(), nullable=False),
+        sa.Column("anchors", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_links_topic", "links", ["topic", "id"])
+    op.create_table(
+        "notes",
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("topic", "key"),
+    )
+    op.create_table(
+        "pages",
+        sa.Column("id", ID, autoincrement=False, nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("priority", sa.Double(), nullable=False),
+        sa.Column("found_at", sa.Double(), nullable=False),
+        sa.Column("referrer", sa.BigInteger(), nullable=True),
+        sa.Column("anchor", sa.Text(), nullable=False),
+        sa.Column("waiting", sa.Boolean(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("redirects", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("misses", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("fetched_at", sa.Double(), nullable=True),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_pages_due", "pages", ["topic", "due_at"], sqlite_where=sa.text("due_at IS NOT NULL"))
+    op.create_index(
+        "ix_pages_frontier",
+        "pages",
+        ["topic", "host", sa.literal_column("priority DESC"), "found_at"],
+        sqlite_where=sa.text("waiting = 1"),
+    )
+    op.create_index("ix_pages_outcome", "pages", ["topic", "outcome"])
+    op.create_table(
+        "queues",
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("best", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("topic", "host"),
+    )
+    op.create_index("ix_queues_best", "queues", ["topic", "best"])
+    op.create_table(
+        "records",
+        sa.Column("id", ID, autoincrement=False, nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("segment", sa.Text(), nullable=False),
+        sa.Column("start", sa.BigInteger(), nullable=False),
+        sa.Column("length", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_records_segment", "records", ["topic", "segment", "start", "length"])
+    op.create_table(
+        "retired_segments",
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("segment", sa.Text(), nullable=False),
+        sa.Column("retired_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("topic", "segment"),
+    )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("ended_at", sa.Double(), nullable=True),
+        sa.Column("budget", sa.BigInteger(), nullable=False),
+        sa.Column("spent", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "topics",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("name"),
+    )

@@ -1,0 +1,78 @@
+"""Every URL that a topic has met, and what became of it."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+
+from longline.model import Outcome
+from longline.store.schema import pages
+from longline.store.sql import Tables, Values
+
+
+class PageRow(NamedTuple):
+    id: int
+    url: str
+    host: str
+    depth: int
+    score: float
+    priority: float
+    found_at: float
+    referrer: int | None
+    anchor: str
+    waiting: bool
+    due_at: float | None
+    outcome: str
+    reason: str
+    problem: str | None
+    attempts: int
+    redirects: int
+    misses: int
+    fetched_at: float | None
+    fingerprint: int | None
+
+    @property
+    def has_document(self) -> bool:
+        return self.fingerprint is not None
+
+
+PAGE_ROWS = select(*(pages.c[name] for name in PageRow._fields))
+
+
+class Pages(Tables):
+    def get(self, ids: Collection[int]) -> dict[int, PageRow]:
+        rows = self._connection.execute(PAGE_ROWS.where(self._among(pages.c.id, ids)))
+        return {row[0]: PageRow._make(row) for row in rows}
+
+    def update(self, changes: Mapping[int, Values]) -> None:
+        """Set columns by page id. A page that is to start waiting goes through Frontier.requeue."""
+        self._update(pages, changes)
+
+    def after(self, last: int, limit: int) -> list[PageRow]:
+        """The next pages in the order of their ids, for going through all of them in short transactions."""
+        # "+ 0" keeps the planner on the primary key, where it can stop at the limit without sorting.
+        query = PAGE_ROWS.where(pages.c.topic + 0 == self._topic, pages.c.id > last).order_by(pages.c.id)
+        return list(map(PageRow._make, self._connection.execute(query.limit(limit))))
+
+    def due(self, now: float) -> list[int]:
+        """Pages that are not waiting, but whose time to be fetched again has come."""
+        return self._ids(pages.c.due_at <= now, ~pages.c.waiting)
+
+    def visited(self) -> list[int]:
+        """Pages that are not waiting, and that a crawl has tried to fetch."""
+        return self._ids(pages.c.due_at.is_not(None), ~pages.c.waiting)
+
+    def with_outcome(self, outcome: Outcome, limit: int) -> list[PageRow]:
+        query = PAGE_ROWS.where(pages.c.topic == self._topic, pages.c.outcome == outcome).limit(limit)
+        return list(map(PageRow._make, self._connection.execute(query)))
+
+    def outcomes(self) -> Counter[Outcome]:
+        query = select(pages.c.outcome, func.count()).where(pages.c.topic == self._topic)
+        rows = self._connection.execute(query.group_by(pages.c.outcome))
+        return Counter({Outcome(outcome): count for outcome, count in rows})
+
+    def _ids(self, *conditions: ColumnElement[Any]) -> list[int]:
+        return list(
+            self._connection.scalars(select(pages.c.id).where(pages.c.topic == self._topic, *conditions))
+        )

@@ -1,0 +1,175 @@
+"""The tables as they are now. A change here needs a step in migrations/versions."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    text,
+)
+
+FORMAT_VERSION = "1"
+
+metadata = MetaData()
+# SQLite stores a row under its key only if the key's type is spelled INTEGER.
+Id = BigInteger().with_variant(Integer, "sqlite")
+
+topics = Table(
+    "topics",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+)
+
+# Small facts about a topic's data, such as the settings that it was last brought in line with.
+notes = Table(
+    "notes",
+    metadata,
+    Column("topic", Integer, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("topic", Integer, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("budget", BigInteger, nullable=False),
+    Column("spent", BigInteger, nullable=False),
+)
+
+# Shared by all topics: that is what keeps two crawls polite to one host.
+hosts = Table(
+    "hosts",
+    metadata,
+    Column("host", Text, primary_key=True),
+    Column("last_request", Double, nullable=False),
+    Column("paused_until", Double, nullable=False),
+    Column("holder", Text, index=True),
+    Column("lease_until", Double, nullable=False),
+    Column("run", Integer, index=True),
+    Column("reserved", Integer, nullable=False),  # of the run's budget, by the holder's claims
+    Column("wanted_by", Text),
+    Column("wanted_at", Double, nullable=False),
+)
+
+# The hosts that have pages waiting, so that choosing a host does not scan the frontier.
+queues = Table(
+    "queues",
+    metadata,
+    Column("topic", Integer, primary_key=True),
+    Column("host", Text, primary_key=True),
+    Column("best", Double, nullable=False),
+    Index("ix_queues_best", "topic", "best"),
+)
+
+# Every URL that a topic has met. Those that are `waiting` make up the frontier.
+pages = Table(
+    "pages",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("host", Text, nullable=False),
+    Column("depth", Integer, nullable=False),
+    Column("score", Double, nullable=False),
+    Column("priority", Double, nullable=False),
+    Column("found_at", Double, nullable=False),
+    Column("referrer", BigInteger),
+    Column("anchor", Text, nullable=False),
+    Column("waiting", Boolean, nullable=False),
+    Column("due_at", Double),
+    Column("outcome", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("problem", Text),  # why the last fetch failed, where that left the outcome as it was
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("redirects", Integer, nullable=False, server_default="0"),
+    Column("misses", Integer, nullable=False, server_default="0"),  # 404s and 410s in a row
+    Column("fetched_at", Double),
+    Column("fingerprint", BigInteger),  # set while the page has a document
+    Index("ix_pages_outcome", "topic", "outcome"),
+    Index("ix_pages_due", "topic", "due_at", sqlite_where=text("due_at IS NOT NULL")),
+)
+Index(
+    "ix_pages_frontier",
+    pages.c.topic,
+    pages.c.host,
+    pages.c.priority.desc(),
+    pages.c.found_at,
+    sqlite_where=text("waiting = 1"),
+)
+
+# Narrow, because every search reads a thousand of its rows.
+documents = Table(
+    "documents",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("kept", Boolean, nullable=False),
+    Column("relevance", Double, nullable=False),
+    Column("pagerank", Double, nullable=False, server_default="1"),  # the average page has 1
+    Column("day", Integer),  # of publication, as a date's ordinal
+    Column("duplicate_group", BigInteger, nullable=False),
+    Column("anchors", Text, nullable=False),
+    Index("ix_documents_topic", "topic", "id"),
+)
+
+contents = Table(
+    "contents",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("top_words", Text, nullable=False),
+    Column("document", LargeBinary, nullable=False),
+    Column("analysis", LargeBinary, nullable=False),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("is_redirect", Boolean, nullable=False),
+    Column("targets", LargeBinary, nullable=False),
+    Column("anchors", LargeBinary, nullable=False),
+    Index("ix_links_topic", "topic", "id"),
+)
+
+# Where each page's original lies.
+records = Table(
+    "records",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("segment", Text, nullable=False),
+    Column("start", BigInteger, nullable=False),
+    Column("length", BigInteger, nullable=False),
+    Index("ix_records_segment", "topic", "segment", "start", "length"),
+)
+
+retired_segments = Table(
+    "retired_segments",
+    metadata,
+    Column("topic", Integer, primary_key=True),
+    Column("segment", Text, primary_key=True),
+    Column("retired_at", Double, nullable=False),
+)
+
+# Documents that the index has yet to catch up with.
+dirty = Table(
+    "dirty",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("version", Integer, nullable=False),
+    Index("ix_dirty_topic", "topic", "id"),
+)

@@ -1,0 +1,88 @@
+"""The embedded database: SQLite in WAL mode."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection, create_engine
+from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy.pool import QueuePool
+
+from longline.errors import StoreError
+from longline.store.migrate import stored_version, upgrade
+from longline.store.schema import FORMAT_VERSION
+
+BUSY_SECONDS = 120
+CACHE_KILOBYTES = 16_000
+
+
+class SqliteDatabase:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1)
+        # SQLite makes a second writer poll; this process's own threads can simply queue.
+        self._writing = threading.Lock()
+        with self.read() as connection:
+            is_current = stored_version(connection) == FORMAT_VERSION
+        if not is_current:
+            self._migrate()
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+        return connection
+
+    def _migrate(self) -> None:
+        with self.lock("migration", wait=True):
+            with closing(self._connect()) as connection:
+                connection.execute("PRAGMA journal_mode = WAL")
+            with self.write() as writing:
+                upgrade(writing, self._back_up)
+
+    def _back_up(self, version: str) -> None:
+        copy = self._path.with_name(f"{self._path.name}.format-{version}.backup")
+        with closing(self._connect()) as source, closing(sqlite3.connect(copy)) as target:
+            source.backup(target)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        # IMMEDIATE, because a transaction that turns from reading to writing fails rather than waits.
+        with self._writing, self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                connection.exec_driver_sql(begin)
+                yield connection
+        except DatabaseError as error:
+            # The other subclasses, such as a broken constraint, are faults in Longline itself.
+            if type(error) not in (DatabaseError, OperationalError):
+                raise
+            raise StoreError(f"{self._path}: {error.orig}") from error
+
+    @contextmanager
+    def lock(self, name: str, wait: bool) -> Iterator[bool]:
+        lock = FileLock(self._path.parent / "locks" / name)
+        try:
+            lock.acquire(blocking=wait)
+        except Timeout:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            lock.release()
+
+    def close(self) -> None:
+        self._engine.dispose()

@@ -1,0 +1,61 @@
+"""One topic's part of the store."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from sqlalchemy import Connection, insert, select
+
+from longline.store.database import Database
+from longline.store.dirty import DirtyMarks
+from longline.store.documents import Documents
+from longline.store.frontier import Frontier
+from longline.store.leases import Leases
+from longline.store.links import Links
+from longline.store.notes import Notes
+from longline.store.pages import Pages
+from longline.store.records import Records
+from longline.store.runs import Runs
+from longline.store.schema import topics
+
+
+class Transaction:
+    def __init__(self, connection: Connection, topic: int) -> None:
+        self.dirty = DirtyMarks(connection, topic)
+        self.documents = Documents(connection, topic)
+        self.frontier = Frontier(connection, topic)
+        self.leases = Leases(connection, topic)
+        self.links = Links(connection, topic)
+        self.notes = Notes(connection, topic)
+        self.pages = Pages(connection, topic)
+        self.records = Records(connection, topic)
+        self.runs = Runs(connection, topic)
+
+
+class TopicStore:
+    def __init__(self, database: Database, name: str) -> None:
+        self._database = database
+        self.id = _topic_id(database, name)
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        with self._database.read() as connection:
+            yield Transaction(connection, self.id)
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        with self._database.write() as connection:
+            yield Transaction(connection, self.id)
+
+    def lock(self, purpose: str, wait: bool = True) -> AbstractContextManager[bool]:
+        return self._database.lock(f"{purpose}-{self.id}", wait)
+
+
+def _topic_id(database: Database, name: str) -> int:
+    query = select(topics.c.id).where(topics.c.name == name)
+    with database.read() as connection:
+        known: int | None = connection.scalar(query)
+    if known is not None:
+        return known
+    with database.write() as connection:
+        add = insert(topics).values(name=name).returning(topics.c.id)
+        return int(connection.scalar(query) or connection.scalars(add).one())
