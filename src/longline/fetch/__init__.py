@@ -1,0 +1,1 @@
+"""HTTP, politely: the client, the address guard, robots.txt and pacing."""

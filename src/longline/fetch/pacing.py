@@ -1,0 +1,50 @@
+"""Pacing: the gaps between requests to one host."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+MAX_WAIT = 120.0  # seconds: a host that wants a longer rest is left for the next run
+
+
+class HostRestingError(Exception):
+    """The host may not be asked again soon enough to wait for it."""
+
+
+class Pacer:
+    """Its times are wall-clock times, because other processes take the host over from here."""
+
+    def __init__(self, delay: float, last_request: float, paused_until: float) -> None:
+        self.delay = delay
+        self.last_request = last_request
+        self.paused_until = paused_until
+        self._patience = MAX_WAIT + delay
+        self._line = asyncio.Lock()
+        self._closed = asyncio.Event()
+
+    @property
+    def next_allowed(self) -> float:
+        return max(self.last_request + self.delay, self.paused_until)
+
+    async def turn(self) -> None:
+        async with self._line:
+            while not self._closed.is_set():
+                wait = self.next_allowed - time.time()
+                if wait <= 0:
+                    return self.note_request()
+                if wait > self._patience:
+                    break
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._closed.wait(), wait)
+            raise HostRestingError
+
+    def close(self) -> None:
+        """Give no more turns, to those waiting either."""
+        self._closed.set()
+
+    def note_request(self) -> None:
+        """Called again as the request leaves, so that a slow connect does not shorten the next gap."""
+        self.last_request = time.time()
+
+    def pause(self, seconds: float) -> None:
+        self.paused_until = max(self.paused_until, time.time() + seconds)

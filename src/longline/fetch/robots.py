@@ -1,0 +1,57 @@
+"""robots.txt, as RFC 9309 has it."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from protego import Protego
+
+from longline.fetch.results import Failure, Redirect, Result
+from longline.model import Decision, Outcome, Response
+
+MAX_BYTES = 512 * 1024  # the RFC asks that at least 500 KiB be read
+MAX_REDIRECTS = 5
+RULES_LIFETIME = 24 * 3600.0
+FAILURE_LIFETIME = 0.5  # long enough to answer the requests that were waiting on this one
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    """One origin's rules for one robot, or the failure that keeps them unknown."""
+
+    rules: Protego | Failure
+    robot: str
+    expires: float
+
+    def refusal(self, url: str) -> Failure | None:
+        if isinstance(self.rules, Failure):
+            return self.rules
+        if self.rules.can_fetch(url, self.robot):
+            return None
+        return Failure(Decision(Outcome.ROBOTS_DENIED, "the site's robots.txt forbids it"), requested=False)
+
+    @property
+    def crawl_delay(self) -> float:
+        return 0.0 if isinstance(self.rules, Failure) else self.rules.crawl_delay(self.robot) or 0.0
+
+
+async def read_robots(origin: str, user_agent: str, get: Callable[[str], Awaitable[Result]]) -> Robots:
+    # Groups are matched against the product token alone, or "crawler" in a comment would match too.
+    robot = user_agent.partition("/")[0] if not user_agent.startswith("Mozilla/") else user_agent
+    result = await get(f"{origin}/robots.txt")
+    for _ in range(MAX_REDIRECTS):
+        if isinstance(result, Redirect):
+            result = await get(result.target)
+    if isinstance(result, Failure) and _leaves_rules_unknown(result):
+        outcome, reason = result.decision
+        if result.status:
+            reason = f"for robots.txt {reason}, which allows nothing for now"
+        failure = replace(result, decision=Decision(outcome, reason), host_at_fault=True, requested=False)
+        return Robots(failure, robot, time.time() + FAILURE_LIFETIME)
+    text = result.body.decode("utf-8-sig", errors="replace") if isinstance(result, Response) else ""
+    return Robots(Protego.parse(text), robot, time.time() + RULES_LIFETIME)
+
+
+def _leaves_rules_unknown(failure: Failure) -> bool:
+    """A 4xx says that there are no rules. A 5xx, a 429 or no answer says nothing."""
+    return failure.transient or failure.decision.outcome in (Outcome.UNREACHABLE, Outcome.PRIVATE_ADDRESS)

@@ -1,0 +1,1 @@
+"""What belongs to a topic: which addresses, which pages, and which links come first."""

@@ -1,0 +1,1 @@
+"""Long work: crawling, ranking, indexing, exporting."""

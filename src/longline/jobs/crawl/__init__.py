@@ -1,0 +1,1 @@
+"""The crawl: a stream of claiming, fetching, reading, committing and indexing, with no rounds."""

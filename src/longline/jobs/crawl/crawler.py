@@ -1,0 +1,134 @@
+"""The crawler: a task for each claimed page, and a loop that trades results for new claims."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from longline.fetch.client import Client
+from longline.fetch.host import PoliteHost
+from longline.fetch.pacing import HostRestingError, Pacer
+from longline.fetch.results import Redirect
+from longline.fetch.robots import Robots
+from longline.jobs.crawl.lane import Lane, Outages
+from longline.jobs.crawl.ledger import Ledger, Turn
+from longline.jobs.crawl.settle import Result, Visit
+from longline.jobs.reading import Forwarded, Reader, Unread
+from longline.jobs.workers import TaskError, Workers
+from longline.model import Decision, Outcome, Response
+from longline.settings.topic import CrawlSettings
+from longline.store import warc
+from longline.store.pages import PageRow
+
+TURN_SECONDS = 0.5  # the longest between commits
+STOP_SECONDS = 2.0  # for requests under way to finish after a stop
+MAX_UNREAD_BYTES = 64 * 2**20  # fetching pauses while this much waits for a worker
+
+
+class Crawler:
+    def __init__(
+        self, settings: CrawlSettings, ledger: Ledger, client: Client, workers: Workers[Reader]
+    ) -> None:
+        self.outages = Outages()
+        self._settings = settings
+        self._ledger = ledger
+        self._client = client
+        self._workers = workers
+        self._lanes: dict[str, Lane] = {}
+        self._robots: dict[str, Robots] = {}
+        self._batch: list[Visit] = []
+        self._fetched = 0
+        self._unread_bytes = 0
+        self._has_room = asyncio.Event()
+        self._has_room.set()
+        self._turn_wanted = asyncio.Event()
+        self._fault: BaseException | None = None
+
+    async def run(self, should_stop: Callable[[], bool], on_turn: Callable[[Turn], None]) -> None:
+        try:
+            while not should_stop():
+                on_turn(turn := await self._take_turn(claim=True))
+                if turn.is_over:
+                    return
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._turn_wanted.wait(), TURN_SECONDS)
+            await self._wind_down(STOP_SECONDS)
+            on_turn(await self._take_turn(claim=False))
+        finally:
+            await self._wind_down(0)
+            await asyncio.to_thread(self._ledger.close)
+
+    async def _take_turn(self, claim: bool) -> Turn:
+        if self._fault:
+            raise self._fault
+        self._turn_wanted.clear()
+        batch, self._batch = self._batch, []
+        standings = {host: lane.standing(self._fetched) for host, lane in self._lanes.items()}
+        for lane in self._lanes.values():
+            lane.finished = 0
+        turn = await asyncio.to_thread(self._ledger.turn, batch, standings, list(self.outages.reasons), claim)
+
+        for host in self._lanes.keys() - turn.hosts.keys():
+            self._lanes.pop(host).abandon()
+        for host, pace in turn.hosts.items():
+            if host not in self._lanes or (standings[host].leaving and not standings[host].taken):
+                pacer = Pacer(self._settings.delay, *pace)
+                polite = PoliteHost(self._client, pacer, self._settings.connections, self._robots)
+                self._lanes[host] = Lane(polite, self._settings.connections)
+        for host in turn.contested:
+            self._lanes[host].yield_if_due()
+        for page in turn.claims:
+            lane = self._lanes[page.host]
+            lane.tasks[page.id] = asyncio.create_task(self._visit(lane, page))
+        return turn
+
+    async def _visit(self, lane: Lane, page: PageRow) -> None:
+        try:
+            result = await self._fetch_and_read(lane, page)
+            if self._lanes.get(page.host) is lane:
+                self._batch.append(Visit(page, result))
+                self._fetched += 1
+        except HostRestingError:
+            if not lane.leaving:
+                self.outages.note_rest(page.host, lane.host.pacer.next_allowed)
+                lane.abandon()
+        except Exception as error:
+            self._fault = error  # not the page's doing: those have all become results
+        finally:
+            del lane.tasks[page.id]
+        lane.finished += 1
+        if lane.runs_dry_within(TURN_SECONDS):
+            self._turn_wanted.set()
+
+    async def _fetch_and_read(self, lane: Lane, page: PageRow) -> Result:
+        result = await lane.host.fetch(page.url, self._has_room.wait)
+        self.outages.note(page.host, result)
+        if page.host in self.outages.reasons:
+            lane.abandon()
+        return await self._read(result, page) if isinstance(result, Response) else result
+
+    async def _read(self, response: Response, page: PageRow) -> Result:
+        self._hold(len(response.body))
+        try:
+            reading = await self._workers.run(Reader.read_fetched, response, page.fingerprint)
+        except TaskError as error:
+            original = await asyncio.to_thread(warc.to_record, response)
+            return Unread(Decision(Outcome.UNREADABLE, f"reading it failed: {error}"), original)
+        finally:
+            self._hold(-len(response.body))
+        return Redirect(reading.target, response.status) if isinstance(reading, Forwarded) else reading
+
+    def _hold(self, size: int) -> None:
+        self._unread_bytes += size
+        if self._unread_bytes < MAX_UNREAD_BYTES:
+            self._has_room.set()
+        else:
+            self._has_room.clear()
+
+    async def _wind_down(self, patience: float) -> None:
+        for lane in self._lanes.values():
+            lane.abandon()
+        if tasks := [task for lane in self._lanes.values() for task in lane.tasks.values()]:
+            await asyncio.wait(tasks, timeout=patience)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)

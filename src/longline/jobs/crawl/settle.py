@@ -1,0 +1,157 @@
+"""What each kind of result does to its page, inside a batch's transaction."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from longline.fetch.results import Failure, Redirect
+from longline.focus.scope import Scope
+from longline.jobs.crawl import schedule
+from longline.jobs.reading import Read, Unchanged, Unread
+from longline.jobs.saving import save_readings
+from longline.model import Decision, Lead, Outcome
+from longline.runtime import Topic
+from longline.store.frontier import QUEUED, Offer, too_deep
+from longline.store.originals import Address
+from longline.store.packing import pack_links
+from longline.store.pages import PageRow
+from longline.store.topic import Transaction
+from longline.urls import page_id
+
+MISSES_TO_WITHDRAW = 2  # one 404 may be a slip of the server's
+
+Result = Read | Unchanged | Unread | Redirect | Failure
+
+
+class Visit(NamedTuple):
+    page: PageRow
+    result: Result
+
+    @property
+    def original(self) -> bytes | None:
+        """What is to be stored. Bytes that cannot be read do not replace an original that could."""
+        if isinstance(self.result, Unread) and not self.page.has_document:
+            return self.result.original
+        return self.result.original if isinstance(self.result, Read) else None
+
+
+class Settled(NamedTuple):
+    visit: Visit
+    decision: Decision | None  # None: it is to be tried again in this run
+    counts: bool  # against the page budget
+
+
+@dataclass(slots=True)
+class Settlement:
+    """Gathers a batch's changes, so that each table is written once."""
+
+    tx: Transaction
+    topic: Topic
+    scope: Scope
+    now: float
+    _pages: dict[int, dict[str, Any]] = field(default_factory=dict)
+    _readings: dict[PageRow, Read] = field(default_factory=dict)
+    _redirects: dict[PageRow, Lead] = field(default_factory=dict)
+    _withdrawn: list[int] = field(default_factory=list)
+
+    def settle(self, visits: list[Visit], addresses: Mapping[int, Address]) -> list[Settled]:
+        tx = self.tx
+        # Read again, because a page may have been found at a lesser depth since it was claimed.
+        current = tx.pages.get([visit.page.id for visit in visits])
+        settled = [self._settle(Visit(current[page.id], result)) for page, result in visits]
+        tx.pages.update(self._pages)
+        tx.documents.remove(self._withdrawn)
+        tx.links.remove(self._withdrawn)
+        tx.records.remove(self._withdrawn)
+        tx.records.save({page: address for page, address in addresses.items() if page in current})
+        save_readings(tx, self._readings, self.topic.settings.crawl)
+        self._follow_redirects()
+        return settled
+
+    def _settle(self, visit: Visit) -> Settled:
+        page, result = visit
+        match result:
+            case Read():
+                self._readings[page] = result
+                self._finish(page, schedule.after_success(page))
+                return Settled(visit, result.verdict.decision, True)
+            case Unchanged():
+                self._finish(page, schedule.after_success(page))
+                return Settled(visit, Decision(Outcome(page.outcome), page.reason), True)
+            case Unread():
+                self._finish(page, schedule.after_success(page), result.decision)
+                return Settled(visit, result.decision, True)
+            case Redirect():
+                return self._redirect(visit, result)
+            case Failure():
+                return self._fail(visit, result)
+
+    def _finish(
+        self, page: PageRow, due_in: float, setback: Decision | None = None, withdraw: bool = False
+    ) -> None:
+        """Take a page off the frontier. A setback leaves its document alone, unless it is to be withdrawn."""
+        changes: dict[str, Any] = {"waiting": False, "due_at": self.now + due_in, "fetched_at": self.now}
+        changes |= {"problem": None, "attempts": 0, "misses": 0}
+        self._pages[page.id] = changes
+        if setback and page.has_document and not withdraw:
+            changes |= {"problem": setback.reason, "fetched_at": page.fetched_at}
+        elif setback:
+            changes |= {"fingerprint": None, **setback._asdict()}
+            if page.fetched_at:
+                self._withdrawn.append(page.id)
+
+    def _fail(self, visit: Visit, failure: Failure) -> Settled:
+        page = visit.page
+        if (pause := schedule.retry_pause(page, failure)) is not None:
+            retry = {
+                "attempts": page.attempts + 1,
+                "due_at": self.now + pause,
+                "problem": failure.decision.reason,
+            }
+            self._pages[page.id] = retry
+            return Settled(visit, None, False)
+        misses = page.misses + 1 if failure.decision.outcome is Outcome.NOT_FOUND else 0
+        self._finish(
+            page, schedule.after_failure(page, failure), failure.decision, misses >= MISSES_TO_WITHDRAW
+        )
+        self._pages[page.id]["misses"] = misses
+        if not failure.requested:
+            self._pages[page.id]["fetched_at"] = page.fetched_at
+        return Settled(visit, failure.decision, failure.requested)
+
+    def _redirect(self, visit: Visit, redirect: Redirect) -> Settled:
+        page, limit = visit.page, self.topic.settings.crawl.max_redirects
+        if page.redirects >= limit:
+            reason = f"it is still redirecting after crawl.max_redirects ({limit}) hops"
+            return self._settle(Visit(page, Failure(Decision(Outcome.BAD_REDIRECT, reason))))
+        target = page_id(self.topic.store.id, redirect.target)
+        refusal = self.scope.refusal(redirect.target, from_seed=page.depth == 0)
+        if target == page.id and not refusal:
+            # The same page again, now that it has set a cookie or a session id.
+            self._pages[page.id] = {"url": redirect.target, "redirects": page.redirects + 1}
+            return Settled(visit, None, False)
+        decision = Decision(Outcome.REDIRECTED, f"it redirects to {redirect.target}")
+        # A temporary redirect, as to a maintenance page, is no evidence that the page is gone.
+        self._finish(page, schedule.after_success(page), decision, withdraw=redirect.is_permanent)
+        self._redirects[page] = Lead(target, redirect.target, page.anchor, page.score, refusal)
+        return Settled(visit, decision, False)
+
+    def _follow_redirects(self) -> None:
+        if not self._redirects:
+            return
+        tx, settings, pairs = self.tx, self.topic.settings.crawl, self._redirects.items()
+        gone = [page for page in self._redirects if not page.has_document or page.id in self._withdrawn]
+        tx.links.save(
+            {page.id: pack_links([self._redirects[page].id], [""]) for page in gone}, is_redirect=True
+        )
+        tx.frontier.offer((Offer(page.id, page.depth, [lead]) for page, lead in pairs), settings)
+        targets = tx.pages.get([lead.id for _, lead in pairs])
+        onward: dict[PageRow, dict[str, Any]] = {}
+        for page, lead in pairs:
+            target = targets[lead.id]
+            # A target that redirected before is asked again: the chain may have set the cookie it wanted.
+            is_open = target.outcome in (Outcome.QUEUED, Outcome.REDIRECTED, Outcome.EXCLUDED)
+            if is_open and not (target.has_document or lead.refusal or too_deep(settings, target.depth)):
+                place = {"found_at": min(page.found_at, target.found_at), "due_at": None}
+                onward[target] = {"redirects": page.redirects + 1, **place, **QUEUED._asdict()}
+        tx.frontier.requeue(onward)

@@ -1,0 +1,92 @@
+"""What a run came to, and why it kept nothing if it did not."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from longline.fetch.results import Failure
+from longline.jobs.crawl.settle import Settled
+from longline.jobs.reading import Read, Unchanged, Unread
+from longline.model import Outcome
+from longline.runtime import Topic
+from longline.urls import host_of
+
+OUTSIDE_HOSTS_SHOWN = 8
+
+
+@dataclass(slots=True)
+class CrawlSummary:
+    topic: str
+    fetched: int = 0  # as counted against the page budget
+    answered: int = 0  # of those, the ones that came with a body
+    unchanged: int = 0
+    outcomes: Counter[Outcome] = field(default_factory=Counter)  # of the pages that this run visited
+    totals: Counter[Outcome] = field(default_factory=Counter)  # of all URLs that the topic has met
+    waiting: int = 0
+    outside_hosts: list[tuple[str, int]] = field(default_factory=list)  # with the links to each
+    resting_hosts: dict[str, str] = field(default_factory=dict)  # left for the next run, and why
+    failed_seeds: dict[str, str] = field(default_factory=dict)
+    why_nothing_kept: str | None = None
+    stopped: bool = False
+    seconds: float = 0.0
+
+    @property
+    def kept(self) -> int:
+        """How many pages the topic now keeps, from all runs."""
+        return self.totals[Outcome.KEPT]
+
+    def describe_failed_seeds(self) -> str:
+        (seed, reason), *others = self.failed_seeds.items()
+        return f"cannot fetch the seed {seed}: {reason}" + (f" (and {len(others)} more)" if others else "")
+
+
+class Tally:
+    def __init__(self, topic: Topic) -> None:
+        self.summary = CrawlSummary(topic.name)
+        self._topic = topic
+        self._outside: Counter[str] = Counter()
+
+    def add(self, settled: Settled) -> None:
+        (page, result), decision, counts = settled
+        summary = self.summary
+        summary.fetched += counts
+        summary.answered += isinstance(result, Read | Unchanged | Unread)
+        summary.unchanged += isinstance(result, Unchanged)
+        if decision:
+            summary.outcomes[decision.outcome] += 1
+        if page.depth == 0:
+            summary.failed_seeds.pop(page.url, None)
+            if isinstance(result, Failure) and result.decision.outcome is not Outcome.ROBOTS_DENIED:
+                summary.failed_seeds[page.url] = result.decision.reason
+        if isinstance(result, Read):
+            outside = (
+                lead for lead in result.leads if lead.refusal and lead.refusal[0] is Outcome.OUT_OF_SCOPE
+            )
+            self._outside.update(host_of(lead.url) for lead in outside)
+
+    def close(self) -> CrawlSummary:
+        summary = self.summary
+        summary.outside_hosts = self._outside.most_common(OUTSIDE_HOSTS_SHOWN)
+        with self._topic.store.read() as tx:
+            summary.totals, summary.waiting = tx.pages.outcomes(), tx.frontier.size()
+        if not summary.kept and not summary.stopped:
+            summary.why_nothing_kept = self._diagnose()
+        return summary
+
+    def _diagnose(self) -> str:
+        totals, focus = self.summary.totals, self._topic.settings.focus
+        with self._topic.store.read() as tx:
+            if count := totals[Outcome.OFF_TOPIC]:
+                return (
+                    f"no page is close enough to the keywords: of {count:,} read, the best has relevance "
+                    f"{tx.documents.highest_relevance():.3f}, and focus.threshold is {focus.threshold:g}. "
+                    "Add keywords in the pages' own language, or lower the threshold; "
+                    "nothing need be fetched again"
+                )
+            # Outcomes are declared from the furthest that a page can get to the least.
+            telling = [
+                outcome for outcome in Outcome if totals[outcome] and outcome is not Outcome.REDIRECTED
+            ]
+            [page] = tx.pages.with_outcome(telling[0] if telling else Outcome.REDIRECTED, limit=1)
+        if page.outcome == Outcome.OUT_OF_SCOPE:
+            return f"the seed redirects to {page.url}, which is another site; add that as a seed"
+        return f"{page.url}: {self.summary.resting_hosts.get(page.host) or page.problem or page.reason}"

@@ -1,0 +1,74 @@
+"""The pass over the link graph: PageRank, and the anchor text that points at each page."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from longline.graph.pagerank import link_matrix, pagerank
+from longline.jobs.batches import ROWS, batches
+from longline.runtime import Topic
+from longline.store.packing import unpack_anchors, unpack_targets
+from longline.store.topic import Transaction
+from longline.text.anchors import useful_anchor
+
+MAX_ANCHORS = 8  # different texts for one page
+MAX_REDIRECT_HOPS = 10
+
+_RANKED = "ranked-links"
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    """The fetched pages and the links among them. A link to a redirect counts for where that leads."""
+
+    ids: NDArray[np.int64]
+    sources: NDArray[np.int32]  # positions in `ids`
+    targets: NDArray[np.int32]
+    anchors: dict[int, set[str]]  # by position
+
+
+def rank(topic: Topic) -> None:
+    """Does nothing if no link has changed since the last pass."""
+    with topic.store.read() as tx:
+        version = tx.links.version()
+        if version == tx.notes.get(_RANKED):
+            return
+        graph = load_graph(tx)
+    size = len(graph.ids)
+    ranks = pagerank(link_matrix(size, graph.sources, graph.targets)) * size
+    for batch in batches(range(size), ROWS):
+        ids = {at: int(graph.ids[at]) for at in batch}
+        with topic.store.write() as tx:
+            tx.documents.set_ranks({page: float(ranks[at]) for at, page in ids.items()})
+            tx.documents.set_anchors(
+                {page: "\t".join(sorted(graph.anchors.get(at, ()))) for at, page in ids.items()}
+            )
+    with topic.store.write() as tx:
+        tx.notes.set(_RANKED, version)
+
+
+def load_graph(tx: Transaction) -> Graph:
+    ids = tx.links.sources()
+    position = {page: at for at, page in enumerate(ids)}
+    redirects = tx.links.redirects()
+    for source, target in redirects.items():
+        for _ in range(MAX_REDIRECT_HOPS):
+            target = redirects.get(target, target)
+        if target not in redirects and target in position:
+            position[source] = position[target]
+
+    degrees, targets = [], []
+    anchors: defaultdict[int, set[str]] = defaultdict(set)
+    for source, (packed_targets, packed_anchors) in enumerate(tx.links.scan()):
+        linked = []
+        for page, anchor in zip(unpack_targets(packed_targets), unpack_anchors(packed_anchors), strict=True):
+            if (target := position.get(page, source)) != source:
+                linked.append(target)
+                if anchor and len(anchors[target]) < MAX_ANCHORS and (useful := useful_anchor(anchor)):
+                    anchors[target].add(useful)
+        degrees.append(len(linked))
+        targets.append(np.array(linked, np.int32))
+    sources = np.repeat(np.arange(len(ids), dtype=np.int32), degrees)
+    return Graph(np.array(ids, np.int64), sources, np.concatenate([*targets, np.empty(0, np.int32)]), anchors)

@@ -1,0 +1,74 @@
+"""Reading every stored original again, and building a new index from the result."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from longline.jobs import indexing
+from longline.jobs.batches import DOCUMENTS, batches
+from longline.jobs.control import Control, Progress
+from longline.jobs.rank import rank
+from longline.jobs.reading import Read, Reader, ReaderSpec
+from longline.jobs.rejudge import rejudge
+from longline.jobs.saving import save_readings
+from longline.jobs.workers import TaskError, Workers
+from longline.runtime import Topic
+from longline.store.originals import Address
+
+
+@dataclass(slots=True)
+class ReindexSummary:
+    read: int = 0
+    kept: int = 0
+    failures: dict[str, str] = field(default_factory=dict)  # by URL; each keeps the text it had
+    stopped: bool = False
+
+
+async def reindex(topic: Topic, control: Control) -> ReindexSummary:
+    summary = ReindexSummary()
+    rejudge(topic)
+    with topic.store.read() as tx:
+        ids = tx.records.pages()
+    async with Workers(topic.processes, ReaderSpec(topic.store.id, topic.settings)) as workers:
+        for batch in batches(ids, DOCUMENTS):
+            if control.stop.is_set():
+                summary.stopped = True
+                break
+            control.report(Progress("reading", summary.read, len(ids)))
+            await _reread(topic, workers, batch, summary)
+    if summary.stopped:
+        indexing.drain(topic)
+    else:
+        control.report(Progress("indexing"))
+        rank(topic)
+        indexing.rebuild(topic)
+    with topic.store.read() as tx:
+        summary.kept = len(tx.documents.ids(only_kept=True))
+    return summary
+
+
+async def _reread(
+    topic: Topic, workers: Workers[Reader], ids: Sequence[int], summary: ReindexSummary
+) -> None:
+    in_memory = asyncio.Semaphore(2 * topic.processes)
+
+    async def read(address: Address) -> object:
+        async with in_memory:
+            try:
+                return await workers.run(Reader.read_stored, topic.originals.read(address))
+            except (TaskError, FileNotFoundError) as error:
+                return error
+
+    with topic.store.read() as tx:
+        addresses, before = tx.records.of_pages(ids), tx.pages.get(ids)
+    results = dict(zip(addresses, await asyncio.gather(*map(read, addresses.values())), strict=True))
+    with topic.store.write() as tx:
+        # A crawl may have stored a newer version meanwhile.
+        pages = [
+            page for page in tx.pages.get(results).values() if page.fetched_at == before[page.id].fetched_at
+        ]
+        save_readings(tx, {p: r for p in pages if isinstance(r := results[p.id], Read)}, topic.settings.crawl)
+    summary.read += len(results)
+    summary.failures |= {
+        before[p].url: str(error) for p, error in results.items() if isinstance(error, Exception)
+    }

@@ -1,0 +1,80 @@
+"""Questions about a topic's state: how far it is, and what became of one URL."""
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from longline.focus.scope import Scope
+from longline.model import Decision, Outcome
+from longline.runtime import Topic
+from longline.urls import page_id
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    name: str
+    title: str
+    public: bool
+    kept: int
+    waiting: int
+    unindexed: int
+    outcomes: dict[Outcome, int]
+    crawling: bool
+    last_crawl: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    url: str
+    outcome: Outcome | None  # None: the topic has not met the URL, and nothing rules it out
+    reason: str
+    problem: str | None = None  # with the latest fetch, where an earlier copy stands
+    depth: int | None = None
+    linked_from: str | None = None
+    relevance: float | None = None
+    fetched_at: datetime | None = None
+    due_at: datetime | None = None
+    redirects_to: str | None = None
+
+
+def _moment(timestamp: float | None) -> datetime | None:
+    return datetime.fromtimestamp(round(timestamp), UTC) if timestamp else None
+
+
+def status(topic: Topic) -> Status:
+    with topic.store.read() as tx:
+        outcomes, run = tx.pages.outcomes(), tx.runs.latest()
+        return Status(
+            name=topic.name,
+            title=topic.settings.title or topic.name,
+            public=topic.settings.public,
+            kept=outcomes[Outcome.KEPT],
+            waiting=tx.frontier.size(),
+            unindexed=tx.dirty.count(),
+            outcomes={outcome: outcomes[outcome] for outcome in Outcome if outcomes[outcome]},
+            crawling=tx.runs.is_crawling(time.time()),
+            last_crawl=_moment(run.started_at if run else None),
+        )
+
+
+def why(topic: Topic, url: str) -> Explanation:
+    key = page_id(topic.store.id, url)
+    with topic.store.read() as tx:
+        page = tx.pages.get([key]).get(key)
+        if page is None:
+            refusal: Decision | None = Scope(topic.settings).refusal(url)
+            return Explanation(url, *refusal or (None, "no page crawled so far links to it"))
+        referrer = tx.pages.get([page.referrer]).get(page.referrer) if page.referrer else None
+        target = tx.links.redirect_of(key)
+        return Explanation(
+            page.url,
+            Outcome(page.outcome),
+            page.reason,
+            page.problem,
+            page.depth,
+            linked_from=referrer.url if referrer else None,
+            relevance=tx.documents.relevance(key) if topic.settings.keywords else None,
+            fetched_at=_moment(page.fetched_at),
+            due_at=_moment(page.due_at),
+            redirects_to=tx.pages.get([target])[target].url if target else None,
+        )

@@ -1,0 +1,42 @@
+"""A worker process: reads pickled calls from standard input and writes back what they return."""
+
+import os
+import pickle
+import struct
+import sys
+from typing import Any, BinaryIO
+
+FRAME = struct.Struct("<Q")
+
+
+def frame(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return FRAME.pack(len(data)) + data
+
+
+def serve(calls: BinaryIO, answers: BinaryIO) -> None:
+    context: Any = None
+    while len(header := calls.read(FRAME.size)) == FRAME.size:
+        spec, function, arguments = pickle.loads(calls.read(*FRAME.unpack(header)))
+        if spec is not None:
+            context = spec.build()
+        try:
+            answer = frame((True, function(context, *arguments)))
+        except Exception as error:
+            answer = frame((False, f"{type(error).__name__}: {error}"))
+        answers.write(answer)
+        answers.flush()
+
+
+def main() -> None:
+    # The answers get the real standard output to themselves, so that a library's print cannot garble one.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    try:
+        serve(sys.stdin.buffer, answers)
+    except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+        os._exit(0)  # the parent was killed
+
+
+if __name__ == "__main__":
+    main()
