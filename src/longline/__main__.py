@@ -1,0 +1,3 @@
+from longline.cli.app import main
+
+main()

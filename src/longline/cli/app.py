@@ -1,0 +1,69 @@
+"""The `longline` command."""
+
+import io
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from longline.cli import crawl, search, serve, status
+from longline.cli.options import HomeOption
+from longline.cli.output import fail, out
+from longline.errors import LonglineError
+
+OPEN_FILES = 8192  # a broad crawl holds two connections to each of 256 hosts; macOS starts at 256 in all
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+app.command()(crawl.crawl)
+app.command(context_settings={"ignore_unknown_options": True})(search.search)
+app.command()(serve.serve)
+app.command()(status.status)
+app.command()(status.why)
+app.command()(search.export)
+app.command()(crawl.reindex)
+app.command()(serve.demo)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        out.print(f"longline {version('longline')}")
+        raise typer.Exit
+
+
+@app.callback()
+def longline(
+    home: HomeOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Longline: a search engine for one subject. Give it seeds and keywords; it crawls and serves."""
+
+
+def _prepare_process() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console that lacks Chinese shows ?, and goes on
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, OPEN_FILES), hard))
+
+
+def main() -> None:
+    _prepare_process()
+    try:
+        app(prog_name="longline")
+    except LonglineError as error:
+        fail(error)
+        sys.exit(1)
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
+        sys.exit(1)

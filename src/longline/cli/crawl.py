@@ -1,0 +1,85 @@
+"""`crawl` and `reindex`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from longline.cli.options import HomeOption, TopicArgument, open_home
+from longline.cli.output import counted, err, fail, out, plain, table
+from longline.model import Outcome
+
+if TYPE_CHECKING:
+    from longline.jobs.crawl.summary import CrawlSummary
+
+
+def crawl(
+    context: typer.Context,
+    topic: TopicArgument,
+    seed: Annotated[list[str] | None, typer.Option(metavar="URL", help="Add a page to start from.")] = None,
+    keyword: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Add a keyword; WORD^2 counts double.")
+    ] = None,
+    depth: Annotated[int | None, typer.Option(metavar="N", help="Go at most N links from a seed.")] = None,
+    max_pages: Annotated[
+        int | None, typer.Option(metavar="N", help="Fetch at most N pages in this run.")
+    ] = None,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Fetch every page again, due or not.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Fetch what is new or due, and make it searchable. Makes the topic if it is new."""
+    from longline.cli.watching import INTERRUPTED, show_progress, stop_on_signal
+
+    with stop_on_signal() as stop, show_progress() as progress:
+        summary = open_home(context, home).crawl(
+            topic,
+            seed or (),
+            keyword or (),
+            depth=depth,
+            max_pages=max_pages,
+            refresh=refresh,
+            progress=progress,
+            stop=stop,
+        )
+    print_summary(summary)
+    if summary.stopped:
+        raise typer.Exit(INTERRUPTED)
+    if summary.failed_seeds:
+        fail(summary.describe_failed_seeds())
+        raise typer.Exit(1)
+
+
+def print_summary(summary: "CrawlSummary") -> None:
+    unchanged = f" ({summary.unchanged:,} unchanged)" if summary.unchanged else ""
+    fetched = f"Fetched {counted(summary.fetched, 'page')}{unchanged} in {summary.seconds:,.1f} s."
+    out.print(plain(f"{fetched} {summary.topic} keeps {counted(summary.kept, 'page')}.", "bold"))
+    shown = [outcome for outcome in Outcome if summary.totals[outcome] or summary.outcomes[outcome]]
+    rows = [(outcome, summary.outcomes[outcome] or "", summary.totals[outcome]) for outcome in shown]
+    out.print(table(("outcome", "this run", "in all"), rows))
+    if summary.outside_hosts:
+        out.print("Outside hosts most linked to (add one as a seed to crawl it):")
+        out.print(table(("", ""), summary.outside_hosts))
+    for host, reason in summary.resting_hosts.items():
+        out.print(plain(f"{host} is left for the next run: {reason}.", "yellow"))
+    if summary.why_nothing_kept:
+        out.print(plain(f"Nothing was kept: {summary.why_nothing_kept}.", "yellow"))
+    if summary.stopped:
+        out.print("Stopped. The same command resumes.")
+    elif summary.waiting:
+        out.print(f"Still waiting: {counted(summary.waiting, 'page')}. The same command goes on.")
+    elif not summary.outcomes:
+        out.print("Nothing was new or due; --refresh fetches every page again.")
+
+
+def reindex(context: typer.Context, topic: TopicArgument, home: HomeOption = None) -> None:
+    """Read the stored pages again and build a new index. Nothing is fetched."""
+    from longline.cli.watching import INTERRUPTED, show_progress, stop_on_signal
+
+    with stop_on_signal() as stop, show_progress() as progress:
+        summary = open_home(context, home).reindex(topic, progress=progress, stop=stop)
+    for url, reason in summary.failures.items():
+        err.print(plain(f"{url} keeps its earlier text; its original could not be read: {reason}"))
+    ending = "Stopped after reading" if summary.stopped else "Read"
+    out.print(
+        f"{ending} {counted(summary.read, 'stored page')}. {topic} keeps {counted(summary.kept, 'page')}."
+    )
+    raise typer.Exit(INTERRUPTED if summary.stopped else int(bool(summary.failures)))

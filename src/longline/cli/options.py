@@ -1,0 +1,25 @@
+"""What the commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from longline.engine import Longline
+
+HomeOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="Where topics and data are kept; else $LONGLINE_HOME, else your data folder."
+    ),
+]
+TopicArgument = Annotated[str, typer.Argument(metavar="TOPIC", help="The topic's name.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def open_home(context: typer.Context, home: Path | None) -> "Longline":
+    """`--home` may stand before the command or after it."""
+    from longline.engine import Longline
+
+    return context.with_resource(Longline(home or context.find_root().params["home"]))

@@ -1,0 +1,59 @@
+"""Printing. Results go to standard output; progress and errors go to standard error."""
+
+import codecs
+import json
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict, is_dataclass
+from datetime import datetime
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# Markup is off and control characters are blanked, so crawled text cannot steer the terminal.
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(_CONTROL.sub(" ", str(text)), style)
+
+
+def fail(message: object) -> None:
+    err.print(Text.assemble(("error: ", "bold red"), plain(message)))
+
+
+def print_json(value: Any) -> None:
+    # Escapes mean the same in any encoding; bare Chinese is only safe where the reader expects UTF-8.
+    is_utf8 = codecs.lookup(sys.stdout.encoding).name == "utf-8"
+    print(json.dumps(value, ensure_ascii=not is_utf8, indent=2, default=_to_json))
+
+
+def _to_json(value: Any) -> Any:
+    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value.isoformat()
+
+
+def table(headers: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
+    """Whole numbers are grouped and set to the right."""
+    cells = [list(row) for row in rows]
+    names = list(headers)
+    result = Table(box=None, header_style="dim", show_header=any(names), padding=(0, 0, 0, 2))
+    for at, name in enumerate(names):
+        is_numeric = any(isinstance(row[at], int) for row in cells)
+        result.add_column(name, justify="right" if is_numeric else "left", overflow="fold")
+    for row in cells:
+        result.add_row(*(plain(f"{cell:,}" if isinstance(cell, int) else cell) for cell in row))
+    return result
+
+
+def local_time(moment: datetime | None) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else "never"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

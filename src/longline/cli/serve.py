@@ -1,0 +1,58 @@
+"""`serve` and `demo`."""
+
+import signal
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from longline.cli.options import HomeOption, open_home
+from longline.cli.output import out, plain
+
+if TYPE_CHECKING:
+    from longline.web.server import Server
+
+HostOption = Annotated[
+    str | None, typer.Option(metavar="H", help="0.0.0.0 lets colleagues in; else loopback.")
+]
+PortOption = Annotated[int | None, typer.Option(metavar="N", min=0, max=65535, help="Else 8080; 0 for any.")]
+
+
+def serve(
+    context: typer.Context, host: HostOption = None, port: PortOption = None, home: HomeOption = None
+) -> None:
+    """Serve the search site and its JSON API."""
+    from longline.web.server import Server
+
+    server = Server(open_home(context, home), host, port)
+    out.print(plain(f"Serving at {server.url}/", "bold"))
+    for url in server.shared_urls:
+        out.print(plain(f"Colleagues can open {url}/"))
+    out.print("A topic is private until its file says public = true. To see yours, sign in within a day:")
+    out.print(plain(f"  {server.sign_in_url()}"))
+    _run(server)
+
+
+def demo(host: HostOption = None, port: PortOption = None) -> None:
+    """Crawl a small port-logistics web on this machine, and serve the search site."""
+    from longline.cli.crawl import print_summary
+    from longline.cli.watching import show_progress
+    from longline.demo.topic import TOPIC, demo_home
+    from longline.web.server import Server
+
+    with demo_home() as engine:
+        server = Server(engine, host, port, or_any_port=port is None)
+        with show_progress() as progress:
+            summary = engine.crawl(TOPIC, progress=progress)
+        print_summary(summary)
+        out.print()
+        for url in (server.url, *server.shared_urls):
+            out.print(plain(f"Open {url}/topics/{TOPIC}", "bold"))
+        out.print("Try 集装箱, 封航 or reefer. Ctrl-C ends the demo and removes its data.")
+        _run(server)
+
+
+def _run(server: "Server") -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it too lets the clean-up run
+    with suppress(KeyboardInterrupt):
+        server.run()

@@ -1,0 +1,65 @@
+"""`status` and `why`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from longline.cli.options import HomeOption, JsonOption, TopicArgument, open_home
+from longline.cli.output import local_time, out, plain, print_json, table
+
+if TYPE_CHECKING:
+    from longline.jobs.status import Status
+
+
+def status(
+    context: typer.Context,
+    topic: Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="Else all topics.")] = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Show how far each topic is, or one topic's URLs by outcome."""
+    engine = open_home(context, home)
+    states = [engine.status(topic)] if topic else engine.status()
+    if json:
+        return print_json(states[0] if topic else states)
+    out.print(plain(engine.home.topic_path(topic) if topic else engine.home.path, "dim"))
+    if not states:
+        return out.print("No topics yet. Make one with `longline crawl NAME --seed URL`.")
+    out.print(table(("topic", "kept", "waiting", "access", "last crawl"), map(_row, states)))
+    if topic and states[0].outcomes:
+        out.print()
+        out.print(table(("outcome", "URLs"), states[0].outcomes.items()))
+    return None
+
+
+def _row(state: "Status") -> tuple[object, ...]:
+    last_crawl = "crawling now" if state.crawling else local_time(state.last_crawl)
+    return state.name, state.kept, state.waiting, "public" if state.public else "private", last_crawl
+
+
+def why(
+    context: typer.Context,
+    topic: TopicArgument,
+    url: Annotated[str, typer.Argument(metavar="URL")],
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Tell what became of a URL, and the reason."""
+    engine = open_home(context, home)
+    found = engine.why(topic, url)
+    if json:
+        return print_json(found)
+    out.print(plain(f"{found.outcome or 'not seen'}: {found.reason}", "bold"))
+    target = engine.why(topic, found.redirects_to) if found.redirects_to else None
+    facts = {
+        "there": target and f"{target.outcome}: {target.reason}",
+        "last try": found.problem,
+        "depth": found.depth,
+        "linked from": found.linked_from,
+        "fetched": found.fetched_at and local_time(found.fetched_at),
+        "due again": found.due_at and local_time(found.due_at),
+    }
+    for name, fact in facts.items():
+        if fact is not None:
+            out.print(plain(f"  {name:12}{fact}"))
+    return None

@@ -1,0 +1,1 @@
+"""The demo: an invented port-logistics web on loopback, and a topic that crawls it."""

@@ -1,0 +1,28 @@
+"""The site's words, in English and Chinese."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from fastapi import Request
+
+LANGUAGES = ("en", "zh")
+LANGUAGE_COOKIE = "longline-language"
+
+
+def choose_language(request: Request) -> str:
+    """The visitor's own choice, else the first that the browser asks for."""
+    accepted = request.headers.get("accept-language", "").split(",")
+    wishes = [request.query_params.get("lang", ""), request.cookies.get(LANGUAGE_COOKIE, ""), *accepted]
+    return next((code for wish in wishes if (code := wish.strip()[:2].lower()) in LANGUAGES), LANGUAGES[0])
+
+
+@cache
+def phrases(language: str) -> dict[str, str]:
+    return tomllib.loads((Path(__file__).with_name("phrases") / f"{language}.toml").read_text("utf-8"))
+
+
+def say(language: str, key: str, **values: object) -> str:
+    """A phrase with its blanks filled. Where a language has a KEY_one, that serves a `count` of 1."""
+    known = phrases(language)
+    return known[f"{key}_one" if values.get("count") == 1 and f"{key}_one" in known else key].format(**values)

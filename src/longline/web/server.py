@@ -1,0 +1,80 @@
+"""Listening: the socket, the addresses to tell people, and the HTTP server."""
+
+import os
+import socket
+from ipaddress import ip_address
+
+import psutil
+import uvicorn
+
+from longline.accounts.owner import Owner
+from longline.engine import Longline
+from longline.errors import LonglineError
+from longline.web.app import create_app
+
+
+class Server:
+    """Listens from the moment it is made, so that its addresses are true before it runs."""
+
+    def __init__(
+        self, engine: Longline, host: str | None = None, port: int | None = None, or_any_port: bool = False
+    ) -> None:
+        settings = engine.home.settings().server
+        host = host or settings.host
+        try:
+            self._socket = _listen(host, settings.port if port is None else port)
+        except LonglineError:
+            if not or_any_port:
+                raise
+            self._socket = _listen(host, 0)
+        bound, port = self._socket.getsockname()[:2]
+        address = ip_address(bound)
+        if address.is_unspecified:
+            own, shared = (
+                "::1" if address.version == 6 else "127.0.0.1",
+                _outward_addresses(self._socket.family),
+            )
+        else:
+            own, shared = host, [] if address.is_loopback else [host]
+        self.url = _url(own, port)
+        self.shared_urls = [_url(each, port) for each in shared]
+        self._owner = Owner(engine.home)
+        # No access log: it would hold sign-in links and what people searched for.
+        config = uvicorn.Config(
+            create_app(engine, self._owner), log_level="warning", access_log=False, server_header=False
+        )
+        self._server = uvicorn.Server(config)
+
+    def sign_in_url(self) -> str:
+        return f"{self.url}/sign-in?token={self._owner.new_token()}"
+
+    def run(self) -> None:
+        self._server.run([self._socket])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address[:2], family=family)
+    except (OSError, UnicodeError) as error:
+        number = None if isinstance(error, socket.gaierror) else getattr(error, "errno", None)
+        cause = os.strerror(number).lower() if number else "no such host"
+        raise LonglineError(f"cannot listen on {host} port {port}: {cause}; see --host and --port") from None
+    # Connections inherit this. Without it, each answer on a kept-alive connection waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _outward_addresses(family: int) -> list[str]:
+    found = [
+        each.address for card in psutil.net_if_addrs().values() for each in card if each.family == family
+    ]
+    usable = [each for each in found if not (ip_address(each).is_loopback or ip_address(each).is_link_local)]
+    return usable or [socket.gethostname()]
+
+
+def _url(host: str, port: int | None) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,45 @@
+"""Who is asking, in which language, and what they may see."""
+
+from contextlib import suppress
+from functools import cached_property
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from longline.accounts.owner import Owner
+from longline.engine import Longline
+from longline.errors import SettingsError, UnknownTopicError
+from longline.settings.topic import TopicSettings
+from longline.web.language import choose_language
+
+
+class Visitor:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.engine: Longline = request.app.state.engine
+        self.owner: Owner = request.app.state.owner
+        self.base: str = request.scope.get("root_path", "")
+        self.language = choose_language(request)
+
+    @cached_property
+    def is_owner(self) -> bool:
+        scheme, _, token = self.request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and self.owner.accepts_token(token):
+            return True
+        return self.owner.accepts_session(self.request.cookies.get(self.owner.cookie_name, ""))
+
+    def topic(self, name: str) -> TopicSettings:
+        """The topic's settings, if this visitor may search it."""
+        if self.is_owner:
+            return self.engine.home.topic(name)
+        with suppress(SettingsError):  # a file that cannot be read does not say "public"
+            if (settings := self.engine.home.topic(name)).public:
+                return settings
+        raise UnknownTopicError(name)
+
+
+async def _visitor(request: Request) -> Visitor:
+    return Visitor(request)
+
+
+Asking = Annotated[Visitor, Depends(_visitor)]
