@@ -38,6 +38,7 @@ def digest(response: Response) -> Digest:
 def analyse_document(document: Document) -> Analysis:
     parts = {
         "title": document.title,
+        "site_name": document.site_name,
         "keywords": "\t".join(document.keywords),
         "description": document.description,
         "headings": "\t".join(document.headings),

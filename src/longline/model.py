@@ -85,6 +85,7 @@ class Document:
     """What a page says. In `text`, a blank line ends a block and a tab ends a table cell."""
 
     title: str = ""
+    site_name: str = ""  # what <title> holds beside the title
     text: str = ""
     rest: str = ""  # prose that the main text leaves out
     date: str | None = None  # YYYY-MM-DD
@@ -104,5 +105,5 @@ class Analysed(NamedTuple):
     words: str  # Chinese dictionary words
 
 
-# A document's analysed parts, by name: title, keywords, description, headings, emphasis, body, rest.
+# A document's analysed parts, by name: title, site_name, keywords, description, headings, emphasis, body, rest.
 Analysis = dict[str, Analysed]

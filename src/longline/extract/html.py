@@ -12,7 +12,7 @@ from longline.extract.layout import Block, Layout, Role, lay_out
 from longline.extract.links import find_links, refresh_target
 from longline.extract.main_text import Division, divide
 from longline.extract.metadata import Metadata
-from longline.extract.title import choose_title
+from longline.extract.title import MAX_TITLE_LENGTH, choose_title
 from longline.model import Document, Link, Response
 
 BYLINE_REACH = 8  # blocks from the headline, or from either end of the main text
@@ -69,12 +69,12 @@ def read_html(response: Response) -> Page:
     # Somewhere it is already tomorrow.
     day = byline.day(url, latest=datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1))
     robots = metadata.robots(response.all_headers("x-robots-tag"))
-    site_name = tab_title.replace(title, "").strip(" -_|–—·")
 
     document = Document(
         title=title,
+        site_name=tab_title.replace(title, "").strip(" -_|–—·")[:MAX_TITLE_LENGTH],
         text=_join(division.main),
-        rest=f"{site_name}\n\n{_join(division.rest)}".strip(),
+        rest=_join(division.rest),
         date=day.isoformat() if day else None,
         author=byline.author(),
         source=byline.source(),

@@ -197,8 +197,8 @@ class _Walk:
         elif tag == "a" or tag == "area":
             attributes = node.attributes
             if (href := attributes.get("href")) is not None:
-                if href.startswith("#") and node.text().strip() in ("¶", "#", "§"):
-                    return False
+                if href.startswith("#") and self._open[-1].tag in _HEADINGS:
+                    return node.text().strip() not in ("¶", "#", "§")  # it is a heading, not a link
                 nofollow = "nofollow" in (attributes.get("rel") or "").lower()
                 self._link = Anchor(href, attributes.get("alt") or "", len(self._layout.blocks), nofollow)
                 self._layout.anchors.append(self._link)

@@ -22,6 +22,8 @@ class Entry:
 
 def make_entry(page: int, host: str, analysis: Analysis, anchors: Analysed) -> Entry:
     parts = {name: anchors if name == "anchor" else analysis[name] for name in SCORED}
+    # People look a page up by what its tab or bookmark showed, site name and all.
+    parts["title"] = Analysed(*map(" ".join, zip(analysis["title"], analysis["site_name"], strict=True)))
     text = f" {GAP} ".join(part.tokens for part in parts.values() if part.tokens)
     texts = {name: _scored(part, keep_gaps=name in WITH_POSITIONS) for name, part in parts.items()}
     return Entry(page, {TEXT: text, PAIRS: " ".join(han_pairs(text)), **texts}, {SITE: [host]})

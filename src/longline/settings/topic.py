@@ -120,7 +120,7 @@ class RankingSettings(Section):
     rest: Weight = 0.1
     pagerank: Weight = 0.15
     topic: Weight = 0.3
-    freshness: Weight = 0.1
+    freshness: Weight = 0.05
 
 
 class TopicSettings(Section):

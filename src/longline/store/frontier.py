@@ -139,8 +139,9 @@ class Frontier(Tables):
             depths = onward
 
     def requeue(self, changes: Mapping[PageRow, Values]) -> None:
-        """Make pages wait again, and set the given columns."""
-        self._update(pages, {row.id: {"waiting": True, **values} for row, values in changes.items()})
+        """Make pages wait again, due at once, and set the given columns."""
+        due = {"waiting": True, "due_at": time.time()}
+        self._update(pages, {row.id: {**due, **values} for row, values in changes.items()})
         self._announce((row.host, values.get("priority", row.priority)) for row, values in changes.items())
 
     def _announce(self, waiting: Iterable[tuple[str, float]]) -> None:

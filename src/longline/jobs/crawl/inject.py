@@ -86,7 +86,7 @@ class _Injector:
         now = time.time()
         with self._store.read() as tx:
             due = tx.pages.visited() if refresh else tx.pages.due(now)
-        afresh = {"attempts": 0, "redirects": 0, "due_at": now}
+        afresh = {"attempts": 0, "redirects": 0}
         for batch in batches(due, ROWS):
             with self._store.write() as tx:
                 rows = tx.pages.get(batch).values()

@@ -152,6 +152,6 @@ class Settlement:
             # A target that redirected before is asked again: the chain may have set the cookie it wanted.
             is_open = target.outcome in (Outcome.QUEUED, Outcome.REDIRECTED, Outcome.EXCLUDED)
             if is_open and not (target.has_document or lead.refusal or too_deep(settings, target.depth)):
-                place = {"found_at": min(page.found_at, target.found_at), "due_at": None}
+                place = {"found_at": min(page.found_at, target.found_at)}
                 onward[target] = {"redirects": page.redirects + 1, **place, **QUEUED._asdict()}
         tx.frontier.requeue(onward)

@@ -1,0 +1,56 @@
+"""What the benchmarks share: scratch homes, and servers on loopback."""
+
+import importlib.util
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+import tomlkit
+
+from longline import Longline
+
+TOPIC = "bench"
+
+
+@contextmanager
+def scratch_topic(**settings):
+    """An engine on a home that is removed afterwards, with one topic and no delay between requests."""
+    with TemporaryDirectory(prefix="longline-bench-") as home, Longline(home) as engine:
+        path = engine.home.topic_path(TOPIC)
+        path.parent.mkdir()
+        settings["crawl"] = {"delay": 0, **settings.get("crawl", {})}
+        path.write_text(tomlkit.dumps(settings), encoding="utf-8")
+        yield engine
+
+
+@contextmanager
+def python_server(*arguments):
+    """Run Python with `arguments`, in which {port} is a free port. Gives the server's origin."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, *(str(argument).format(port=port) for argument in arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            _wait_for(port)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+def _wait_for(port):
+    for _ in range(1200):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    raise TimeoutError(f"nothing listens on port {port}")
+
+
+def import_file(path):
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,43 @@
+import os
+import socket
+
+import pytest
+from hypothesis import settings
+
+from tests.support.homes import Harbour
+from tests.support.sites import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+# No test's request may leave this machine through its owner's proxy.
+for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[name]
+
+
+@pytest.fixture
+def harbour(tmp_path):
+    with Harbour(tmp_path / "home") as engine:
+        yield engine
+
+
+@pytest.fixture
+def serve():
+    """Starts sites. One called "localhost" is another host to the crawler, on any system."""
+    sites = []
+
+    def start(pages, **options):
+        sites.append(Site(pages, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def dead_url():
+    """An address whose port is ours, and on which nothing listens."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}/"

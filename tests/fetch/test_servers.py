@@ -1,0 +1,95 @@
+import gzip
+import ssl
+from itertools import repeat
+
+import pytest
+import trustme
+
+from longline.errors import SeedError
+from tests.support.sites import PATIENCE, Reply, in_turn, page, redirect
+
+
+def test_one_bad_page_never_stops_a_crawl(harbour, serve):
+    bad = {
+        "/missing": (None, "not-found"),
+        "/forbidden": (Reply(status=403), "http-error"),
+        "/broken": (Reply(status=500), "http-error"),
+        "/stalls": (lambda _: site.closing.wait(PATIENCE) and "", "unreachable"),
+        "/cut": (Reply("<p>half", headers={"Content-Length": "999", "Connection": "close"}), "unreachable"),
+        "/not-gzip": (Reply("plain", headers={"Content-Encoding": "gzip"}), "unreachable"),
+        "/endless": (Reply(repeat(b"<p>more</p>" * 1000, 10_000)), "too-large"),
+        "/bomb": (Reply(gzip.compress(b" " * 50_000_000), headers={"Content-Encoding": "gzip"}), "too-large"),
+        "/binary": (Reply(bytes(range(256)) * 9, content_type="application/octet-stream"), "unsupported"),
+        "/blank": ("", "empty"),
+        "/loop": (redirect("/loop"), "bad-redirect"),
+        "/to-nowhere": (redirect("javascript:alert(1)"), "bad-redirect"),
+        "/shy": (page("Shy", head='<meta name="robots" content="noindex">'), "noindex"),
+        "/flaky": (in_turn(Reply(status=502), page("Flaky")), "kept"),
+    }
+    site = serve({"/": page("Home", links=list(bad)), **{path: reply for path, (reply, _) in bad.items()}})
+    harbour.run(site.url, crawl={"timeout": 1.5, "max_bytes": 500_000, "max_redirects": 3, "connections": 4})
+    assert {path: harbour.outcome(site.url + path) for path in bad} == {
+        path: want for path, (_, want) in bad.items()
+    }
+    assert (site.fetched.count("/broken"), site.fetched.count("/loop")) == (3, 4)
+
+
+def test_a_redirect_is_a_page_of_its_own_and_costs_no_budget(harbour, serve):
+    site = serve(
+        {"/": redirect("/a"), "/a": '<meta http-equiv="refresh" content="0; url=/b">', "/b": page("Here")}
+    )
+    harbour.run(site.url, crawl={"max_pages": 1, "depth": 0, "include": ["/news/"]})
+    assert harbour.kept() == ["/b"]
+    assert harbour.why("ports", site.url).redirects_to == f"{site.url}/a"
+
+
+@pytest.mark.parametrize("by_way_of", ["/", "/gate"])
+def test_a_redirect_that_sets_a_cookie_is_followed_back(harbour, serve, by_way_of):
+    setting = redirect("/", **{"Set-Cookie": "pass=1"})
+    first = setting if by_way_of == "/" else redirect("/gate")
+    site = serve(
+        {"/": lambda asked: page("In") if asked.headers["Cookie"] == "pass=1" else first, "/gate": setting}
+    )
+    assert harbour.run(site.url).kept == 1
+
+
+def test_a_location_in_raw_gbk_goes_back_byte_for_byte(harbour, serve):
+    site = serve(
+        {"/": redirect("/?k=航运".encode("gbk").decode("latin-1")), "/?k=%BA%BD%D4%CB": page("航运")}
+    )
+    assert harbour.run(site.url).kept == 1
+
+
+def test_a_redirect_meets_robots_txt_and_the_scope(harbour, serve):
+    elsewhere = serve({"*": page("Elsewhere")}, hostname="localhost")
+    pages = {"/": page("Home", links=["/a", "/b"]), "/a": redirect("/private"), "/b": redirect(elsewhere.url)}
+    site = serve({**pages, "/robots.txt": "User-agent: *\nDisallow: /private"})
+    harbour.run(site.url)
+    assert "/private" not in site.fetched and elsewhere.requests == []
+
+
+def test_a_certificate_is_verified(harbour, serve, tmp_path):
+    authority = trustme.CA()
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    secure = serve({"/": page("Secure")}, tls=context)
+    plain = serve({"/": redirect(secure.url, 301)})
+    with pytest.raises(SeedError, match="TLS certificate cannot be verified"):
+        harbour.run(plain.url)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    assert harbour.command("crawl", "ports", SSL_CERT_FILE=str(tmp_path / "ca.pem")).returncode == 0
+    assert harbour.outcome(secure.url) == "kept"
+
+
+def test_a_proxys_password_is_in_no_message(harbour, serve, dead_url):
+    with pytest.raises(SeedError, match="proxy") as raised:
+        harbour.run(serve({}).url, crawl={"proxy": dead_url.replace("//", "//ops:hunter2@")})
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_host_that_keeps_failing_is_left_for_the_next_run(harbour, serve):
+    site = serve({"/": page("Home", links=[f"/{n}" for n in range(100)]), "*": Reply(status=503)})
+    summary = harbour.run(site.url)
+    assert "503" in summary.resting_hosts[site.host] and len(site.fetched) < 30
+    site.pages["*"] = lambda asked: page(asked.path)
+    assert harbour.crawl("ports").kept == 101

@@ -1,0 +1,32 @@
+import asyncio
+
+import pytest
+
+from longline.jobs.workers import TaskError, Workers
+from tests.support.tasks import Greeting, crash, fail, greet, hang
+
+
+@pytest.mark.parametrize(
+    ("task", "cause"), [(fail, "ValueError: no good"), (crash, "crashed"), (hang, "more than 2 s")]
+)
+def test_a_bad_task_costs_only_itself(task, cause):
+    async def scenario():
+        async with Workers(1, Greeting("hello"), deadline=2) as workers:
+            tasks = workers.run(greet, "a"), workers.run(task), workers.run(greet, "b")
+            return await asyncio.gather(*tasks, return_exceptions=True)
+
+    before, error, after = asyncio.run(scenario())
+    assert (before[0], after[0]) == ("hello a", "hello b")
+    assert isinstance(error, TaskError) and cause in str(error)
+
+
+def test_the_context_is_built_once_for_each_spec():
+    async def scenario():
+        async with Workers(1, Greeting("hello")) as workers:
+            answers = [await workers.run(greet, "a"), await workers.run(greet, "a")]
+            workers.spec = Greeting("ahoy")
+            return [*answers, await workers.run(greet, "a")]
+
+    first, second, third = asyncio.run(scenario())
+    assert first == second
+    assert third[:2] == ("ahoy a", first[1])

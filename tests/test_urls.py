@@ -1,0 +1,84 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from longline.urls import host_of, hostname_of, page_key, parse_typed, readable, resolve
+
+BASE = "http://port.example/news/list.html"
+
+
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    [
+        ("a.html#top", "/news/a.html"),
+        ("  /a\n.html ", "/a.html"),
+        ("..\\f\\a.doc", "/f/a.doc"),
+        ("/i.php?/news/5", "/i.php?/news/5"),
+        ("/v?77", "/v?77"),
+        ("?b=2&a=1", "/news/list.html?b=2&a=1"),
+        ("/%e6%b8%af?k=%BA%BD", "/%e6%b8%af?k=%BA%BD"),
+        ("HTTP://user:secret@PORT.example:80/x", "/x"),
+    ],
+)
+def test_references_resolve_as_in_a_browser(reference, expected):
+    assert resolve(BASE, reference) == f"http://port.example{expected}"
+
+
+def test_the_query_takes_the_pages_charset_and_the_path_utf8():
+    assert resolve(BASE, "/港口?k=航运", "gbk") == "http://port.example/%E6%B8%AF%E5%8F%A3?k=%BA%BD%D4%CB"
+
+
+@pytest.mark.parametrize(
+    "reference", ["javascript:go()", "mailto:a@b", "file:///a", "http://[", "/" + "a" * 5000]
+)
+def test_what_is_no_web_address_is_dropped(reference):
+    assert resolve(BASE, reference) is None
+
+
+@pytest.mark.parametrize(
+    "variant",
+    ["/a.jsp;jsessionid=AB12.node2?id=1&p=2", "/a.jsp?p=2&id=1", "/%61.jsp?id=1&utm_source=mail&p=2&"],
+)
+def test_spellings_of_one_page_share_a_key(variant):
+    assert page_key(resolve(BASE, variant)) == "http://port.example/a.jsp?id=1&p=2"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("/a", "/a/"), ("/a?sid=1", "/a?sid=2"), ("/a%2Fb", "/a/b"), ("/A", "/a")]
+)
+def test_different_pages_do_not(one, other):
+    assert page_key(resolve(BASE, one)) != page_key(resolve(BASE, other))
+
+
+@given(st.text() | st.text("/?&=%;.:@#\\ab1F港 "))
+def test_a_resolved_address_is_stable(reference):
+    if url := resolve(BASE, reference):
+        assert url.isascii()
+        assert resolve(BASE, url) == url
+        assert hostname_of(url) in host_of(url)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (" Port.Example ", "http://port.example/"),
+        ("localhost:8000/a", "http://localhost:8000/a"),
+        ("HTTPS://port.example/#top", "https://port.example/"),
+    ],
+)
+def test_typed_addresses(typed, meant):
+    assert parse_typed(typed) == meant
+
+
+@pytest.mark.parametrize(
+    "typed", ["not an address", "ftp://port.example/", "/var/www", "http://a:b@port.example/", ""]
+)
+def test_typed_non_addresses(typed):
+    with pytest.raises(ValueError, match="address"):
+        parse_typed(typed)
+
+
+def test_readable_spells_out_only_printable_text():
+    assert readable("http://a/%E6%B8%AF") == "http://a/港"
+    assert readable("http://a/%BA%BD") == "http://a/%BA%BD"
+    assert readable("http://a/%1B%5B2J") == "http://a/%1B%5B2J"

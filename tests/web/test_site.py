@@ -1,0 +1,117 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+from longline.web.language import phrases
+from tests.support.serving import serving
+from tests.support.sites import PATIENCE, page, wait_until
+
+API = "/api/topics/ports/search"
+
+
+@pytest.fixture
+def server(harbour, serve):
+    site = serve(
+        {"/": page("<script>alert(1)</script> 港口", "&lt;img src=x onerror=alert(1)&gt; 港口封航。")}
+    )
+    harbour.run(site.url, title="港口物流", public=True)
+    harbour.run(site.url, name="merger", title="Project Gannet")
+    with serving(harbour) as server:
+        yield server
+
+
+@pytest.fixture
+def client(server):
+    with httpx.Client(base_url=server.url, follow_redirects=True) as client:
+        yield client
+
+
+def test_the_api_answers_as_the_engine_does(harbour, client):
+    assert (
+        client.get(API, params={"q": "港口", "limit": 5}).json()
+        == harbour.search("ports", "港口", 5).to_dict()
+    )
+    assert "/api/topics/{name}/search" in client.get("/api/openapi.json").json()["paths"]
+
+
+@pytest.mark.parametrize("params", [{"limit": "many"}, {"limit": 10**6}, {"offset": -1}, {"q": "港" * 4097}])
+def test_a_bad_request_is_told_why(client, params):
+    answer = client.get(API, params=params)
+    assert answer.status_code == 400 and answer.json()["error"]
+
+
+def test_the_longest_query_gets_through(client):
+    assert client.get(API, params={"q": "港" * 4096}).status_code == 200
+
+
+def test_crawled_and_typed_text_stays_text(client):
+    answer = client.get("/topics/ports", params={"q": '港口 "><script>'})
+    assert "<mark>港口</mark>" in answer.text
+    assert "<script" not in answer.text and "<img src=x" not in answer.text
+    assert "default-src 'none'" in answer.headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize("path", ["/topics/{}", "/topics/{}?q=港口", "/api/topics/{}/search?q=港口"])
+def test_a_private_topic_looks_like_none(client, path):
+    private, missing = client.get(path.format("merger")), client.get(path.format("nothing"))
+    assert (private.status_code, private.text) == (404, missing.text)
+
+
+def test_the_sign_in_link_lets_the_owner_in_until_they_leave(server, client):
+    assert "Gannet" not in client.get("/").text
+    assert client.get(server.sign_in_url() + "x").status_code == 403
+    assert "Gannet" in client.get(server.sign_in_url()).text
+    assert client.get("/api/topics/merger/search?q=港口").json()["total"] == 1
+    assert "Gannet" not in client.post("/sign-out").text
+
+
+def test_a_program_can_send_the_token(server, client):
+    token = server.sign_in_url().partition("=")[2]
+    for sent, status in ((token, 200), ("owner", 404)):
+        assert (
+            client.get("/api/topics/merger/search", headers={"Authorization": f"Bearer {sent}"}).status_code
+            == status
+        )
+
+
+def test_a_changed_file_acts_at_once_and_a_broken_one_shows_only_to_the_owner(harbour, server, client):
+    harbour.write(public=True, titel="typo")
+    assert client.get(API).status_code == 404 and "titel" not in client.get("/").text
+    assert "did you mean title" in client.get(server.sign_in_url()).text
+
+
+def test_the_language_is_the_browsers_until_one_is_chosen(client):
+    client.headers["Accept-Language"] = "fr, zh-TW;q=0.8, en;q=0.5"
+    assert "搜索" in client.get("/topics/ports").text
+    client.get("/?lang=en")
+    assert "搜索" not in client.get("/topics/ports").text
+
+
+def test_both_languages_have_every_phrase():
+    assert {key.removesuffix("_one") for key in phrases("en")} == phrases("zh").keys()
+
+
+def test_it_keeps_to_loopback_unless_asked(harbour):
+    with serving(harbour) as server:
+        assert server.url.startswith("http://127.0.0.1:") and server.shared_urls == []
+
+
+def test_new_pages_show_while_a_crawl_runs(harbour, serve):
+    release = threading.Event()
+    site = serve(
+        {"/": page("Early", links=["/late"]), "/late": lambda _: release.wait(PATIENCE) and page("Late")}
+    )
+    harbour.write(site.url, public=True)
+    with serving(harbour) as server, ThreadPoolExecutor() as pool:
+
+        def total(word):
+            return httpx.get(server.url + API, params={"q": word}).json()["total"]
+
+        assert total("early") == 0
+        crawl = pool.submit(harbour.command, "crawl", "ports")
+        wait_until(lambda: total("early"))
+        assert total("late") == 0
+        release.set()
+        assert (crawl.result().returncode, total("late")) == (0, 1)
