@@ -19,11 +19,18 @@ TOPIC = "bench"
 def scratch_topic(**settings):
     """An engine on a home that is removed afterwards, with one topic and no delay between requests."""
     with TemporaryDirectory(prefix="longline-bench-") as home, Longline(home) as engine:
-        path = engine.home.topic_path(TOPIC)
-        path.parent.mkdir()
-        settings["crawl"] = {"delay": 0, **settings.get("crawl", {})}
-        path.write_text(tomlkit.dumps(settings), encoding="utf-8")
+        write_topic(engine, **settings)
         yield engine
+
+
+def write_topic(engine, crawl=None, **settings):
+    path = engine.home.topic_path(TOPIC)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(tomlkit.dumps({**settings, "crawl": {"delay": 0, **(crawl or {})}}), encoding="utf-8")
+
+
+def serve_folder(folder):
+    return python_server("-m", "http.server", "{port}", "--bind", "127.0.0.1", "--directory", folder)
 
 
 @contextmanager

@@ -1,40 +1,92 @@
-"""Harvest on the labelled web: the on-topic share of the first N fetches, as its server saw them.
+"""Focused crawling on the labelled web, as its server saw it.
 
-    python -m benchmarks.harvest PATH/labelled_web.py
+    python -m benchmarks.harvest PATH/labelled_web.py [--topics FILE] [--hosts N]
 
-N is the number of on-topic pages that can be reached from the topic's seeds.
+N is the number of on-topic pages that can be reached from a topic's seeds. Harvest is the on-topic share
+of the first N fetches. Precision and recall are of the pages kept in a crawl of 2N, among those fetched.
 """
 
 import argparse
+import heapq
 import json
+from itertools import count
 from pathlib import Path
 from statistics import mean
+from urllib.parse import unquote
 from urllib.request import urlopen
 
 from benchmarks.harness import TOPIC, import_file, python_server, scratch_topic
+from longline.digest import digest
+from longline.focus.judge import Judge, Lessons
+from longline.model import Response
+from longline.settings.topic import TopicSettings
 
-STRATEGIES = ("breadth-first", "best-first")
+
+class Trial:
+    def __init__(self, web, origin, hosts, topic):
+        self._origin, self._keywords = origin, topic["keywords"]
+        port = origin.rpartition(":")[2]
+        self._seeds = [f"http://{web.address(name, hosts)}:{port}/wiki/{name}" for name in topic["seeds"]]
+        self.wanted = web.on_topic(topic["label"]) & web.reachable(topic["seeds"])
+
+    def crawl(self, budgets, **crawl):
+        """The names fetched, in order, and those kept."""
+        crawl |= {"scope": "web", "allow_networks": ["127.0.0.0/8"]}
+        with scratch_topic(seeds=self._seeds, keywords=self._keywords, crawl=crawl) as engine:
+            engine.crawl(TOPIC, max_pages=budgets * len(self.wanted))
+            return self._log(), {
+                unquote(row["url"].rpartition("/wiki/")[2]) for row in engine.documents(TOPIC)
+            }
+
+    def inherited_cosine(self):
+        """The method of Nutch's scoring-similarity: a link scores the keyword cosine of its best page."""
+        judge, order = Judge(TopicSettings(keywords=self._keywords), Lessons()), count()
+        queue, fetched = [(-1, next(order), seed) for seed in self._seeds], set()
+        while len(fetched) < len(self.wanted):
+            if (url := heapq.heappop(queue)[2]) not in fetched:
+                fetched.add(url)
+                with urlopen(url) as answer:
+                    page = digest(Response(url, 200, tuple(answer.getheaders()), answer.read(), 0))
+                cosine = judge.examine(page.document, page.analysis).keywords
+                for link in page.links:
+                    heapq.heappush(queue, (-cosine, next(order), link.url))
+        return self._log()
+
+    def harvest(self, fetched):
+        return len(self.wanted.intersection(fetched)) / len(fetched)
+
+    def _log(self):
+        with urlopen(f"{self._origin}/_log") as log:
+            return json.load(log)
 
 
-def harvest(web, origin, topic, strategy):
-    wanted = web.on_topic(topic["label"]) & web.reachable(topic["seeds"])
-    seeds = [f"{origin}/wiki/{name}" for name in topic["seeds"]]
-    with scratch_topic(seeds=seeds, keywords=topic["keywords"], crawl={"strategy": strategy}) as engine:
-        engine.crawl(TOPIC, max_pages=len(wanted))
-    with urlopen(f"{origin}/_log") as log:
-        return len(wanted.intersection(json.load(log))) / len(wanted)
+def show(name, figures):
+    print(f"{name:24} {mean(figures):.3f}  ({' '.join(f'{each:.2f}' for each in figures)})", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tool", type=Path)
-    tool = parser.parse_args().tool
-    web = import_file(tool)
-    topics = json.loads(web.PAGES.with_name("topics.json").read_text("utf-8"))
-    with python_server(tool, "--port", "{port}") as origin:
-        for strategy in STRATEGIES:
-            figures = [harvest(web, origin, topic, strategy) for topic in topics]
-            print(f"{strategy:14} {mean(figures):.3f}  ({' '.join(f'{each:.2f}' for each in figures)})")
+    parser.add_argument("--topics", type=Path, help="other topics than those that come with the pages")
+    parser.add_argument("--hosts", type=int, default=1)
+    parser.add_argument("--no-baselines", action="store_true")
+    options = parser.parse_args()
+    web = import_file(options.tool)
+    topics = json.loads((options.topics or web.PAGES.with_name("topics.json")).read_text("utf-8"))
+    with python_server(options.tool, "--port", "{port}", "--hosts", options.hosts) as origin:
+        trials = [Trial(web, origin, options.hosts, topic) for topic in topics]
+        if not options.no_baselines:
+            show(
+                "breadth-first", [each.harvest(each.crawl(1, strategy="breadth-first")[0]) for each in trials]
+            )
+            show("inherited cosine", [each.harvest(each.inherited_cosine()) for each in trials])
+        show("Longline", [each.harvest(each.crawl(1)[0]) for each in trials])
+        doubled = [(each.wanted, *each.crawl(2)) for each in trials]
+        show("precision of kept, 2N", [len(wanted & kept) / len(kept) for wanted, _, kept in doubled])
+        show(
+            "recall of fetched, 2N",
+            [len(wanted & kept) / len(wanted & set(seen)) for wanted, seen, kept in doubled],
+        )
 
 
 if __name__ == "__main__":

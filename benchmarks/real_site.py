@@ -11,18 +11,20 @@ from pathlib import Path
 from statistics import mean
 from urllib.parse import unquote, urljoin, urlsplit
 
-from benchmarks.harness import TOPIC, python_server, scratch_topic
+from benchmarks.harness import TOPIC, scratch_topic, serve_folder
 
 
 class Outline(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.links, self.title = [], ""
+        self.links, self.title, self.base = [], "", ""
         self.feed(path.read_text("utf-8"))
 
     def handle_starttag(self, tag, attrs):
         if tag == "a" and (href := dict(attrs).get("href")):
             self.links.append(href)
+        elif tag == "base":
+            self.base = dict(attrs).get("href", "")
 
     def handle_data(self, data):
         if self.lasttag == "title" and not self.title:
@@ -35,7 +37,7 @@ def reachable_titles(folder, start):
         if path.endswith(".html") and (file := folder / path[1:]).is_file():
             outline = Outline(file)
             titles[path] = outline.title
-            targets = (urlsplit(urljoin(path, link)) for link in outline.links)
+            targets = (urlsplit(urljoin(urljoin(path, outline.base), link)) for link in outline.links)
             fresh = {unquote(target.path) for target in targets if not target.netloc} - seen
             seen |= fresh
             queue += fresh
@@ -48,10 +50,7 @@ def main():
     parser.add_argument("start", nargs="?", default="index.html")
     options = parser.parse_args()
     titles = reachable_titles(options.folder, options.start)
-    server = python_server(
-        "-m", "http.server", "{port}", "--bind", "127.0.0.1", "--directory", options.folder
-    )
-    with server as origin, scratch_topic(seeds=[f"{origin}/{options.start}"]) as engine:
+    with serve_folder(options.folder) as origin, scratch_topic(seeds=[f"{origin}/{options.start}"]) as engine:
         summary = engine.crawl(TOPIC)
         kept = {unquote(urlsplit(row["url"]).path) for row in engine.documents(TOPIC)}
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from longline.errors import UnsupportedFormatError
-from longline.extract.html import is_html, read_html
+from longline.extract.html import Page, is_html, read_html
+from longline.extract.plain import is_plain, read_plain
 from longline.model import Analysis, Document, Link, Response
 from longline.text.tokens import analyse, frequent_words
 from longline.urls import hash63
@@ -23,16 +24,22 @@ class Digest:
 
 
 def digest(response: Response) -> Digest:
-    if not is_html(response):
-        kind = (response.header("content-type") or "").partition(";")[0].strip()
-        raise UnsupportedFormatError(f"it is not a web page ({kind or 'no type given'})")
-    page = read_html(response)
+    page = _read(response)
     document = page.document
     analysis = analyse_document(document)
     # With no text, nothing shows that two pages are the same.
     content = f"{document.date}\n{analysis['title'].tokens}\n{analysis['body'].tokens or response.url}"
     top_words = frequent_words(f"{document.title}\n\n{document.text[:MAX_ANALYSED_LENGTH]}", TOP_WORDS)
     return Digest(document, analysis, top_words, hash63(content.encode()), page.links, page.forwards_to)
+
+
+def _read(response: Response) -> Page:
+    if is_html(response):
+        return read_html(response)
+    if is_plain(response):
+        return Page(read_plain(response), [])
+    kind = (response.header("content-type") or "").partition(";")[0].strip()
+    raise UnsupportedFormatError(f"it is neither a web page nor plain text ({kind or 'no type given'})")
 
 
 def analyse_document(document: Document) -> Analysis:

@@ -11,21 +11,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, overload
 
 from longline.errors import SeedError, SettingsError
-from longline.jobs import indexing
 from longline.jobs.control import Control, Progress
 from longline.jobs.export import rows, write_jsonl
+from longline.jobs.reader_log import ReaderLogger
+from longline.jobs.report import Report, report
 from longline.jobs.status import Explanation, Status, status, why
+from longline.jobs.suggest import Suggestion
+from longline.jobs.upkeep import Upkeep
 from longline.runtime import Runtime, Topic
 from longline.search.results import Results
 from longline.search.searcher import search
 from longline.settings import files
 from longline.settings.home import Home
-from longline.settings.topic import CrawlSettings
+from longline.settings.topic import CrawlSettings, TopicSettings
 from longline.urls import parse_typed
 
 if TYPE_CHECKING:
     from longline.jobs.crawl.summary import CrawlSummary
     from longline.jobs.reindex import ReindexSummary
+    from longline.jobs.teaching import Teacher
 
 OnProgress = Callable[[Progress], None]
 
@@ -35,7 +39,9 @@ class Longline:
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
         self.home = Home(home)
+        self.patience: float | None = None  # seconds that a call waits for changed settings to take effect
         self._runtime = Runtime(self.home)
+        self._upkeep = Upkeep()
 
     def __enter__(self) -> Self:
         return self
@@ -48,6 +54,10 @@ class Longline:
 
     def topics(self) -> list[str]:
         return self.home.topic_names()
+
+    def extend(self, topic: str, seeds: Sequence[str] = (), keywords: Sequence[str] = ()) -> None:
+        """Add to a topic's file, which is made if it is new."""
+        self.home.extend_topic(topic, seeds, keywords)
 
     def crawl(
         self,
@@ -72,7 +82,7 @@ class Longline:
             key: value for key, value in (("depth", depth), ("max_pages", max_pages)) if value is not None
         }
         files.validate(CrawlSettings, limits, "options")
-        if seeds or keywords:
+        if seeds or (keywords and self.home.topic(topic)):  # with no seeds, a new name is a slip
             self.home.extend_topic(topic, seeds, keywords, depth)
         opened = self._runtime.topic(topic)
         settings, path = opened.settings, self.home.topic_path(topic)
@@ -90,12 +100,11 @@ class Longline:
         self, topic: str, query: str, limit: int = 10, *, offset: int = 0, top_terms: int = 10
     ) -> Results:
         """Documents that hold every word come first; looser matches fill the page, marked `partial`."""
-        return search(self._searchable(topic), query, limit, offset, top_terms)
+        return search(self._current(topic), query, limit, offset, top_terms)
 
-    def _searchable(self, name: str) -> Topic:
+    def _current(self, name: str) -> Topic:
         topic = self._runtime.topic(name)
-        if not topic.index.exists():
-            indexing.drain(topic)
+        self._upkeep.ensure(topic, self.patience)
         return topic
 
     @overload
@@ -106,11 +115,11 @@ class Longline:
         """One topic's state, or every topic's."""
         if topic is None:
             return [self.status(name) for name in self.topics()]
-        return status(self._runtime.topic(topic))
+        return status(self._current(topic))
 
     def why(self, topic: str, url: str) -> Explanation:
         """What became of `url`, and the reason."""
-        opened = self._runtime.topic(topic)
+        opened = self._current(topic)
         try:
             return why(opened, parse_typed(url))
         except ValueError as error:
@@ -118,11 +127,11 @@ class Longline:
 
     def documents(self, topic: str) -> Iterator[dict[str, Any]]:
         """The kept documents, as `export` writes them."""
-        return rows(self._runtime.topic(topic))
+        return rows(self._current(topic))
 
     def export(self, topic: str, output: str | os.PathLike[str] | BinaryIO, format: str = "jsonl") -> int:
         """Write the kept documents to a path or a binary stream, and say how many there were."""
-        opened = self._runtime.topic(topic)
+        opened = self._current(topic)
         if format.lower() != "jsonl":
             raise SettingsError(f"unknown export format {format!r}; use jsonl")
         if not isinstance(output, str | os.PathLike):
@@ -138,6 +147,61 @@ class Longline:
 
         control = _control(progress, stop)
         return control.run(reindex(self._runtime.topic(topic), control))
+
+    def report(self, topic: str, run: int | None = None) -> Report:
+        """On the given crawl, or the latest that fetched anything."""
+        return report(self._current(topic), run)
+
+    def teach(self, topic: str) -> "Teacher":
+        """For trying pages against the topic, marking examples, and reviewing what it left out."""
+        from longline.jobs.teaching import Teacher
+
+        return Teacher(self._current(topic))
+
+    def suggest_keywords(self, topic: str, limit: int = 20) -> list[Suggestion]:
+        from longline.jobs.suggest.keywords import suggest_keywords
+
+        return suggest_keywords(self._current(topic), limit)
+
+    def suggest_seeds(
+        self,
+        topic: str,
+        limit: int = 20,
+        *,
+        query: str | None = None,
+        saved_page: str | os.PathLike[str] | None = None,
+    ) -> list[Suggestion]:
+        """From every source there is, or only from the `saved_page` of search results."""
+        from longline.jobs.suggest import search_engines, seeds
+
+        opened, settings = self._current(topic), self.home.settings()
+        if saved_page:
+            return seeds.merge(opened, [search_engines.read_saved(opened, Path(saved_page))], limit)
+        if query and not (settings.discovery.searxng or settings.discovery.search_url):
+            raise SettingsError(
+                "no search engine to ask: set discovery.searxng or search_url in longline.toml"
+            )
+        days, others = (
+            settings.server.log_days,
+            [self._current(name) for name in self.topics() if name != topic],
+        )
+        sources = [
+            *search_engines.ask(opened, settings.discovery, query),
+            *seeds.hubs_and_authorities(opened),
+            *(seeds.from_other_topic(opened, other, days) for other in others),
+            seeds.opened_by_readers(opened, days),
+        ]
+        return seeds.merge(opened, sources, limit)
+
+    def reject(self, topic: str, seeds: Sequence[str] = (), keywords: Sequence[str] = ()) -> None:
+        """Never suggest these again."""
+        given = files.validate(TopicSettings, {"seeds": seeds, "keywords": keywords}, "options")
+        with self._runtime.topic(topic).store.write() as tx:
+            tx.rejections.add(given.seeds + [keyword.text for keyword in given.weighted_keywords])
+
+    def start_reader_log(self) -> ReaderLogger:
+        """For a server to note searches and clicks in. Close it when the server stops."""
+        return ReaderLogger(self.home.settings().server.log_days, self._runtime.topic, self.topics)
 
 
 def _control(progress: OnProgress | None, stop: threading.Event | None) -> Control:

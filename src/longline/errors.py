@@ -21,6 +21,10 @@ class SeedError(LonglineError):
     """A seed could not be fetched."""
 
 
+class SourceError(LonglineError):
+    """A page or file that the owner named cannot be had."""
+
+
 class StoreError(LonglineError):
     """The home's data cannot be read or written."""
 

@@ -24,7 +24,9 @@ class Outcome(StrEnum):
     PRIVATE_ADDRESS = "private-address"
     OUT_OF_SCOPE = "out-of-scope"
     EXCLUDED = "excluded"
+    BLACKLISTED = "blacklisted"
     TOO_DEEP = "too-deep"
+    UNPROMISING = "unpromising"
     QUEUED = "queued"
 
 
@@ -40,6 +42,7 @@ class Verdict(NamedTuple):
 
     decision: Decision
     relevance: float
+    own_relevance: float  # by its own words, before the links to it are counted
 
     @property
     def kept(self) -> bool:
@@ -68,6 +71,22 @@ class Link(NamedTuple):
     anchor: str
     context: str = ""  # the words on either side of the anchor
     in_menu: bool = False
+
+
+class LinkText(NamedTuple):
+    """A link's words as they are stored. One in a menu has only its label, which no search matches."""
+
+    anchor: str
+    context: str
+    menu_label: str
+
+
+class Position(NamedTuple):
+    """Where a URL stands in a crawl."""
+
+    depth: int  # the fewest links from a seed
+    tunnel: int  # the fewest off-topic pages in a row on the way; -1 for a seed, which never counts as one
+    score: float  # its promise of being on topic
 
 
 class Lead(NamedTuple):

@@ -1,5 +1,6 @@
 """Addresses: resolved as a browser would, and compared by a normalised key."""
 
+import json
 import re
 from hashlib import blake2b
 from urllib.parse import quote, unquote
@@ -16,6 +17,7 @@ _PATH_SESSION = re.compile(r";jsessionid=[^/?;]*", re.IGNORECASE)
 _VISITOR_PARAMETER = re.compile(
     r"(?:jsessionid|phpsessid|aspsessionid\w*|utm_\w+|gclid|fbclid|spm)=", re.IGNORECASE
 )
+_NUMBER = re.compile(r"(?<![%\d])(?<!%[0-9A-Fa-f])\d+")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.IGNORECASE)
 
 
@@ -84,6 +86,11 @@ def hash63(data: bytes) -> int:
     return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1
 
 
+def fingerprint(*values: object) -> int:
+    """A hash of anything that JSON can hold."""
+    return hash63(json.dumps(values).encode())
+
+
 def host_of(url: str) -> str:
     """The host with its port, if that is not the default: the unit of politeness."""
     return url.split("/", 3)[2]
@@ -100,6 +107,12 @@ def hostname_of(url: str) -> str:
 
 def site_of(url: str) -> str:
     return hostname_of(url).removeprefix("www.")
+
+
+def pattern_of(url: str) -> str:
+    """What the addresses in one part of a site share: the folder, or the script, less its numbers."""
+    path, asks, _ = url.split("/", 3)[3].partition("?")
+    return f"{host_of(url)}/{_NUMBER.sub('N', path if asks else path[: path.rfind('/') + 1])}{asks}*"
 
 
 def readable(url: str) -> str:

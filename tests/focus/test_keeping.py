@@ -1,7 +1,7 @@
 import pytest
 
 from longline.digest import analyse_document
-from longline.focus.judge import Judge
+from longline.focus.judge import Judge, Lessons
 from longline.model import Document
 from longline.settings.topic import TopicSettings
 from tests.support.sites import page
@@ -25,8 +25,8 @@ def site(serve):
 
 def relevance(keywords=("crane", "berth"), **parts):
     document = Document(**{"text": FILLER * 3 + "A crane.", **parts})
-    judge = Judge(TopicSettings(keywords=list(keywords)))
-    return judge.verdict("http://port.example/", analyse_document(document), False).relevance
+    judge = Judge(TopicSettings(keywords=list(keywords)), Lessons())
+    return judge.own_relevance(judge.examine(document, analyse_document(document)))
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ class Harbour(Longline):
                 "PYTHONIOENCODING": "utf-8",
                 **environment,
             },
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from longline.cli import crawl, search, serve, status
+from longline.cli import crawl, search, serve, status, suggest, topic
 from longline.cli.options import HomeOption
 from longline.cli.output import fail, out
 from longline.errors import LonglineError
@@ -22,9 +22,23 @@ app.command(context_settings={"ignore_unknown_options": True})(search.search)
 app.command()(serve.serve)
 app.command()(status.status)
 app.command()(status.why)
+app.command()(status.report)
 app.command()(search.export)
 app.command()(crawl.reindex)
 app.command()(serve.demo)
+
+topics = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Make a topic, and teach it.")
+for command in (
+    topic.new,
+    topic.test,
+    topic.mark,
+    topic.review,
+    suggest.keywords,
+    suggest.seeds,
+    topic.blacklist,
+):
+    topics.command()(command)
+app.add_typer(topics, name="topic")
 
 
 def _print_version(asked: bool) -> None:

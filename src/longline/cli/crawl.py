@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from longline.cli.options import HomeOption, TopicArgument, open_home
+from longline.cli.options import HomeOption, KeywordOption, SeedOption, TopicArgument, open_home
 from longline.cli.output import counted, err, fail, out, plain, table
 from longline.model import Outcome
 
@@ -15,10 +15,8 @@ if TYPE_CHECKING:
 def crawl(
     context: typer.Context,
     topic: TopicArgument,
-    seed: Annotated[list[str] | None, typer.Option(metavar="URL", help="Add a page to start from.")] = None,
-    keyword: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="Add a keyword; WORD^2 counts double.")
-    ] = None,
+    seed: SeedOption = None,
+    keyword: KeywordOption = None,
     depth: Annotated[int | None, typer.Option(metavar="N", help="Go at most N links from a seed.")] = None,
     max_pages: Annotated[
         int | None, typer.Option(metavar="N", help="Fetch at most N pages in this run.")

@@ -15,6 +15,10 @@ HomeOption = Annotated[
     ),
 ]
 TopicArgument = Annotated[str, typer.Argument(metavar="TOPIC", help="The topic's name.")]
+SeedOption = Annotated[list[str] | None, typer.Option(metavar="URL", help="Add a page to start from.")]
+KeywordOption = Annotated[
+    list[str] | None, typer.Option(metavar="WORD", help="Add a keyword; WORD^2 counts double.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

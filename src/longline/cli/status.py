@@ -1,4 +1,4 @@
-"""`status` and `why`."""
+"""`status`, `report` and `why`."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,6 +35,45 @@ def status(
 def _row(state: "Status") -> tuple[object, ...]:
     last_crawl = "crawling now" if state.crawling else local_time(state.last_crawl)
     return state.name, state.kept, state.waiting, "public" if state.public else "private", last_crawl
+
+
+def report(
+    context: typer.Context,
+    topic: TopicArgument,
+    run: Annotated[
+        int | None, typer.Option(metavar="N", help="Else the latest that fetched anything.")
+    ] = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Report on a crawl: harvest over time, yield per host, and counts by outcome."""
+    found = open_home(context, home).report(topic, run)
+    if json:
+        return print_json(found)
+    out.print(
+        f"Crawl {found.run}, {local_time(found.started)}: {found.kept:,} kept of {found.fetched:,} fetched",
+        style="bold",
+    )
+    stretches = [
+        (
+            f"{each.seconds:,.1f} s",
+            each.fetched,
+            each.kept,
+            f"{each.harvest:4.0%} {'#' * round(20 * each.harvest)}",
+        )
+        for each in found.over_time
+    ]
+    hosts = [(each.host, each.fetched, each.kept, f"{each.kept / each.fetched:4.0%}") for each in found.hosts]
+    for part in (
+        table(("after", "fetched", "kept", "harvest"), stretches),
+        table(("host", "fetched", "kept", "yield"), hosts),
+        table(("outcome", "pages"), found.outcomes.items()),
+    ):
+        out.print()
+        out.print(part)
+    if found.earlier_runs:
+        out.print(f"\nEarlier crawls, for --run: {', '.join(map(str, found.earlier_runs))}", style="dim")
+    return None
 
 
 def why(

@@ -54,7 +54,7 @@ def is_html(response: Response) -> bool:
     return "html" in (response.header("content-type") or "html").lower() and not is_binary
 
 
-def read_html(response: Response) -> Page:
+def read_html(response: Response, obey_nofollow: bool = True) -> Page:
     url = response.url
     encoding, source = html_to_unicode(response.header("content-type"), response.body, url=url)
     tree = LexborHTMLParser(source)
@@ -84,13 +84,15 @@ def read_html(response: Response) -> Page:
         emphasis=[words for block in division.main for words in block.emphasis],
         noindex="noindex" in robots,
     )
+    if obey_nofollow:
+        layout.anchors = [anchor for anchor in layout.anchors if not anchor.nofollow]
     links = find_links(tree, layout, division.roles, url, encoding)
     refresh = refresh_target(metadata.first("refresh"), url, encoding)
     if refresh and len(document.text) <= MAX_SHELL_LENGTH and not tree.css_first("noscript meta"):
         return Page(document, [], forwards_to=refresh)
     if refresh:
         links.append(Link(refresh, ""))
-    return Page(document, [] if "nofollow" in robots else links)
+    return Page(document, [] if obey_nofollow and "nofollow" in robots else links)
 
 
 def _join(blocks: list[Block]) -> str:

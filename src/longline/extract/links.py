@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser
 
-from longline.extract.layout import Layout, Role
+from longline.extract.layout import Block, Layout, Role
+from longline.extract.main_text import LINK_SHARE
 from longline.model import Link
 from longline.urls import resolve
 
@@ -46,18 +47,28 @@ def refresh_target(content: str, url: str, encoding: str) -> str | None:
 
 def _as_written(tree: LexborHTMLParser, layout: Layout, roles: list[Role]) -> Iterator[Link]:
     block, offset = -1, 0
+    headings = _headings_above(layout.blocks)
     for anchor in layout.anchors:
-        if anchor.nofollow:
-            continue
         words = " ".join(anchor.text.split())[:MAX_ANCHOR_LENGTH]
         context, in_menu = "", False
         if anchor.block < len(layout.blocks):
-            text, in_menu = layout.blocks[anchor.block].text, roles[anchor.block] is Role.MENU
-            offset = offset if anchor.block == block else 0
-            block = anchor.block
-            if words and (at := text.find(words, offset, offset + 5000)) >= 0:
+            around, in_menu = layout.blocks[anchor.block], roles[anchor.block] is Role.MENU
+            text, offset, block = around.text, offset if anchor.block == block else 0, anchor.block
+            if around.link_size > LINK_SHARE * around.size:
+                context = headings[block]  # the words beside it belong to other links
+            elif words and (at := text.find(words, offset, offset + 5000)) >= 0:
                 offset = at + len(words)
                 context = f"{text[max(0, at - CONTEXT_REACH) : at]}\t{text[offset : offset + CONTEXT_REACH]}"
         yield Link(anchor.href.partition("#")[0], words, context.strip(), in_menu)
     for frame in tree.css("frame[src], iframe[src]"):
         yield Link(frame.attributes["src"] or "", "")
+
+
+def _headings_above(blocks: list[Block]) -> list[str]:
+    """For each block, the heading of its section."""
+    headings, current = [], ""
+    for block in blocks:
+        if block.is_heading and not block.links:
+            current = block.text[:CONTEXT_REACH]
+        headings.append(current)
+    return headings

@@ -1,48 +1,84 @@
-"""The verdict on a page, and the promise of its links."""
+"""The verdict on a page."""
 
-from longline.focus.profile import Profile, weighted_parts
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from longline.focus.evidence import Evidence, examine
+from longline.focus.keywords import Keywords
+from longline.focus.profile import Profile
 from longline.focus.scope import Scope, UrlPatterns
-from longline.model import Analysis, Decision, Link, Outcome, Verdict
+from longline.model import Analysis, Decision, Document, Outcome, Verdict
 from longline.settings.topic import TopicSettings
-from longline.text.tokens import analyse
+from longline.urls import fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class Lessons:
+    """What a topic knows beyond its settings."""
+
+    version: int = 0  # changes with whatever would change a verdict, the marks apart
+    profile: Profile = field(default_factory=dict)
+    marks: Mapping[int, bool] = field(default_factory=dict)  # by page id: on topic or off
+    barren: frozenset[str] = frozenset()  # hosts and URL patterns
+
+
+def evidence_basis(settings: TopicSettings) -> int:
+    """A hash of the settings that a page's evidence depends on."""
+    return fingerprint(settings.keywords, settings.focus.weights.model_dump())
 
 
 class Judge:
-    def __init__(self, topic: TopicSettings) -> None:
-        self.scope = Scope(topic)
-        self._focus = topic.focus
-        self._keep = UrlPatterns(topic.focus.keep)
-        self._profile = Profile(topic.weighted_keywords)
+    def __init__(self, settings: TopicSettings, lessons: Lessons) -> None:
+        self.lessons = lessons
+        self.focus = settings.focus
+        self.scope = Scope(settings, lessons.barren)
+        self.keywords = Keywords(settings.weighted_keywords)
+        self._keep = UrlPatterns(settings.focus.keep)
 
-    def verdict(self, url: str, analysis: Analysis, noindex: bool) -> Verdict:
-        relevance = (
-            self._profile.cosine(weighted_parts(analysis, self._focus.weights)) if self._profile else 0.0
+    def examine(self, document: Document, analysis: Analysis) -> Evidence:
+        return examine(document, analysis, self.keywords, self.focus.weights)
+
+    def own_relevance(self, evidence: Evidence) -> float:
+        vocabulary = self.lessons.profile.get(evidence.language)
+        if vocabulary is None:
+            return evidence.keywords
+        blend = (
+            vocabulary.trust * vocabulary.score(evidence.terms) + (1 - vocabulary.trust) * evidence.keywords
         )
-        return Verdict(self._decide(url, analysis, noindex, relevance), relevance)
+        return min(1.0, max(0.0, blend))
 
-    def _decide(self, url: str, analysis: Analysis, noindex: bool, relevance: float) -> Decision:
-        if noindex:
+    def verdict(self, page: int, url: str, evidence: Evidence, lent: float = 0.0) -> Verdict:
+        """`lent` is the relevance that the links to a short page add."""
+        own = self.own_relevance(evidence)
+        relevance = min(1.0, own + lent * evidence.brevity)
+        mark, threshold = self.lessons.marks.get(page), self.focus.threshold
+        if mark is not None:
+            own = relevance = max(own, 2 * threshold) if mark else 0.0
+        return Verdict(self._decide(url, evidence, mark, own, relevance), relevance, own)
+
+    def _decide(
+        self, url: str, evidence: Evidence, mark: bool | None, own: float, relevance: float
+    ) -> Decision:
+        if evidence.noindex:
             return Decision(Outcome.NOINDEX, "the page asks not to be indexed")
         if exclusion := self.scope.exclusion(url):
             return exclusion
-        if not any(analysis[part].tokens for part in ("title", "body", "rest")):
+        if evidence.is_empty:
             return Decision(Outcome.EMPTY, "it has no text; a script may build it in the browser")
-        if not self._profile:
+        if mark is not None:
+            outcome = Outcome.KEPT if mark else Outcome.OFF_TOPIC
+            return Decision(outcome, f"it is marked as {'on' if mark else 'off'} topic")
+        if not self.keywords:
             return Decision(Outcome.KEPT, "the topic has no keywords, so it keeps every page")
         if (pattern := self._keep.match(url)) is not None:
             return Decision(Outcome.KEPT, f"it matches '{pattern}' in focus.keep")
-        threshold = self._focus.threshold
-        if relevance >= threshold:
+        threshold = self.focus.threshold
+        if own >= threshold:
             return Decision(
                 Outcome.KEPT, f"its relevance {relevance:.3f} reaches the threshold {threshold:g}"
             )
+        if relevance >= threshold:
+            return Decision(Outcome.KEPT, "it is short, and the link or page that leads to it is on topic")
         return Decision(
             Outcome.OFF_TOPIC, f"its relevance {relevance:.3f} is below the threshold {threshold:g}"
         )
-
-    def promise(self, link: Link, relevance: float) -> float:
-        """How likely `link` is to lead to the topic, from a page of this `relevance`."""
-        if not self._profile:
-            return 0.0
-        words = self._profile.cosine([(analyse(link.anchor), 3.0), (analyse(link.context), 1.0)])
-        return 0.7 * relevance + 0.3 * words

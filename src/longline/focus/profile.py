@@ -1,47 +1,37 @@
-"""A topic as a vector of terms, and the cosine of a text against it."""
+"""What a topic has learned: for each language, weights for the words that tell its pages from others."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from typing import NamedTuple
 
-from longline.model import Analysed, Analysis
-from longline.settings.topic import Keyword, TagWeights
-from longline.text.tokens import COMMON_TERMS, analyse
-
-Vector = dict[str, float]
+from longline.focus.terms import Terms
 
 
-class Profile:
-    def __init__(self, keywords: Iterable[Keyword]) -> None:
-        weights: defaultdict[str, float] = defaultdict(float)
-        for keyword in keywords:
-            weights[analyse(keyword.text).tokens] += keyword.weight
-        norm = math.hypot(*weights.values())
-        self._weights = {term: weight / norm for term, weight in weights.items()}
+class Vocabulary(NamedTuple):
+    """A linear model over tf-idf vectors, scaled to read like a keyword cosine."""
 
-    def __bool__(self) -> bool:
-        return bool(self._weights)
+    words: dict[str, tuple[float, float]]  # each with its idf and its weight
+    rare_idf: float  # of a word that is not listed
+    baseline: float  # the score of a page with no listed word
+    trust: float  # the share of a page's relevance that comes from here rather than from the keywords
 
-    def cosine(self, parts: Iterable[tuple[Analysed, float]]) -> float:
-        counts: defaultdict[str, float] = defaultdict(float)
-        hits: defaultdict[str, float] = defaultdict(float)
-        for analysed, weight in parts:
-            for term, count in Counter(f"{analysed.tokens} {analysed.words}".split()).items():
-                counts[term] += count * weight
-            padded = f" {analysed.tokens} "
-            for term in self._weights:
-                hits[term] += padded.count(f" {term} ") * weight
-        size = sum(c for t, c in counts.items() if len(t) > 1 and t not in COMMON_TERMS and not t.isdigit())
-        size = max(size, sum(hits.values()))
-        return sum(self._weights[term] * math.sqrt(count / size) for term, count in hits.items() if count)
+    def shares(self, terms: Terms) -> Terms:
+        """What each word adds to the score, or takes from it."""
+        shares, length, unlisted = {}, 0.0, (self.rare_idf, 0.0)
+        for term, count in terms.items():
+            idf, weight = self.words.get(term, unlisted)
+            value = damp(count) * idf
+            length += value * value
+            if weight:
+                shares[term] = value * weight
+        length = math.sqrt(length)
+        return {term: share / length for term, share in shares.items()}
+
+    def score(self, terms: Terms) -> float:
+        return self.baseline + sum(self.shares(terms).values())
 
 
-def weighted_parts(analysis: Analysis, weights: TagWeights) -> list[tuple[Analysed, float]]:
-    return [
-        (analysis["title"], weights.title),
-        (analysis["keywords"], weights.meta),
-        (analysis["description"], weights.meta),
-        (analysis["headings"], weights.headings),
-        (analysis["emphasis"], weights.emphasis),
-        (analysis["body"], 1.0),
-    ]
+Profile = dict[str, Vocabulary]  # by language
+
+
+def damp(count: float) -> float:
+    return 1 + math.log(count) if count > 1 else count

@@ -1,17 +1,18 @@
 """Which addresses a topic may fetch at all."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from longline.model import Decision, Outcome
 from longline.settings.topic import TopicSettings
-from longline.urls import hostname_of, page_key, readable, site_of
+from longline.urls import host_of, hostname_of, page_key, pattern_of, readable, site_of
 
 _NOT_A_DOCUMENT = re.compile(
     r"[^?]*\.(?:jpe?g|png|gif|webp|avif|bmp|ico|svg|tiff?|css|js|mjs|woff2?|ttf|otf|eot|mp[34]|m4[av]|avi|mov|mkv"
     r"|wmv|flv|webm|wav|ogg|swf|exe|msi|dmg|apk|iso|deb|rpm)(?:\?|$)",
     re.IGNORECASE,
 )
+_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?")
 
 
 class UrlPatterns:
@@ -29,26 +30,37 @@ class UrlPatterns:
         return next((p.pattern for p in self._patterns if any(map(p.search, spellings))), None)
 
 
+def _within(url: str, sites: Collection[str]) -> str:
+    """The one of `sites` that is the address's host or a domain above it."""
+    name = hostname_of(url)
+    while name and name not in sites:
+        name = name.partition(".")[2]
+    return name
+
+
 class Scope:
-    def __init__(self, topic: TopicSettings) -> None:
+    def __init__(self, topic: TopicSettings, barren: Collection[str] = ()) -> None:
         self._seeds = {page_key(seed) for seed in topic.seeds}
         self._sites = {site_of(seed) for seed in topic.seeds}
         self._anywhere = topic.crawl.scope == "web"
         self._include = UrlPatterns(topic.crawl.include)
         self._exclude = UrlPatterns(topic.crawl.exclude)
+        entries = topic.focus.blacklist
+        self._banned_hosts = {
+            entry.lower().removeprefix("www.") for entry in entries if _HOST.fullmatch(entry)
+        }
+        self._banned = UrlPatterns(entry for entry in entries if not _HOST.fullmatch(entry))
+        self._barren = barren
 
     def in_seed_sites(self, url: str) -> bool:
-        name = hostname_of(url)
-        while name and name not in self._sites:
-            name = name.partition(".")[2]
-        return bool(name)
+        return bool(_within(url, self._sites))
 
     def refusal(self, url: str, from_seed: bool = False) -> Decision | None:
         """Why `url` is not to be fetched. `from_seed` marks a seed or where one redirects to."""
         if not (self._anywhere or self.in_seed_sites(url)):
             return Decision(Outcome.OUT_OF_SCOPE, "it is outside the seeds' sites")
-        if exclusion := self.exclusion(url):
-            return exclusion
+        if refusal := self.exclusion(url) or self.barrenness(url):
+            return refusal
         if from_seed:
             return None
         if self._include and not self._include.match(url):
@@ -58,6 +70,25 @@ class Scope:
         return None
 
     def exclusion(self, url: str) -> Decision | None:
-        if (pattern := self._exclude.match(url)) is not None and page_key(url) not in self._seeds:
-            return Decision(Outcome.EXCLUDED, f"it matches '{pattern}' in crawl.exclude")
+        """The owner's word against `url`, which also hides it if it is stored. It never holds for a seed."""
+        if (pattern := self._exclude.match(url)) is not None:
+            decision = Decision(Outcome.EXCLUDED, f"it matches '{pattern}' in crawl.exclude")
+        elif entry := self._banned.match(url) or self._banned_host(url):
+            decision = Decision(Outcome.BLACKLISTED, f"it matches '{entry}' in focus.blacklist")
+        else:
+            return None
+        return None if page_key(url) in self._seeds else decision
+
+    def _banned_host(self, url: str) -> str | None:
+        if not self._banned_hosts:
+            return None
+        return host_of(url) if host_of(url) in self._banned_hosts else _within(url, self._banned_hosts)
+
+    def barrenness(self, url: str) -> Decision | None:
+        if self._barren and not self.in_seed_sites(url):
+            for entry in (host_of(url), pattern_of(url)):
+                if entry in self._barren:
+                    return Decision(
+                        Outcome.BLACKLISTED, f"{entry} gave no page on topic; see `longline topic blacklist`"
+                    )
         return None

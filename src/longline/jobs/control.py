@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -20,23 +20,15 @@ class Progress:
 
 @dataclass(frozen=True, slots=True)
 class Control:
-    report: Callable[[Progress], None]  # called from the job's own thread
-    stop: threading.Event
+    report: Callable[[Progress], None] = lambda _: None  # called from the job's own thread
+    stop: threading.Event = field(default_factory=threading.Event)
 
     def run(self, job: Coroutine[Any, Any, T]) -> T:
         """Run `job` on a thread of its own, so that a caller with an event loop, like a notebook, can too.
 
         Ctrl-C asks the job to stop, and is raised once it has; a second Ctrl-C does not wait.
         """
-        outcome: Future[T] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(asyncio.run(job))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=work, name="longline-job", daemon=True).start()
+        outcome = start_thread(lambda: asyncio.run(job))
         try:
             _wait_for(outcome)
         except KeyboardInterrupt:
@@ -44,6 +36,20 @@ class Control:
             _wait_for(outcome)
             raise
         return outcome.result()
+
+
+def start_thread(work: Callable[[], T]) -> Future[T]:
+    """Unlike an executor's thread, it does not keep the process alive: every job may be killed."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="longline-job", daemon=True).start()
+    return outcome
 
 
 def _wait_for(outcome: Future[T]) -> None:

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from longline.graph.pagerank import link_matrix, pagerank
 from longline.jobs.batches import ROWS, batches
 from longline.runtime import Topic
-from longline.store.packing import unpack_anchors, unpack_targets
+from longline.store.packing import unpack, unpack_targets
 from longline.store.topic import Transaction
 from longline.text.anchors import useful_anchor
 
 MAX_ANCHORS = 8  # different texts for one page
-MAX_REDIRECT_HOPS = 10
 
 _RANKED = "ranked-links"
 
@@ -52,18 +51,13 @@ def rank(topic: Topic) -> None:
 def load_graph(tx: Transaction) -> Graph:
     ids = tx.links.sources()
     position = {page: at for at, page in enumerate(ids)}
-    redirects = tx.links.redirects()
-    for source, target in redirects.items():
-        for _ in range(MAX_REDIRECT_HOPS):
-            target = redirects.get(target, target)
-        if target not in redirects and target in position:
-            position[source] = position[target]
+    position |= {page: position[end] for page, end in tx.links.redirects().items() if end in position}
 
     degrees, targets = [], []
     anchors: defaultdict[int, set[str]] = defaultdict(set)
-    for source, (packed_targets, packed_anchors) in enumerate(tx.links.scan()):
+    for source, packed in enumerate(tx.links.scan()):
         linked = []
-        for page, anchor in zip(unpack_targets(packed_targets), unpack_anchors(packed_anchors), strict=True):
+        for page, (anchor, *_) in zip(unpack_targets(packed.targets), unpack(packed.texts), strict=True):
             if (target := position.get(page, source)) != source:
                 linked.append(target)
                 if anchor and len(anchors[target]) < MAX_ANCHORS and (useful := useful_anchor(anchor)):

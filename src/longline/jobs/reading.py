@@ -2,13 +2,22 @@
 
 from dataclasses import dataclass
 
-from longline.digest import digest
+from longline.digest import Digest, digest
 from longline.errors import UnsupportedFormatError
-from longline.focus.judge import Judge
+from longline.focus.judge import Judge, Lessons, evidence_basis
+from longline.focus.link_words import LinkWords, link_text
+from longline.focus.promise import first_promise, on_topic_share
 from longline.model import Decision, Lead, Outcome, Response, Verdict
 from longline.settings.topic import TopicSettings
 from longline.store import warc
-from longline.store.packing import PackedDocument, PackedLinks, pack_document, pack_links
+from longline.store.packing import (
+    PackedDocument,
+    PackedEvidence,
+    PackedLinks,
+    pack_document,
+    pack_evidence,
+    pack_links,
+)
 from longline.urls import hash63, page_id
 
 
@@ -16,7 +25,9 @@ from longline.urls import hash63, page_id
 class Read:
     fingerprint: int
     document: PackedDocument
+    evidence: PackedEvidence
     verdict: Verdict
+    on_topic: bool  # even if it is not kept, as a list that asks not to be indexed
     links: PackedLinks
     leads: list[Lead]
     original: bytes | None
@@ -47,6 +58,7 @@ Reading = Read | Unchanged | Forwarded | Unread
 class ReaderSpec:
     topic_id: int
     settings: TopicSettings
+    lessons: Lessons
 
     def build(self) -> "Reader":
         return Reader(self)
@@ -55,8 +67,9 @@ class ReaderSpec:
 class Reader:
     def __init__(self, spec: ReaderSpec) -> None:
         self._topic_id = spec.topic_id
-        self._store_off_topic = spec.settings.focus.store_off_topic
-        self._judge = Judge(spec.settings)
+        self._judge = Judge(spec.settings, spec.lessons)
+        self._link_words = LinkWords(self._judge)
+        self._basis = evidence_basis(spec.settings)
 
     def read_fetched(self, response: Response, known_fingerprint: int | None) -> Reading:
         return self._read(response, known_fingerprint, is_new=True)
@@ -74,22 +87,39 @@ class Reader:
         if page.forwards_to:
             return Forwarded(page.forwards_to)
 
-        verdict = self._judge.verdict(response.url, page.analysis, page.document.noindex)
-        leads = [
-            Lead(
-                page_id(self._topic_id, link.url),
-                link.url,
-                "" if link.in_menu else link.anchor,
-                self._judge.promise(link, verdict.relevance),
-                self._judge.scope.refusal(link.url),
-            )
-            for link in page.links
-        ]
+        targets = [page_id(self._topic_id, link.url) for link in page.links]
         document = pack_document(page.document, page.analysis, page.top_words, page.group)
-        links = pack_links([lead.id for lead in leads], [lead.anchor for lead in leads])
-        fingerprint = hash63(document.document + links.targets)
+        fingerprint = hash63(document.document + str(targets).encode())
         if fingerprint == known_fingerprint:
             return Unchanged()
-        is_dropped = verdict.decision.outcome is Outcome.OFF_TOPIC and not self._store_off_topic
-        original = warc.to_record(response) if is_new and not is_dropped else None
-        return Read(fingerprint, document, verdict, links, leads, original)
+
+        judge, threshold = self._judge, self._judge.focus.threshold
+        evidence = judge.examine(page.document, page.analysis)
+        verdict = judge.verdict(page_id(self._topic_id, response.url), response.url, evidence)
+        leads, links = self._follow(page, targets, on_topic_share(verdict.relevance, threshold))
+        is_dropped = verdict.decision.outcome is Outcome.OFF_TOPIC and not judge.focus.store_off_topic
+        return Read(
+            fingerprint,
+            document,
+            pack_evidence(evidence, evidence.keywords, evidence.brevity, self._basis, judge.lessons.version),
+            verdict,
+            verdict.kept or verdict.relevance >= threshold,
+            links,
+            leads,
+            original=warc.to_record(response) if is_new and not is_dropped else None,
+        )
+
+    def _follow(self, page: Digest, targets: list[int], source: float) -> tuple[list[Lead], PackedLinks]:
+        texts = list(map(link_text, page.links))
+        words = list(map(self._link_words.log_odds, texts))
+        leads = [
+            Lead(
+                target,
+                link.url,
+                text.anchor,
+                first_promise(odds, source),
+                self._judge.scope.refusal(link.url),
+            )
+            for link, target, text, odds in zip(page.links, targets, texts, words, strict=True)
+        ]
+        return leads, pack_links(targets, words, texts)

@@ -4,12 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from longline.focus.policy import FrontierPolicy
 from longline.jobs import indexing
 from longline.jobs.batches import DOCUMENTS, batches
 from longline.jobs.control import Control, Progress
+from longline.jobs.learning.learner import Learner, learner_of
+from longline.jobs.learning.lessons import load_lessons
 from longline.jobs.rank import rank
 from longline.jobs.reading import Read, Reader, ReaderSpec
-from longline.jobs.rejudge import rejudge
 from longline.jobs.saving import save_readings
 from longline.jobs.workers import TaskError, Workers
 from longline.runtime import Topic
@@ -25,17 +27,24 @@ class ReindexSummary:
 
 
 async def reindex(topic: Topic, control: Control) -> ReindexSummary:
+    with learner_of(topic) as learner:
+        return await _reindex(topic, control, learner)
+
+
+async def _reindex(topic: Topic, control: Control, learner: Learner | None) -> ReindexSummary:
     summary = ReindexSummary()
-    rejudge(topic)
     with topic.store.read() as tx:
-        ids = tx.records.pages()
-    async with Workers(topic.processes, ReaderSpec(topic.store.id, topic.settings)) as workers:
+        ids, spec = tx.records.pages(), ReaderSpec(topic.store.id, topic.settings, load_lessons(tx))
+    async with Workers(topic.processes, spec) as workers:
         for batch in batches(ids, DOCUMENTS):
             if control.stop.is_set():
                 summary.stopped = True
                 break
             control.report(Progress("reading", summary.read, len(ids)))
             await _reread(topic, workers, batch, summary)
+    if learner:
+        control.report(Progress("judging"))
+        learner.settle(everywhere=True)
     if summary.stopped:
         indexing.drain(topic)
     else:
@@ -67,7 +76,9 @@ async def _reread(
         pages = [
             page for page in tx.pages.get(results).values() if page.fetched_at == before[page.id].fetched_at
         ]
-        save_readings(tx, {p: r for p in pages if isinstance(r := results[p.id], Read)}, topic.settings.crawl)
+        save_readings(
+            tx, {p: r for p in pages if isinstance(r := results[p.id], Read)}, FrontierPolicy(topic.settings)
+        )
     summary.read += len(results)
     summary.failures |= {
         before[p].url: str(error) for p, error in results.items() if isinstance(error, Exception)

@@ -1,9 +1,10 @@
 """Writing what workers have read into the store."""
 
+import time
 from collections.abc import Mapping
 
+from longline.focus.policy import FrontierPolicy
 from longline.jobs.reading import Read
-from longline.settings.topic import CrawlSettings
 from longline.store.documents import NewDocument
 from longline.store.frontier import Offer
 from longline.store.pages import PageRow
@@ -11,7 +12,7 @@ from longline.store.topic import Transaction
 from longline.text.anchors import useful_anchor
 
 
-def save_readings(tx: Transaction, readings: Mapping[PageRow, Read], settings: CrawlSettings) -> None:
+def save_readings(tx: Transaction, readings: Mapping[PageRow, Read], policy: FrontierPolicy) -> None:
     if not readings:
         return
     pairs = readings.items()
@@ -27,5 +28,10 @@ def save_readings(tx: Transaction, readings: Mapping[PageRow, Read], settings: C
             for page, read in pairs
         }
     )
+    tx.evidence.save({page.id: read.evidence for page, read in pairs}, time.time())
     tx.links.save({page.id: read.links for page, read in pairs})
-    tx.frontier.offer((Offer(page.id, page.depth + 1, read.leads) for page, read in pairs), settings)
+    offers = (
+        Offer(page.id, page.depth + 1, 0 if read.on_topic else page.tunnel + 1, read.leads)
+        for page, read in pairs
+    )
+    tx.frontier.offer(offers, policy)

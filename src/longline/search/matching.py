@@ -26,6 +26,11 @@ def loose_matches(query: Query, weights: RankingSettings) -> Clause | None:
     return Group(all_of=_bindings(query), any_of=_scores(query, weights), none_of=unwanted)
 
 
+def any_match(query: Query, weights: RankingSettings) -> Clause:
+    """What holds at least one of the words."""
+    return Group(all_of=[Group(any_of=list(map(_holds, query.words)))], bonuses=_scores(query, weights))
+
+
 def _bindings(query: Query) -> list[Clause]:
     sites = [Tokens(fields.SITE, (site,)) for site in query.sites]
     return [*map(_holds, query.phrases), *([Group(any_of=sites)] if sites else [])]

@@ -9,6 +9,7 @@ from longline.text.highlight import Marked
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    id: int
     url: str
     marked_title: Marked
     marked_snippet: Marked

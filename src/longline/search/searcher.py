@@ -64,6 +64,7 @@ def _hit(ranked: Ranked, stored: Stored, query: Query) -> Hit:
     if not (snippet.has_match or title.has_match):  # then show where the match is, if a text has it
         snippet = next((other for other in map(highlighter.snippet, texts[1:]) if other.has_match), snippet)
     return Hit(
+        id=ranked.id,
         url=url,
         marked_title=title,
         marked_snippet=snippet,

@@ -5,15 +5,16 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from platformdirs import user_data_path
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from longline.errors import UnknownTopicError
 from longline.settings import files
 from longline.settings.section import Section, plain_key
 from longline.settings.topic import Keyword, TopicSettings
+from longline.urls import parse_typed
 
 _TOPIC_NAME = re.compile(r"\w[\w.-]{0,63}")
 
@@ -21,11 +22,25 @@ _TOPIC_NAME = re.compile(r"\w[\w.-]{0,63}")
 class ServerSettings(Section):
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=0, le=65535)
+    log_days: float = Field(30, ge=0, le=3650)
+
+
+def _check_template(template: str) -> str:
+    if "{query}" not in template:
+        raise ValueError("put {query} where the search words go")
+    parse_typed(template)
+    return template
+
+
+class DiscoverySettings(Section):
+    searxng: Annotated[str, AfterValidator(parse_typed)] | None = None
+    search_url: Annotated[str, AfterValidator(_check_template)] | None = None
 
 
 class HomeSettings(Section):
     processes: int | None = Field(None, ge=1, le=256)
     server: ServerSettings = ServerSettings()
+    discovery: DiscoverySettings = DiscoverySettings()
 
 
 class Home:
@@ -77,8 +92,6 @@ class Home:
 
         path = self.topic_path(name)
         is_new = not path.exists()
-        if is_new and not seeds:
-            self.topic(name)
         given: dict[str, Any] = {"seeds": seeds, "keywords": keywords}
         added = files.validate(TopicSettings, given, "options")
         old = TopicSettings() if is_new else self.topic(name)
@@ -92,7 +105,7 @@ class Home:
             _set_list(document, key, getattr(old, key), values)
         if is_new and depth is not None:
             document["crawl"] = {"depth": depth}
-        if document.as_string() != before:
+        if is_new or document.as_string() != before:
             with files.replacing(path) as file:
                 file.write(document.as_string().encode())
 

@@ -52,6 +52,12 @@ def _check_pattern(pattern: str) -> str:
     return pattern
 
 
+def _plain_domains(entries: Any) -> Any:
+    """People write *.ads.example for a domain with its subdomains, which a plain host name means here."""
+    listed = _as_list(entries)
+    return [str(entry).strip().removeprefix("*.") for entry in listed] if isinstance(listed, list) else listed
+
+
 def _check_proxy(proxy: str) -> str:
     if proxy and not re.fullmatch(r"https?://[^/\s]+/?", proxy):
         raise ValueError("write it as http://host:port or http://user:password@host:port")
@@ -104,7 +110,11 @@ class TagWeights(Section):
 
 
 class FocusSettings(Section):
-    threshold: float = Field(0.06, ge=0, le=1)
+    threshold: float = Field(0.08, ge=0, le=1)
+    link_threshold: float = Field(0.0001, ge=0, le=1)
+    tunnel: int = Field(3, ge=0, le=1000)
+    learn: bool = True
+    blacklist: Annotated[Patterns, BeforeValidator(_plain_domains)] = []
     keep: Patterns = []
     store_off_topic: bool = True
     weights: TagWeights = TagWeights()

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import Select, delete, select
 
-from longline.model import Analysis, Document, Verdict
+from longline.model import Analysis, Document, Outcome, Verdict
 from longline.store.dirty import DirtyMarks
 from longline.store.packing import PackedDocument, unpack_analysis, unpack_document, unpack_top_words
 from longline.store.schema import contents, documents, pages
@@ -78,13 +78,16 @@ class Documents(Tables):
         query = select(documents.c.id).where(documents.c.topic == self._topic).order_by(documents.c.id)
         return list(self._connection.scalars(query.where(documents.c.kept) if only_kept else query))
 
+    def by_relevance(self, kept: bool, limit: int) -> dict[int, float]:
+        """The most relevant of those that are kept, or of those that are off topic."""
+        outcome = Outcome.KEPT if kept else Outcome.OFF_TOPIC
+        query = select(documents.c.id, documents.c.relevance).join(pages, pages.c.id == documents.c.id)
+        query = query.where(pages.c.topic == self._topic, pages.c.outcome == outcome)
+        return dict(self._connection.execute(query.order_by(documents.c.relevance.desc()).limit(limit)).all())
+
     def relevance(self, page: int) -> float | None:
         found: float | None = self._connection.scalar(self._of([page], documents.c.relevance))
         return found
-
-    def highest_relevance(self) -> float:
-        query = select(func.max(documents.c.relevance)).where(documents.c.topic == self._topic)
-        return self._connection.scalar(query) or 0.0
 
     def signals(self, ids: Collection[int]) -> dict[int, Signals]:
         """Of those that are kept: the index may still hold one that no longer is."""
@@ -134,4 +137,4 @@ class Documents(Tables):
 
 
 def _judged(verdict: Verdict) -> dict[str, Any]:
-    return {"kept": verdict.kept, "relevance": verdict.relevance}
+    return {"kept": verdict.kept, "relevance": verdict.relevance, "own_relevance": verdict.own_relevance}

@@ -3,12 +3,11 @@
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from sqlalchemy import bindparam, case, delete, func, insert, or_, select, true
 
-from longline.model import Decision, Lead, Outcome
-from longline.settings.topic import CrawlSettings
+from longline.model import Decision, Lead, Outcome, Position
 from longline.store.links import Links
 from longline.store.packing import unpack_targets
 from longline.store.pages import PAGE_ROWS, PageRow, Pages
@@ -17,8 +16,9 @@ from longline.store.sql import Tables, Values
 from longline.urls import host_of
 
 QUEUED = Decision(Outcome.QUEUED, "it waits to be fetched")
-MATERIAL_GAIN = 1.1  # a waiting page's score is rewritten only if it grows by this factor
-DEPTH_COST = 1e-6  # of two equally promising pages, the shallower goes first
+MATERIAL_CHANGE = 1.1  # a score is rewritten only if it changes by this factor
+# These outcomes follow from a page's position alone, and change with it.
+BY_POSITION = (Outcome.QUEUED, Outcome.TOO_DEEP, Outcome.UNPROMISING)
 
 _WAITING = pages.c.waiting == true()
 _NEXT_UP = (
@@ -29,11 +29,20 @@ _NEXT_UP = (
 )
 
 
+class Policy(Protocol):
+    def priority(self, position: Position) -> float:
+        """Higher goes first."""
+
+    def refusal(self, position: Position) -> Decision | None:
+        """Why a page here is not to be fetched."""
+
+
 class Offer(NamedTuple):
-    """The leads that one page gives, and the depth at which they lie."""
+    """The leads that one page gives, and how far out they lie."""
 
     referrer: int | None
     depth: int
+    tunnel: int
     leads: Iterable[Lead]
 
 
@@ -42,68 +51,56 @@ class _Candidate:
     lead: Lead
     referrer: int | None
     depth: int
-
-
-def priority(settings: CrawlSettings, score: float, depth: int) -> float:
-    if settings.strategy == "best-first":
-        return score - DEPTH_COST * depth
-    return depth if settings.strategy == "depth-first" else -depth
-
-
-def too_deep(settings: CrawlSettings, depth: int) -> Decision | None:
-    if depth <= settings.depth:
-        return None
-    return Decision(Outcome.TOO_DEEP, f"it lies more than crawl.depth ({settings.depth}) links from a seed")
+    tunnel: int
 
 
 class Frontier(Tables):
-    def offer(self, offers: Iterable[Offer], settings: CrawlSettings) -> None:
-        """Note new pages; of known ones, write only a lesser depth or a materially better score."""
+    def offer(self, offers: Iterable[Offer], policy: Policy) -> None:
+        """Note new pages; of known ones, write only a shorter way or a materially better score."""
         candidates: dict[int, _Candidate] = {}
-        for referrer, depth, leads in offers:
+        for referrer, depth, tunnel, leads in offers:
             for lead in leads:
                 if (other := candidates.get(lead.id)) is None:
-                    candidates[lead.id] = _Candidate(lead, referrer, depth)
+                    candidates[lead.id] = _Candidate(lead, referrer, depth, tunnel)
                     continue
-                other.depth = min(other.depth, depth)
+                other.depth, other.tunnel = min(other.depth, depth), min(other.tunnel, tunnel)
                 if lead.score > other.lead.score:
                     other.lead, other.referrer = lead, referrer
         if not candidates:
             return
 
-        known = select(pages.c.id, pages.c.depth, pages.c.score, pages.c.waiting, pages.c.host)
-        shallower: dict[int, int] = {}
-        better: dict[int, Values] = {}
-        raised: list[tuple[str, float]] = []
-        for page, depth, score, waiting, host in self._connection.execute(
+        known = select(pages.c.id, pages.c.depth, pages.c.tunnel, pages.c.score, pages.c.waiting)
+        moves: dict[int, Position] = {}
+        for page, depth, tunnel, score, waiting in self._connection.execute(
             known.where(self._among(pages.c.id, candidates))
         ):
-            candidate = candidates.pop(page)
-            if candidate.depth < depth:
-                shallower[page] = candidate.depth
-            if waiting and candidate.lead.score > score * MATERIAL_GAIN:
-                rank = priority(settings, candidate.lead.score, depth)
-                better[page] = {"score": candidate.lead.score, "priority": rank}
-                raised.append((host, rank))
-        self._update(pages, better)
-        self._announce(raised + self._add(candidates.values(), settings))
-        self._lift(shallower, settings)
+            new = candidates.pop(page)
+            if (
+                new.depth < depth
+                or new.tunnel < tunnel
+                or (waiting and new.lead.score > score * MATERIAL_CHANGE)
+            ):
+                moves[page] = Position(
+                    min(depth, new.depth), min(tunnel, new.tunnel), max(score, new.lead.score)
+                )
+        self._add(candidates.values(), policy)
+        self.move(moves, policy)
 
-    def _add(self, candidates: Iterable[_Candidate], settings: CrawlSettings) -> list[tuple[str, float]]:
+    def _add(self, candidates: Iterable[_Candidate], policy: Policy) -> None:
         now = time.time()
         rows: list[dict[str, Any]] = []
         for order, candidate in enumerate(candidates):
-            lead, depth = candidate.lead, candidate.depth
-            outcome, reason = lead.refusal or too_deep(settings, depth) or QUEUED
+            lead = candidate.lead
+            position = Position(candidate.depth, candidate.tunnel, lead.score)
+            outcome, reason = lead.refusal or policy.refusal(position) or QUEUED
             rows.append(
                 {
                     "id": lead.id,
                     "topic": self._topic,
                     "url": lead.url,
                     "host": host_of(lead.url),
-                    "depth": depth,
-                    "score": lead.score,
-                    "priority": priority(settings, lead.score, depth),
+                    **position._asdict(),
+                    "priority": policy.priority(position),
                     "found_at": now + order * 1e-6,  # ties go in the order in which the links stand
                     "referrer": candidate.referrer,
                     "anchor": lead.anchor,
@@ -114,29 +111,29 @@ class Frontier(Tables):
             )
         if rows:
             self._connection.execute(insert(pages), sorted(rows, key=lambda row: row["id"]))
-        return [(row["host"], row["priority"]) for row in rows if row["waiting"]]
+        self._announce((row["host"], row["priority"]) for row in rows if row["waiting"])
 
-    def _lift(self, depths: dict[int, int], settings: CrawlSettings) -> None:
-        """Give pages a lesser depth, and pass it on to all that they lead to."""
-        table, graph = Pages(self._connection, self._topic), Links(self._connection, self._topic)
-        while depths:
-            lifted = [row for row in table.get(depths).values() if depths[row.id] < row.depth]
-            changes: dict[int, dict[str, Any]] = {}
-            for row in lifted:
-                depth = depths[row.id]
-                changes[row.id] = {"depth": depth, "priority": priority(settings, row.score, depth)}
-                if row.outcome == Outcome.TOO_DEEP and not too_deep(settings, depth):
-                    changes[row.id] |= {"waiting": True, **QUEUED._asdict()}
-            self._update(pages, changes)
-            self._announce(
-                (r.host, changes[r.id]["priority"]) for r in lifted if changes[r.id].get("waiting", r.waiting)
+    def move(self, positions: Mapping[int, Position], policy: Policy) -> None:
+        """Give pages new positions. A lesser depth is passed on to all that a page leads to."""
+        table = Pages(self._connection, self._topic)
+        moves = {row: positions[row.id] for row in table.get(positions).values()} if positions else {}
+        while moves:
+            changes = {row: _columns_at(row, position, policy) for row, position in moves.items()}
+            self._update(pages, {row.id: columns for row, columns in changes.items()})
+            self._announce((row.host, new["priority"]) for row, new in changes.items() if new["waiting"])
+            onward = self._onward({row.id: new.depth for row, new in moves.items() if new.depth < row.depth})
+            lifted = (
+                (row for row in table.get(onward).values() if onward[row.id] < row.depth) if onward else ()
             )
-            onward: dict[int, int] = {}
-            for source in graph.of_pages(changes):
-                depth = depths[source.id] + (not source.is_redirect)
-                for target in unpack_targets(source.targets):
-                    onward[target] = min(depth, onward.get(target, depth))
-            depths = onward
+            moves = {row: row.position._replace(depth=onward[row.id]) for row in lifted}
+
+    def _onward(self, depths: Mapping[int, int]) -> dict[int, int]:
+        onward: dict[int, int] = {}
+        for source in Links(self._connection, self._topic).of_pages(depths) if depths else ():
+            depth = depths[source.id] + (not source.is_redirect)
+            for target in unpack_targets(source.targets):
+                onward[target] = min(depth, onward.get(target, depth))
+        return onward
 
     def requeue(self, changes: Mapping[PageRow, Values]) -> None:
         """Make pages wait again, due at once, and set the given columns."""
@@ -189,3 +186,11 @@ class Frontier(Tables):
         return (
             self._connection.scalar(select(func.count()).where(pages.c.topic == self._topic, _WAITING)) or 0
         )
+
+
+def _columns_at(row: PageRow, position: Position, policy: Policy) -> dict[str, Any]:
+    columns = {**position._asdict(), "priority": policy.priority(position), "waiting": row.waiting}
+    if row.outcome in BY_POSITION:
+        refusal = policy.refusal(position)
+        columns |= {"waiting": refusal is None, **(refusal or QUEUED)._asdict()}
+    return columns

@@ -18,6 +18,8 @@ class LinkRow(NamedTuple):
     targets: bytes
 
 
+_PACKED = [links.c[name] for name in PackedLinks._fields]
+_MAX_HOPS = 10
 _VERSION = "links"
 _ROWS = select(*(links.c[name] for name in LinkRow._fields))
 
@@ -45,21 +47,33 @@ class Links(Tables):
     def of_pages(self, pages: Collection[int]) -> list[LinkRow]:
         return list(map(LinkRow._make, self._connection.execute(_ROWS.where(self._among(links.c.id, pages)))))
 
+    def packed(self, pages: Collection[int]) -> dict[int, PackedLinks]:
+        rows = self._connection.execute(select(links.c.id, *_PACKED).where(self._among(links.c.id, pages)))
+        return {row[0]: PackedLinks._make(row[1:]) for row in rows}
+
+    def set_words(self, words: Mapping[int, bytes]) -> None:
+        self._update(links, {page: {"words": packed} for page, packed in words.items()})
+
     def redirect_of(self, page: int) -> int | None:
         return next(
             (unpack_targets(row.targets)[0] for row in self.of_pages([page]) if row.is_redirect), None
         )
 
     def redirects(self) -> dict[int, int]:
+        """Where each redirect leads in the end."""
         query = select(links.c.id, links.c.targets).where(links.c.topic == self._topic, links.c.is_redirect)
-        return {page: unpack_targets(packed)[0] for page, packed in self._connection.execute(query)}
+        hops = {page: unpack_targets(packed)[0] for page, packed in self._connection.execute(query)}
+        ends = hops
+        for _ in range(_MAX_HOPS):
+            ends = {page: hops.get(target, target) for page, target in ends.items()}
+        return ends
 
     def sources(self) -> list[int]:
         """The pages that have been read, in the order of `scan`."""
         return list(self._connection.scalars(self._of_read_pages(links.c.id)))
 
     def scan(self) -> Iterator[PackedLinks]:
-        query = self._of_read_pages(links.c.targets, links.c.anchors).execution_options(yield_per=1000)
+        query = self._of_read_pages(*_PACKED).execution_options(yield_per=1000)
         return map(PackedLinks._make, self._connection.execute(query))
 
     def _of_read_pages(self, *columns: Any) -> Select[*tuple[Any, ...]]:

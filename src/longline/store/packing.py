@@ -5,11 +5,11 @@ import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isal import isal_zlib
 
-from longline.model import Analysed, Analysis, Document
+from longline.model import Analysed, Analysis, Document, LinkText
 
 
 class PackedDocument(NamedTuple):
@@ -22,18 +22,41 @@ class PackedDocument(NamedTuple):
 
 class PackedLinks(NamedTuple):
     targets: bytes
-    anchors: bytes
+    words: bytes
+    texts: bytes
+
+
+class PackedEvidence(NamedTuple):
+    packed: bytes
+    keywords: float
+    brevity: float
+    basis: int
+    version: int
 
 
 def _pack(value: object) -> bytes:
     return isal_zlib.compress(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(), 1)
 
 
+def unpack(packed: bytes) -> Any:
+    return json.loads(isal_zlib.decompress(packed))
+
+
+def pack_evidence(
+    evidence: object, keywords: float, brevity: float, basis: int, version: int
+) -> PackedEvidence:
+    return PackedEvidence(_pack(evidence), keywords, brevity, basis, version)
+
+
+def pack_text(document: Document) -> bytes:
+    return _pack({field.name: getattr(document, field.name) for field in fields(document)})
+
+
 def pack_document(
     document: Document, analysis: Analysis, top_words: Iterable[tuple[str, int]], duplicate_group: int
 ) -> PackedDocument:
     return PackedDocument(
-        _pack({field.name: getattr(document, field.name) for field in fields(document)}),
+        pack_text(document),
         _pack(analysis),
         " ".join(f"{word} {count}" for word, count in top_words),
         date.fromisoformat(document.date).toordinal() if document.date else None,
@@ -42,11 +65,11 @@ def pack_document(
 
 
 def unpack_document(packed: bytes) -> Document:
-    return Document(**json.loads(isal_zlib.decompress(packed)))
+    return Document(**unpack(packed))
 
 
 def unpack_analysis(packed: bytes) -> Analysis:
-    return {name: Analysed(*parts) for name, parts in json.loads(isal_zlib.decompress(packed)).items()}
+    return {name: Analysed(*parts) for name, parts in unpack(packed).items()}
 
 
 def unpack_top_words(packed: str) -> dict[str, int]:
@@ -54,14 +77,17 @@ def unpack_top_words(packed: str) -> dict[str, int]:
     return dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
 
 
-def pack_links(targets: Sequence[int], anchors: Sequence[str]) -> PackedLinks:
-    return PackedLinks(struct.pack(f"<{len(targets)}q", *targets), _pack(anchors))
+def pack_links(targets: Sequence[int], words: Sequence[float], texts: Sequence[LinkText]) -> PackedLinks:
+    return PackedLinks(struct.pack(f"<{len(targets)}q", *targets), pack_words(words), _pack(texts))
+
+
+def pack_words(words: Sequence[float]) -> bytes:
+    return struct.pack(f"<{len(words)}e", *words)
 
 
 def unpack_targets(packed: bytes) -> tuple[int, ...]:
     return struct.unpack(f"<{len(packed) // 8}q", packed)
 
 
-def unpack_anchors(packed: bytes) -> list[str]:
-    anchors: list[str] = json.loads(isal_zlib.decompress(packed))
-    return anchors
+def unpack_link_texts(packed: bytes) -> list[LinkText]:
+    return list(map(LinkText._make, unpack(packed)))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
 
-from longline.model import Outcome
+from longline.model import Outcome, Position
 from longline.store.schema import pages
 from longline.store.sql import Tables, Values
 
@@ -16,6 +16,7 @@ class PageRow(NamedTuple):
     url: str
     host: str
     depth: int
+    tunnel: int
     score: float
     priority: float
     found_at: float
@@ -36,6 +37,24 @@ class PageRow(NamedTuple):
     def has_document(self) -> bool:
         return self.fingerprint is not None
 
+    @property
+    def position(self) -> Position:
+        return Position(self.depth, self.tunnel, self.score)
+
+
+class Place(NamedTuple):
+    """As much of a page as steering needs, which reads very many."""
+
+    id: int
+    url: str
+    host: str
+    depth: int
+    tunnel: int
+    score: float
+    referrer: int | None
+    outcome: str
+    has_document: bool
+
 
 PAGE_ROWS = select(*(pages.c[name] for name in PageRow._fields))
 
@@ -44,6 +63,14 @@ class Pages(Tables):
     def get(self, ids: Collection[int]) -> dict[int, PageRow]:
         rows = self._connection.execute(PAGE_ROWS.where(self._among(pages.c.id, ids)))
         return {row[0]: PageRow._make(row) for row in rows}
+
+    def places(self, ids: Collection[int]) -> list[Place]:
+        query = select(*(pages.c[name] for name in Place._fields[:-1]), pages.c.fingerprint.is_not(None))
+        return list(map(Place._make, self._connection.execute(query.where(self._among(pages.c.id, ids)))))
+
+    def kept_at(self, host: str) -> list[str]:
+        mine = pages.c.topic == self._topic, pages.c.outcome == Outcome.KEPT, pages.c.host == host
+        return list(self._connection.scalars(select(pages.c.url).where(*mine)))
 
     def update(self, changes: Mapping[int, Values]) -> None:
         """Set columns by page id. A page that is to start waiting goes through Frontier.requeue."""

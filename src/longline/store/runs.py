@@ -1,12 +1,23 @@
-"""Crawl runs and their page budgets."""
+"""Crawl runs: their page budgets, and what each saw."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import Select, case, delete, exists, insert, select, update
 
+from longline.model import Outcome
 from longline.store.holders import is_dead
-from longline.store.schema import hosts, runs
+from longline.store.schema import hosts, pages, runs, visits
 from longline.store.sql import Tables
+
+REPORTS_KEPT = 50
+
+
+class Sighting(NamedTuple):
+    at: float
+    host: str
+    outcome: str
+    counted: bool
 
 
 class Run(NamedTuple):
@@ -21,18 +32,48 @@ class Runs(Tables):
         statement = insert(runs).values(topic=self._topic, started_at=now, budget=budget, spent=0)
         return int(self._connection.scalars(statement.returning(runs.c.id)).one())
 
-    def spend(self, run: int, pages: int) -> int:
-        """Count fetched pages against the run's budget, and say how much of it is left."""
-        statement = update(runs).where(runs.c.id == run).values(spent=runs.c.spent + pages)
-        return int(self._connection.scalars(statement.returning(runs.c.budget - runs.c.spent)).one())
+    def observe(self, run: int, ended: Sequence[tuple[int, Outcome, bool]], now: float) -> None:
+        """Note each page's outcome, and whether it counts against the run's budget."""
+        if rows := [{"run": run, "page": p, "at": now, "outcome": o, "counted": c} for p, o, c in ended]:
+            self._connection.execute(insert(visits), rows)
+            spent = runs.c.spent + sum(counted for *_, counted in ended)
+            self._connection.execute(update(runs).where(runs.c.id == run).values(spent=spent))
+
+    def budget_left(self, run: int) -> int:
+        return int(
+            self._connection.scalars(select(runs.c.budget - runs.c.spent).where(runs.c.id == run)).one()
+        )
 
     def end(self, run: int, now: float) -> None:
         self._update(runs, {run: {"ended_at": now}})
+        expired = [each.id for each in self.with_visits()[REPORTS_KEPT:]]
+        self._connection.execute(delete(visits).where(self._among(visits.c.run, expired)))
 
     def latest(self) -> Run | None:
-        query = select(*(runs.c[name] for name in Run._fields)).where(runs.c.topic == self._topic)
-        row = self._connection.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
+        row = self._connection.execute(self._newest_first().limit(1)).first()
         return Run._make(row) if row else None
+
+    def with_visits(self) -> list[Run]:
+        query = self._newest_first().where(exists().where(visits.c.run == runs.c.id))
+        return list(map(Run._make, self._connection.execute(query)))
+
+    def _newest_first(self) -> Select[*tuple[Any, ...]]:
+        query = select(*(runs.c[name] for name in Run._fields))
+        return query.where(runs.c.topic == self._topic).order_by(runs.c.id.desc())
+
+    def visits(self, run: int) -> list[Sighting]:
+        """In order, each with its page's present verdict in place of the one it got then."""
+        verdicts = (Outcome.KEPT, Outcome.OFF_TOPIC)
+        outcome = case((visits.c.outcome.in_(verdicts), pages.c.outcome), else_=visits.c.outcome)
+        query = select(visits.c.at, pages.c.host, outcome, visits.c.counted).join(
+            pages, pages.c.id == visits.c.page
+        )
+        return list(
+            map(
+                Sighting._make,
+                self._connection.execute(query.where(visits.c.run == run).order_by(visits.c.id)),
+            )
+        )
 
     def is_crawling(self, now: float) -> bool:
         query = select(hosts.c.holder).distinct().join(runs, runs.c.id == hosts.c.run)

@@ -48,6 +48,18 @@ runs = Table(
     Column("spent", BigInteger, nullable=False),
 )
 
+# What each run saw, for its report.
+visits = Table(
+    "visits",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("run", Integer, nullable=False, index=True),
+    Column("page", BigInteger, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("counted", Boolean, nullable=False),
+)
+
 # Shared by all topics: that is what keeps two crawls polite to one host.
 hosts = Table(
     "hosts",
@@ -82,6 +94,7 @@ pages = Table(
     Column("url", Text, nullable=False),
     Column("host", Text, nullable=False),
     Column("depth", Integer, nullable=False),
+    Column("tunnel", Integer, nullable=False),
     Column("score", Double, nullable=False),
     Column("priority", Double, nullable=False),
     Column("found_at", Double, nullable=False),
@@ -97,7 +110,7 @@ pages = Table(
     Column("misses", Integer, nullable=False, server_default="0"),  # 404s and 410s in a row
     Column("fetched_at", Double),
     Column("fingerprint", BigInteger),  # set while the page has a document
-    Index("ix_pages_outcome", "topic", "outcome"),
+    Index("ix_pages_outcome", "topic", "outcome", "host"),
     Index("ix_pages_due", "topic", "due_at", sqlite_where=text("due_at IS NOT NULL")),
 )
 Index(
@@ -117,6 +130,7 @@ documents = Table(
     Column("topic", Integer, nullable=False),
     Column("kept", Boolean, nullable=False),
     Column("relevance", Double, nullable=False),
+    Column("own_relevance", Double, nullable=False),
     Column("pagerank", Double, nullable=False, server_default="1"),  # the average page has 1
     Column("day", Integer),  # of publication, as a date's ordinal
     Column("duplicate_group", BigInteger, nullable=False),
@@ -133,6 +147,63 @@ contents = Table(
     Column("analysis", LargeBinary, nullable=False),
 )
 
+evidence = Table(
+    "evidence",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("saved_at", Double, nullable=False),
+    Column("basis", BigInteger, nullable=False),  # a hash of the settings that it was gathered under
+    Column("version", BigInteger, nullable=False),  # of the lessons that last judged it
+    Column("keywords", Double, nullable=False),
+    Column("brevity", Double, nullable=False),
+    Column("lent", Double, nullable=False),  # to a short page, by the best link to it
+    Column("lender", BigInteger),
+    Column("packed", LargeBinary, nullable=False),
+    Index("ix_evidence_topic", "topic", "id"),
+    Index("ix_evidence_saved", "topic", "saved_at", "version", "basis"),
+    Index("ix_evidence_keywords", "topic", "keywords", "id"),
+)
+
+marks = Table(
+    "marks",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False, index=True),
+    Column("source", Text, nullable=False),
+    Column("on_topic", Boolean, nullable=False),
+    Column("marked_at", Double, nullable=False),
+    Column("document", LargeBinary, nullable=False),
+)
+
+barren = Table(
+    "barren",
+    metadata,
+    Column("topic", Integer, primary_key=True),
+    Column("entry", Text, primary_key=True),
+    Column("pages", Integer, nullable=False),
+    Column("cleared", Boolean, nullable=False),
+)
+
+rejections = Table(
+    "rejections",
+    metadata,
+    Column("topic", Integer, primary_key=True),
+    Column("value", Text, primary_key=True),
+)
+
+reader_log = Table(
+    "reader_log",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("topic", Integer, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("query", Text, nullable=False),
+    Column("total", Integer),
+    Column("opened", BigInteger),
+    Index("ix_reader_log_at", "topic", "at"),
+)
+
 links = Table(
     "links",
     metadata,
@@ -140,8 +211,9 @@ links = Table(
     Column("topic", Integer, nullable=False),
     Column("is_redirect", Boolean, nullable=False),
     Column("targets", LargeBinary, nullable=False),
-    Column("anchors", LargeBinary, nullable=False),
-    Index("ix_links_topic", "topic", "id"),
+    Column("words", LargeBinary, nullable=False),  # per link, the log-odds that its words give
+    Column("texts", LargeBinary, nullable=False),
+    Index("ix_links_topic", "topic", "is_redirect", "id"),
 )
 
 # Where each page's original lies.

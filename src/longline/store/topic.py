@@ -8,26 +8,34 @@ from sqlalchemy import Connection, insert, select
 from longline.store.database import Database
 from longline.store.dirty import DirtyMarks
 from longline.store.documents import Documents
+from longline.store.evidence import EvidenceTable
 from longline.store.frontier import Frontier
 from longline.store.leases import Leases
 from longline.store.links import Links
 from longline.store.notes import Notes
 from longline.store.pages import Pages
+from longline.store.reader_log import ReaderLog
 from longline.store.records import Records
 from longline.store.runs import Runs
 from longline.store.schema import topics
+from longline.store.teaching import Barren, Marks, Rejections
 
 
 class Transaction:
     def __init__(self, connection: Connection, topic: int) -> None:
+        self.barren = Barren(connection, topic)
         self.dirty = DirtyMarks(connection, topic)
         self.documents = Documents(connection, topic)
+        self.evidence = EvidenceTable(connection, topic)
         self.frontier = Frontier(connection, topic)
         self.leases = Leases(connection, topic)
         self.links = Links(connection, topic)
+        self.marks = Marks(connection, topic)
         self.notes = Notes(connection, topic)
         self.pages = Pages(connection, topic)
+        self.reader_log = ReaderLog(connection, topic)
         self.records = Records(connection, topic)
+        self.rejections = Rejections(connection, topic)
         self.runs = Runs(connection, topic)
 
 

@@ -91,7 +91,21 @@ def han_pairs(tokens: str) -> set[str]:
     return {first + second for run in runs for first, second in pairwise(run[::2])}
 
 
-def frequent_words(text: str, limit: int) -> list[tuple[str, int]]:
+def dictionary_pieces(prepared: str) -> list[list[str]]:
+    """Each run of Chinese, cut into known words and the single characters left between them."""
+    return [rjieba.cut(run, False) for run in _HAN_RUN.findall(prepared)]
+
+
+def in_dictionary(word: str) -> bool:
+    return rjieba.has_word(word)
+
+
+def spellings(text: str) -> dict[str, str]:
+    """For each stem in `text`, the way that it is most often spelled there."""
+    return {stem(word): word for word, _ in reversed(Counter(_WORD.findall(fold(text))).most_common())}
+
+
+def frequent_words(text: str, limit: int | None) -> list[tuple[str, int]]:
     """The most frequent meaningful words of `text`, with their counts."""
     prepared = prepare(text)
     counts = Counter(_WORD.findall(prepared))
@@ -102,9 +116,9 @@ def frequent_words(text: str, limit: int) -> list[tuple[str, int]]:
 def merge_forms(counts: Counter[str]) -> list[tuple[str, int]]:
     """Count "ship" and "ships" as one word, spelled the commoner way; leave out common words."""
     totals: dict[str, int] = {}
-    spellings: dict[str, str] = {}
+    commonest: dict[str, str] = {}
     for word, count in counts.most_common():
         if (root := stem(word)) not in COMMON_TERMS:
-            spelling = spellings.setdefault(root, word)
+            spelling = commonest.setdefault(root, word)
             totals[spelling] = totals.get(spelling, 0) + count
     return sorted(totals.items(), key=lambda pair: -pair[1])

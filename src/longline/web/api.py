@@ -49,4 +49,7 @@ def search(
 ) -> dict[str, Any]:
     """Search one topic. A private topic needs the owner's cookie, or a sign-in token as a bearer token."""
     visitor.topic(name)
-    return visitor.engine.search(name, q, limit, offset=offset, top_terms=top_terms).to_dict()
+    results = visitor.engine.search(name, q, limit, offset=offset, top_terms=top_terms)
+    if q.strip() and not offset:
+        visitor.log.searched(name, q, results.total)
+    return results.to_dict()

@@ -1,6 +1,8 @@
 """The web application: its routes, its headers, and how it answers errors."""
 
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from pathlib import Path
 
@@ -19,10 +21,12 @@ from longline.web import api, pages
 from longline.web.rendering import render
 from longline.web.visitor import Visitor
 
+PATIENCE_SECONDS = 2.0  # for changed settings to take effect, before a request is answered under the old
+
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
-        "frame-ancestors 'none'"
+        "connect-src 'self'; frame-ancestors 'none'"
     ),
     "Referrer-Policy": "same-origin",  # a result's site does not learn the query
     "X-Content-Type-Options": "nosniff",
@@ -35,6 +39,7 @@ _log = logging.getLogger(__name__)
 def create_app(engine: Longline, owner: Owner) -> FastAPI:
     # The interactive docs are off because they load scripts from another host.
     app = FastAPI(
+        lifespan=_lifespan,
         title="Longline",
         version=version("longline"),
         openapi_url="/api/openapi.json",
@@ -49,6 +54,14 @@ def create_app(engine: Longline, owner: Owner) -> FastAPI:
     for kind in (LonglineError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _answer_error)
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    engine: Longline = app.state.engine
+    engine.patience = PATIENCE_SECONDS
+    with closing(engine.start_reader_log()) as app.state.reader_log:
+        yield
 
 
 class _SafeHeaders:

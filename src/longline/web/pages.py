@@ -39,9 +39,18 @@ def topic(
     if not q.strip():
         return render(visitor, "front.html", name=name, title=title, state=visitor.engine.status(name))
     results = visitor.engine.search(name, q, PAGE_SIZE, offset=(page - 1) * PAGE_SIZE, top_terms=TOP_TERMS)
+    if page == 1:
+        visitor.log.searched(name, q, results.total)
     return render(
         visitor, "results.html", name=name, title=title, query=q.strip(), page=page, results=results
     )
+
+
+@router.post("/topics/{name}/opened", status_code=204)
+def opened(visitor: Asking, name: str, page: Annotated[int, Query(ge=0, lt=2**63)], q: str = "") -> None:
+    """Browsers call this for a link's `ping` attribute, so a result's address stays its own."""
+    visitor.topic(name)
+    visitor.log.opened(name, q, page)
 
 
 @router.get("/sign-in")

@@ -9,6 +9,7 @@ from fastapi import Depends, Request
 from longline.accounts.owner import Owner
 from longline.engine import Longline
 from longline.errors import SettingsError, UnknownTopicError
+from longline.jobs.reader_log import ReaderLogger
 from longline.settings.topic import TopicSettings
 from longline.web.language import choose_language
 
@@ -27,6 +28,11 @@ class Visitor:
         if scheme.lower() == "bearer" and self.owner.accepts_token(token):
             return True
         return self.owner.accepts_session(self.request.cookies.get(self.owner.cookie_name, ""))
+
+    @property
+    def log(self) -> ReaderLogger:
+        log: ReaderLogger = self.request.app.state.reader_log
+        return log
 
     def topic(self, name: str) -> TopicSettings:
         """The topic's settings, if this visitor may search it."""

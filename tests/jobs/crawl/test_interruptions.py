@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from longline.jobs.crawl.inject import inject
-from longline.jobs.crawl.ledger import Ledger, Standing
+from longline.jobs.crawl.ledger import Appetite, Ledger
 from longline.jobs.crawl.settle import Visit
 from longline.jobs.reading import Unread
 from longline.model import Decision, Outcome
@@ -79,9 +79,8 @@ def test_results_of_a_lost_lease_are_not_committed(harbour, site):
     inject(topic, refresh=False)
     with topic.store.write() as tx:
         ledger = Ledger(topic, tx.runs.start(10, time.time()))
-    [claim] = ledger.turn([], {}, [], claim=True).claims
+    [claim] = ledger.claim({}, Appetite(0, [], False)).claims
     with topic.store.write() as tx:
         tx.leases.take([site.host], new_holder(), 99, time.time() + LEASE_SECONDS + 1)
-    late = Visit(claim, Unread(Decision(Outcome.UNSUPPORTED, "late"), None))
-    turn = ledger.turn([late], {site.host: Standing(Pace(), frozenset(), 1, False)}, [], claim=True)
-    assert (turn.settled, turn.hosts, harbour.outcome(site.url)) == ([], {}, "queued")
+    assert ledger.commit([Visit(claim, Unread(Decision(Outcome.UNSUPPORTED, "late"), None))]) == []
+    assert harbour.outcome(site.url) == "queued"

@@ -1,17 +1,17 @@
 """The crawler: a task for each claimed page, and a loop that trades results for new claims."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 
 from longline.fetch.client import Client
 from longline.fetch.host import PoliteHost
 from longline.fetch.pacing import HostRestingError, Pacer
-from longline.fetch.results import Redirect
+from longline.fetch.results import Failure, Redirect
 from longline.fetch.robots import Robots
 from longline.jobs.crawl.lane import Lane, Outages
-from longline.jobs.crawl.ledger import Ledger, Turn
-from longline.jobs.crawl.settle import Result, Visit
+from longline.jobs.crawl.ledger import Appetite, Ledger, Turn
+from longline.jobs.crawl.settle import Result, Settled, Visit
 from longline.jobs.reading import Forwarded, Reader, Unread
 from longline.jobs.workers import TaskError, Workers
 from longline.model import Decision, Outcome, Response
@@ -20,14 +20,37 @@ from longline.store import warc
 from longline.store.pages import PageRow
 
 TURN_SECONDS = 0.5  # the longest between commits
+# Claims run ahead of commits by a small share of the pages fetched so far. Early on, when each page
+# teaches most, the order stays exact; later, batches are large enough to be cheap.
+LOOKAHEAD_SHARE = 1 / 16
+MAX_LOOKAHEAD = 128
 STOP_SECONDS = 2.0  # for requests under way to finish after a stop
 MAX_UNREAD_BYTES = 64 * 2**20  # fetching pauses while this much waits for a worker
 
 
+class Overseer(Protocol):
+    def should_stop(self) -> bool: ...
+
+    def is_budget_short(self) -> bool:
+        """Whether more pages wait than the run may still fetch."""
+
+    def refusal(self, url: str) -> Decision | None:
+        """What has come to speak against a page since it was queued."""
+
+    def committed(self, batch: list[Settled]) -> None:
+        """Called off the event loop, between a commit and the next claims, so that it can steer them."""
+
+
 class Crawler:
     def __init__(
-        self, settings: CrawlSettings, ledger: Ledger, client: Client, workers: Workers[Reader]
+        self,
+        settings: CrawlSettings,
+        ledger: Ledger,
+        client: Client,
+        workers: Workers[Reader],
+        overseer: Overseer,
     ) -> None:
+        self._overseer = overseer
         self.outages = Outages()
         self._settings = settings
         self._ledger = ledger
@@ -43,16 +66,16 @@ class Crawler:
         self._turn_wanted = asyncio.Event()
         self._fault: BaseException | None = None
 
-    async def run(self, should_stop: Callable[[], bool], on_turn: Callable[[Turn], None]) -> None:
+    async def run(self) -> None:
+        """Until nothing is left to fetch, the budget is spent or the overseer says stop."""
         try:
-            while not should_stop():
-                on_turn(turn := await self._take_turn(claim=True))
-                if turn.is_over:
+            while not self._overseer.should_stop():
+                if (await self._take_turn(claim=True)).is_over:
                     return
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._turn_wanted.wait(), TURN_SECONDS)
             await self._wind_down(STOP_SECONDS)
-            on_turn(await self._take_turn(claim=False))
+            await self._take_turn(claim=False)
         finally:
             await self._wind_down(0)
             await asyncio.to_thread(self._ledger.close)
@@ -62,11 +85,17 @@ class Crawler:
             raise self._fault
         self._turn_wanted.clear()
         batch, self._batch = self._batch, []
-        standings = {host: lane.standing(self._fetched) for host, lane in self._lanes.items()}
+        lookahead = int(min(self._fetched * LOOKAHEAD_SHARE, MAX_LOOKAHEAD))
+        standings = {host: lane.standing(lookahead) for host, lane in self._lanes.items()}
+        appetite = Appetite(lookahead, list(self.outages.reasons), self._overseer.is_budget_short())
         for lane in self._lanes.values():
             lane.finished = 0
-        turn = await asyncio.to_thread(self._ledger.turn, batch, standings, list(self.outages.reasons), claim)
 
+        def trade() -> Turn:
+            self._overseer.committed(self._ledger.commit(batch))
+            return self._ledger.claim(standings, appetite if claim else None)
+
+        turn = await asyncio.to_thread(trade)
         for host in self._lanes.keys() - turn.hosts.keys():
             self._lanes.pop(host).abandon()
         for host, pace in turn.hosts.items():
@@ -78,7 +107,7 @@ class Crawler:
             self._lanes[host].yield_if_due()
         for page in turn.claims:
             lane = self._lanes[page.host]
-            lane.tasks[page.id] = asyncio.create_task(self._visit(lane, page))
+            lane.start(page, self._visit(lane, page))
         return turn
 
     async def _visit(self, lane: Lane, page: PageRow) -> None:
@@ -100,6 +129,8 @@ class Crawler:
             self._turn_wanted.set()
 
     async def _fetch_and_read(self, lane: Lane, page: PageRow) -> Result:
+        if refusal := self._overseer.refusal(page.url):
+            return Failure(refusal, requested=False)
         result = await lane.host.fetch(page.url, self._has_room.wait)
         self.outages.note(page.host, result)
         if page.host in self.outages.reasons:

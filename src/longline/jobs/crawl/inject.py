@@ -3,14 +3,15 @@
 import time
 from typing import Any
 
+from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
 from longline.jobs.batches import ROWS, batches
-from longline.model import Decision, Lead, Outcome
+from longline.model import Decision, Lead, Outcome, Position
 from longline.runtime import Topic
-from longline.store.frontier import QUEUED, Offer, priority, too_deep
+from longline.store.frontier import QUEUED, Offer
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction
-from longline.urls import page_id
+from longline.urls import fingerprint, page_id
 
 SEED_SCORE = 1.0
 
@@ -21,7 +22,9 @@ _HELD_BACK = {
     Outcome.QUEUED,
     Outcome.OUT_OF_SCOPE,
     Outcome.EXCLUDED,
+    Outcome.BLACKLISTED,
     Outcome.TOO_DEEP,
+    Outcome.UNPROMISING,
     Outcome.TOO_LARGE,
     Outcome.PRIVATE_ADDRESS,
     Outcome.ROBOTS_DENIED,
@@ -40,19 +43,19 @@ class _Injector:
     def __init__(self, topic: Topic) -> None:
         self._store = topic.store
         self._settings = topic.settings
-        self._scope = Scope(topic.settings)
+        with topic.store.read() as tx:
+            self._scope, self._lifts = Scope(topic.settings, tx.barren.entries()), tx.barren.lifts()
+        self._policy = FrontierPolicy(topic.settings)
         self._seeds = {page_id(topic.store.id, seed): seed for seed in topic.settings.seeds}
 
     def add_seeds(self) -> None:
         leads = [Lead(page, seed, "", SEED_SCORE, None) for page, seed in self._seeds.items()]
         with self._store.write() as tx:
-            tx.frontier.offer([Offer(None, 0, leads)], self._settings.crawl)
+            tx.frontier.offer([Offer(None, 0, -1, leads)], self._policy)
 
     def readmit(self) -> None:
-        basis = [
-            self._settings.seeds,
-            self._settings.crawl.model_dump(mode="json", exclude=_PACE_SETTINGS | {"proxy"}),
-        ]
+        unrelated: Any = {"title": True, "public": True, "ranking": True, "crawl": _PACE_SETTINGS}
+        basis = fingerprint(self._settings.model_dump(mode="json", exclude=unrelated), self._lifts)
         with self._store.read() as tx:
             if tx.notes.get(_ADMITTED_WITH) == basis:
                 return None
@@ -75,9 +78,9 @@ class _Injector:
     def _wanted(self, row: PageRow) -> dict[str, Any]:
         """The columns of `row` that depend on the settings, as they should be now."""
         is_former_seed = row.depth == 0 and row.referrer is None and row.id not in self._seeds
-        depth = 1 if is_former_seed else row.depth
-        refusal = self._refusal(row.url, depth)
-        wanted = {"depth": depth, "priority": priority(self._settings.crawl, row.score, depth)}
+        position = row.position._replace(depth=1, tunnel=0) if is_former_seed else row.position
+        refusal = self._refusal(row.url, position)
+        wanted = {**position._asdict(), "priority": self._policy.priority(position)}
         if row.outcome in _HELD_BACK and not row.has_document:
             return {**wanted, "waiting": refusal is None, **(refusal or QUEUED)._asdict()}
         return {**wanted, "waiting": row.waiting and refusal is None}
@@ -90,7 +93,7 @@ class _Injector:
         for batch in batches(due, ROWS):
             with self._store.write() as tx:
                 rows = tx.pages.get(batch).values()
-                tx.frontier.requeue({row: afresh for row in rows if not self._refusal(row.url, row.depth)})
+                tx.frontier.requeue({row: afresh for row in rows if not self._refusal(row.url, row.position)})
 
-    def _refusal(self, url: str, depth: int) -> Decision | None:
-        return self._scope.refusal(url, from_seed=depth == 0) or too_deep(self._settings.crawl, depth)
+    def _refusal(self, url: str, position: Position) -> Decision | None:
+        return self._scope.refusal(url, from_seed=position.depth == 0) or self._policy.refusal(position)

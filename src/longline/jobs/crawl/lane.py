@@ -2,17 +2,16 @@
 
 import asyncio
 import time
+from collections.abc import Coroutine
+from typing import Any
 
 from longline.fetch.host import PoliteHost
 from longline.fetch.results import Failure, Result
 from longline.jobs.crawl.ledger import Standing
 from longline.store.leases import Pace
+from longline.store.pages import PageRow
 
-# Claims run ahead of commits by a small share of the pages fetched so far. Early on, when each page
-# teaches most, the order stays exact; later, batches are large enough to be cheap.
-LOOKAHEAD_SHARE = 1 / 16
-MAX_LOOKAHEAD = 128
-LOOKAHEAD_SECONDS = 2.0
+LOOKAHEAD_SECONDS = 2.0  # of work that is claimed ahead for one host
 TENURE_SECONDS = 5.0  # after which a host that others want is let go
 MAX_FAILURES_IN_A_ROW = 20  # then the host is left for the next run
 
@@ -24,17 +23,24 @@ class Lane:
         self.finished = 0  # since the last turn
         self.leaving = False
         self._connections = connections
+        self._delay = host.pacer.delay  # the owner's, before robots.txt may lengthen it
+        self._last_claim = (0.0, 0.0)
         self._opened = time.monotonic()
 
-    def standing(self, fetched: int) -> Standing:
+    def start(self, page: PageRow, visit: Coroutine[Any, Any, None]) -> None:
+        self.tasks[page.id] = asyncio.create_task(visit)
+        self._last_claim = time.monotonic(), page.priority
+
+    def standing(self, lookahead: int) -> Standing:
         pacer = self.host.pacer
-        ahead = min(fetched * LOOKAHEAD_SHARE, MAX_LOOKAHEAD)
         if pacer.delay:
-            ahead = min(ahead, LOOKAHEAD_SECONDS / pacer.delay - self._connections)
-        room = self._connections + max(0, int(ahead)) - len(self.tasks)
-        return Standing(
-            Pace(pacer.last_request, pacer.paused_until), frozenset(self.tasks), room, self.leaving
-        )
+            lookahead = min(lookahead, int(LOOKAHEAD_SECONDS / pacer.delay) - self._connections)
+        room = self._connections + max(0, lookahead) - len(self.tasks)
+        claimed_at, priority = self._last_claim
+        # A stalled host's promise holds no other host back.
+        is_moving = self.tasks and time.monotonic() - claimed_at < LOOKAHEAD_SECONDS + self._delay
+        pace = Pace(pacer.last_request, pacer.paused_until)
+        return Standing(pace, frozenset(self.tasks), room, self.leaving, priority if is_moving else 0.0)
 
     def runs_dry_within(self, seconds: float) -> bool:
         pacer = self.host.pacer

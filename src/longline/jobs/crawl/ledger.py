@@ -1,4 +1,4 @@
-"""A crawler's dealings with the store: each turn commits a batch, tends the leases and claims more pages."""
+"""A crawler's dealings with the store: committing batches, tending its leases and claiming pages."""
 
 import time
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
 from longline.jobs.crawl.settle import Settled, Settlement, Visit
 from longline.runtime import Topic
@@ -16,20 +17,29 @@ from longline.store.pages import PageRow
 from longline.store.topic import Transaction
 
 MAX_HOSTS = 256  # that one crawler works on at once
+# When the budget will not cover the frontier, a page waits while one this much more promising is on its
+# way. Otherwise every host would get an equal share of the budget, however barren.
+OUTSHINE = 4.0
 
 
 class Standing(NamedTuple):
     """Where the work on one host stands."""
 
     pace: Pace
-    taken: frozenset[int]  # claimed, and not in this batch or an earlier one
+    taken: frozenset[int]  # claimed, and not committed
     room: int  # for more claims
     leaving: bool
+    best: float = 0.0  # the highest priority among its recent claims
+
+
+class Appetite(NamedTuple):
+    lookahead: int  # claims in all, beyond those that each host's connections can serve at once
+    shunned: Collection[str]
+    is_choosy: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    settled: list[Settled]
     hosts: dict[str, Pace]  # all that are held now
     claims: list[PageRow]
     contested: set[str]  # held hosts that should be let go soon, for another crawler's or host's sake
@@ -42,45 +52,55 @@ class Ledger:
         self._topic = topic
         self._run = run
         self._scope = Scope(topic.settings)
+        self._policy = FrontierPolicy(topic.settings)
+        self._connections = topic.settings.crawl.connections
         self._holder = new_holder()
 
-    def turn(
-        self, visits: list[Visit], lanes: Mapping[str, Standing], shunned: Collection[str], claim: bool
-    ) -> Turn:
+    def commit(self, visits: list[Visit]) -> list[Settled]:
+        """One segment, then one transaction."""
+        if not visits:
+            return []
         members = {visit.page.id: visit.original for visit in visits if visit.original}
         addresses = write_segment(self._topic.originals, members)
         with self._topic.store.write() as tx:
             now = time.time()
-            held = tx.leases.held(self._holder, now)
             # A host that was lost belongs to another crawler, which fetches these pages itself.
-            visits = [visit for visit in visits if visit.page.host in held]
-            lanes = {host: lane for host, lane in lanes.items() if host in held}
-            settled = (
-                Settlement(tx, self._topic, self._scope, now).settle(visits, addresses) if visits else []
-            )
+            held = tx.leases.held(self._holder, now)
+            ours = [visit for visit in visits if visit.page.host in held]
+            settled = Settlement(tx, self._topic, self._scope, self._policy, now).settle(ours, addresses)
+            ended = [
+                (each.visit.page.id, each.decision.outcome, each.counts) for each in settled if each.decision
+            ]
+            tx.runs.observe(self._run, ended, now)
+        return settled
 
-            left = tx.runs.spend(self._run, sum(each.counts for each in settled))
-            reserved = sum(len(lane.taken) for lane in lanes.values())
-            free = (
-                left - reserved - tx.leases.reserved_by_others(self._holder, self._run, now) if claim else 0
+    def claim(self, lanes: Mapping[str, Standing], appetite: Appetite | None) -> Turn:
+        """Let idle hosts go, lease others and reserve pages. With no appetite, only let go."""
+        with self._topic.store.write() as tx:
+            now = time.time()
+            held = tx.leases.held(self._holder, now)
+            left = tx.runs.budget_left(self._run)
+            is_ending = appetite is None or left <= 0
+            lanes = self._release_idle(
+                tx, {host: lane for host, lane in lanes.items() if host in held}, is_ending
             )
-            lanes = self._release_idle(tx, lanes, is_ending=not claim or left <= 0)
-            openings = max(0, min(MAX_HOSTS - len(lanes), free))
-            others = tx.frontier.best_hosts(openings + 1, apart_from=[*lanes, *shunned])
-            connections = self._topic.settings.crawl.connections
-            for host, pace in tx.leases.take(others[:openings], self._holder, self._run, now).items():
-                lanes[host] = Standing(pace, frozenset(), connections, leaving=False)
-
-            claims = self._claim(tx, lanes, free, now)
+            claims, others = [], []
+            if appetite and not is_ending:
+                reserved = sum(len(lane.taken) for lane in lanes.values())
+                free = left - reserved - tx.leases.reserved_by_others(self._holder, self._run, now)
+                openings = max(0, min(MAX_HOSTS - len(lanes), free))
+                others = tx.frontier.best_hosts(openings + 1, apart_from=[*lanes, *appetite.shunned])
+                for host, pace in tx.leases.take(others[:openings], self._holder, self._run, now).items():
+                    lanes[host] = Standing(pace, frozenset(), self._connections, leaving=False)
+                claims = self._choose(tx, lanes, appetite, now)[: max(0, free)]
             paces = {host: lane.pace for host, lane in lanes.items()}
             counts = Counter(page.host for page in claims)
             tx.leases.renew(
                 paces, {host: len(lane.taken) + counts[host] for host, lane in lanes.items()}, now
             )
-        is_full = len(lanes) >= MAX_HOSTS and len(others) > openings
+        is_full = len(lanes) >= MAX_HOSTS and any(host not in lanes for host in others)
         contested = {host for host in lanes if is_full or held.get(host)}
-        is_over = not lanes and (not claim or left <= 0 or not others)
-        return Turn(settled, paces, claims, contested, is_over, left)
+        return Turn(paces, claims, contested, not lanes and not others, left)
 
     def _release_idle(
         self, tx: Transaction, lanes: Mapping[str, Standing], is_ending: bool
@@ -93,17 +113,30 @@ class Ledger:
         tx.leases.release(done)
         return {host: lane for host, lane in lanes.items() if host not in done}
 
-    def _claim(
-        self, tx: Transaction, lanes: Mapping[str, Standing], budget: int, now: float
+    def _choose(
+        self, tx: Transaction, lanes: Mapping[str, Standing], appetite: Appetite, now: float
     ) -> list[PageRow]:
-        """Each host's best pages; where the budget does not cover them all, the best of those."""
-        pages = [
+        """The pages to claim, best first."""
+        offered = [
             page
             for host, lane in lanes.items()
-            if not lane.leaving and min(lane.room, budget) > 0
-            for page in tx.frontier.next_up(host, min(lane.room, budget), lane.taken, now)
+            if lane.room > 0 and not lane.leaving
+            for page in tx.frontier.next_up(host, lane.room, lane.taken, now)
         ]
-        return sorted(pages, key=lambda page: (-page.priority, page.found_at))[:budget]
+        offered.sort(key=lambda page: (-page.priority, page.found_at))
+        if offered and appetite.is_choosy and self._policy.is_focused:
+            best = max(offered[0].priority, *(lane.best for lane in lanes.values()))
+            offered = [page for page in offered if page.priority >= min(best, best / OUTSHINE)]
+        busy = Counter({host: len(lane.taken) for host, lane in lanes.items()})
+        spare = appetite.lookahead - sum(max(0, count - self._connections) for count in busy.values())
+        chosen = []
+        for page in offered:
+            if (is_ahead := busy[page.host] >= self._connections) and spare <= 0:
+                continue
+            spare -= is_ahead
+            busy[page.host] += 1
+            chosen.append(page)
+        return chosen
 
     def close(self) -> None:
         with self._topic.store.write() as tx:

@@ -3,20 +3,25 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from longline.fetch.client import Client
+from longline.focus.scope import Scope
 from longline.jobs import indexing
+from longline.jobs.batches import ROWS
 from longline.jobs.compaction import compact
 from longline.jobs.control import Control, Progress
 from longline.jobs.crawl.crawler import Crawler
 from longline.jobs.crawl.inject import inject
-from longline.jobs.crawl.ledger import Ledger, Turn
+from longline.jobs.crawl.ledger import Ledger
+from longline.jobs.crawl.settle import Settled
 from longline.jobs.crawl.summary import CrawlSummary, Tally
+from longline.jobs.learning.learner import Learner, learner_of
+from longline.jobs.learning.lessons import load_lessons
 from longline.jobs.rank import rank
-from longline.jobs.reading import ReaderSpec
-from longline.jobs.rejudge import rejudge
+from longline.jobs.reading import Read, ReaderSpec
 from longline.jobs.workers import Workers
-from longline.model import Outcome
+from longline.model import Decision, Outcome
 from longline.runtime import Topic
 
 INDEX_SECONDS = 1.0  # between updates of the index, so that new pages show while the crawl runs
@@ -26,58 +31,110 @@ COMPACT_SECONDS = 300.0
 async def crawl(topic: Topic, refresh: bool, control: Control) -> CrawlSummary:
     started = time.monotonic()
     control.report(Progress("preparing"))
-    rejudge(topic)
-    inject(topic, refresh)
-    run = _Run(topic, control)
-    await run.fetch()
+    with learner_of(topic) as learner:
+        if learner:
+            learner.catch_up()
+        inject(topic, refresh)
+        run = _Run(topic, control, learner)
+        await run.fetch()
     if not control.stop.is_set():
         control.report(Progress("ranking"))
         rank(topic)
         compact(topic)
     control.report(Progress("indexing"))
     indexing.drain(topic)
-    summary = run.tally.close()
+    summary = run.tally.close(run.number)
     summary.seconds = time.monotonic() - started
     return summary
 
 
 class _Run:
-    def __init__(self, topic: Topic, control: Control) -> None:
+    """The crawler's overseer."""
+
+    def __init__(self, topic: Topic, control: Control, learner: Learner | None) -> None:
         self.tally = Tally(topic)
         self._topic = topic
         self._control = control
+        self._learner = learner
         self._waiting = 0
+        self._next_count = 0.0
         self._over = asyncio.Event()
+        with topic.store.write() as tx:
+            self.number = tx.runs.start(topic.settings.crawl.max_pages, time.time())
+            self._spec = ReaderSpec(topic.store.id, topic.settings, load_lessons(tx))
+        self._scope = Scope(topic.settings, self._spec.lessons.barren)
+        self._workers = Workers(topic.processes, self._spec)
 
     async def fetch(self) -> None:
-        topic, stop, summary = self._topic, self._control.stop, self.tally.summary
-        with topic.store.write() as tx:
-            run = tx.runs.start(topic.settings.crawl.max_pages, time.time())
-        upkeep = asyncio.create_task(self._keep_up())
+        topic, summary = self._topic, self.tally.summary
+        self._upkeep = asyncio.create_task(self._keep_up())
         try:
-            spec = ReaderSpec(topic.store.id, topic.settings)
-            async with Client(topic.settings) as client, Workers(topic.processes, spec) as workers:
-                crawler = Crawler(topic.settings.crawl, Ledger(topic, run), client, workers)
-                await crawler.run(lambda: stop.is_set() or upkeep.done(), self._count)
+            async with Client(topic.settings) as client, self._workers:
+                crawler = Crawler(
+                    topic.settings.crawl, Ledger(topic, self.number), client, self._workers, self
+                )
+                await self._crawl_and_settle(crawler)
         finally:
             self._over.set()
-            await upkeep
-        summary.resting_hosts, summary.stopped = crawler.outages.reasons, stop.is_set()
+            await self._upkeep
+        summary.resting_hosts, summary.stopped = crawler.outages.reasons, self._control.stop.is_set()
         with topic.store.write() as tx:
-            tx.runs.end(run, time.time())
+            tx.runs.end(self.number, time.time())
 
-    def _count(self, turn: Turn) -> None:
-        for settled in turn.settled:
+    async def _crawl_and_settle(self, crawler: Crawler) -> None:
+        """The last verdicts may open ways that earlier ones had closed; the crawl then goes on."""
+        fetched = None
+        while fetched != self.tally.summary.fetched and not self.should_stop():
+            if fetched is not None:
+                self._control.report(Progress("judging"))
+                await asyncio.to_thread(self._settle)
+            fetched = self.tally.summary.fetched
+            await crawler.run()
+
+    def _settle(self) -> None:
+        if self._learner:
+            self._learner.settle()
+            self._follow_lessons()
+            return
+        with learner_of(self._topic) as learner:  # the job that was the learner may have ended by now
+            if learner:
+                learner.settle()
+
+    def should_stop(self) -> bool:
+        return self._control.stop.is_set() or self._upkeep.done()
+
+    def is_budget_short(self) -> bool:
+        return self._waiting > self._budget_left()
+
+    def refusal(self, url: str) -> Decision | None:
+        return self._scope.barrenness(url)
+
+    def committed(self, batch: list[Settled]) -> None:
+        for settled in batch:
             self.tally.add(settled)
+        if read := sum(isinstance(settled.visit.result, Read) for settled in batch):
+            if self._learner:
+                self._learner.observe(read)
+            self._follow_lessons()
+        self._count_waiting()
         summary = self.tally.summary
-        expected = summary.fetched + min(self._waiting, turn.budget_left)
+        expected = summary.fetched + min(self._waiting, self._budget_left())
         self._control.report(Progress("crawling", summary.fetched, expected, summary.outcomes[Outcome.KEPT]))
+
+    def _budget_left(self) -> int:
+        return self._topic.settings.crawl.max_pages - self.tally.summary.fetched
+
+    def _follow_lessons(self) -> None:
+        with self._topic.store.read() as tx:
+            lessons = load_lessons(tx, self._spec.lessons)
+        if lessons is not self._spec.lessons:
+            self._workers.spec = self._spec = replace(self._spec, lessons=lessons)
+            self._scope = Scope(self._topic.settings, lessons.barren)
 
     async def _keep_up(self) -> None:
         """Index and compact beside the crawl, never in its way."""
         compacted = time.monotonic()
         while not self._over.is_set():
-            self._waiting = await asyncio.to_thread(self._count_waiting)
             await asyncio.to_thread(indexing.drain, self._topic, wait=False)
             if time.monotonic() - compacted > COMPACT_SECONDS:
                 await asyncio.to_thread(compact, self._topic)
@@ -85,6 +142,10 @@ class _Run:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._over.wait(), INDEX_SECONDS)
 
-    def _count_waiting(self) -> int:
-        with self._topic.store.read() as tx:
-            return tx.frontier.size()
+    def _count_waiting(self) -> None:
+        """The larger the frontier, the more rarely: counting gets a fiftieth of the time."""
+        if (started := time.monotonic()) >= self._next_count:
+            with self._topic.store.read() as tx:
+                self._waiting = tx.frontier.size()
+            cost = time.monotonic() - started
+            self._next_count = started + (50 * cost if self._waiting > ROWS else 0)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from longline.fetch.results import Failure, Redirect
+from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
 from longline.jobs.crawl import schedule
 from longline.jobs.reading import Read, Unchanged, Unread
 from longline.jobs.saving import save_readings
-from longline.model import Decision, Lead, Outcome
+from longline.model import Decision, Lead, LinkText, Outcome
 from longline.runtime import Topic
-from longline.store.frontier import QUEUED, Offer, too_deep
+from longline.store.frontier import QUEUED, Offer
 from longline.store.originals import Address
 from longline.store.packing import pack_links
 from longline.store.pages import PageRow
@@ -48,6 +49,7 @@ class Settlement:
     tx: Transaction
     topic: Topic
     scope: Scope
+    policy: FrontierPolicy
     now: float
     _pages: dict[int, dict[str, Any]] = field(default_factory=dict)
     _readings: dict[PageRow, Read] = field(default_factory=dict)
@@ -61,10 +63,11 @@ class Settlement:
         settled = [self._settle(Visit(current[page.id], result)) for page, result in visits]
         tx.pages.update(self._pages)
         tx.documents.remove(self._withdrawn)
+        tx.evidence.remove(self._withdrawn)
         tx.links.remove(self._withdrawn)
         tx.records.remove(self._withdrawn)
         tx.records.save({page: address for page, address in addresses.items() if page in current})
-        save_readings(tx, self._readings, self.topic.settings.crawl)
+        save_readings(tx, self._readings, self.policy)
         self._follow_redirects()
         return settled
 
@@ -139,19 +142,20 @@ class Settlement:
     def _follow_redirects(self) -> None:
         if not self._redirects:
             return
-        tx, settings, pairs = self.tx, self.topic.settings.crawl, self._redirects.items()
+        tx, policy, pairs = self.tx, self.policy, self._redirects.items()
         gone = [page for page in self._redirects if not page.has_document or page.id in self._withdrawn]
         tx.links.save(
-            {page.id: pack_links([self._redirects[page].id], [""]) for page in gone}, is_redirect=True
+            {page.id: pack_links([self._redirects[page].id], [0.0], [LinkText("", "", "")]) for page in gone},
+            is_redirect=True,
         )
-        tx.frontier.offer((Offer(page.id, page.depth, [lead]) for page, lead in pairs), settings)
+        tx.frontier.offer((Offer(page.id, page.depth, page.tunnel, [lead]) for page, lead in pairs), policy)
         targets = tx.pages.get([lead.id for _, lead in pairs])
         onward: dict[PageRow, dict[str, Any]] = {}
         for page, lead in pairs:
             target = targets[lead.id]
             # A target that redirected before is asked again: the chain may have set the cookie it wanted.
             is_open = target.outcome in (Outcome.QUEUED, Outcome.REDIRECTED, Outcome.EXCLUDED)
-            if is_open and not (target.has_document or lead.refusal or too_deep(settings, target.depth)):
+            if is_open and not (target.has_document or lead.refusal or policy.refusal(target.position)):
                 place = {"found_at": min(page.found_at, target.found_at)}
                 onward[target] = {"redirects": page.redirects + 1, **place, **QUEUED._asdict()}
         tx.frontier.requeue(onward)

@@ -63,11 +63,13 @@ class Tally:
             )
             self._outside.update(host_of(lead.url) for lead in outside)
 
-    def close(self) -> CrawlSummary:
+    def close(self, run: int) -> CrawlSummary:
         summary = self.summary
         summary.outside_hosts = self._outside.most_common(OUTSIDE_HOSTS_SHOWN)
         with self._topic.store.read() as tx:
             summary.totals, summary.waiting = tx.pages.outcomes(), tx.frontier.size()
+            # Verdicts have changed since the pages were fetched.
+            summary.outcomes = Counter(Outcome(visit.outcome) for visit in tx.runs.visits(run))
         if not summary.kept and not summary.stopped:
             summary.why_nothing_kept = self._diagnose()
         return summary
@@ -76,9 +78,10 @@ class Tally:
         totals, focus = self.summary.totals, self._topic.settings.focus
         with self._topic.store.read() as tx:
             if count := totals[Outcome.OFF_TOPIC]:
+                [best] = tx.documents.by_relevance(kept=False, limit=1).values()
                 return (
                     f"no page is close enough to the keywords: of {count:,} read, the best has relevance "
-                    f"{tx.documents.highest_relevance():.3f}, and focus.threshold is {focus.threshold:g}. "
+                    f"{best:.3f}, and focus.threshold is {focus.threshold:g}. "
                     "Add keywords in the pages' own language, or lower the threshold; "
                     "nothing need be fetched again"
                 )

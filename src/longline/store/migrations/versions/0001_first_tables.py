@@ -11,6 +11,14 @@ ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "barren",
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("entry", sa.Text(), nullable=False),
+        sa.Column("pages", sa.Integer(), nullable=False),
+        sa.Column("cleared", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("topic", "entry"),
+    )
+    op.create_table(
         "contents",
         sa.Column("id", ID, autoincrement=False, nullable=False),
         sa.Column("top_words", sa.Text(), nullable=False),
@@ -32,6 +40,7 @@ def upgrade() -> None:
         sa.Column("topic", sa.Integer(), nullable=False),
         sa.Column("kept", sa.Boolean(), nullable=False),
         sa.Column("relevance", sa.Double(), nullable=False),
+        sa.Column("own_relevance", sa.Double(), nullable=False),
         sa.Column("pagerank", sa.Double(), server_default="1", nullable=False),
         sa.Column("day", sa.Integer(), nullable=True),
         sa.Column("duplicate_group", sa.BigInteger(), nullable=False),
@@ -39,6 +48,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_documents_topic", "documents", ["topic", "id"])
+    op.create_table(
+        "evidence",
+        sa.Column("id", ID, autoincrement=False, nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("saved_at", sa.Double(), nullable=False),
+        sa.Column("basis", sa.BigInteger(), nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("keywords", sa.Double(), nullable=False),
+        sa.Column("brevity", sa.Double(), nullable=False),
+        sa.Column("lent", sa.Double(), nullable=False),
+        sa.Column("lender", sa.BigInteger(), nullable=True),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_evidence_keywords", "evidence", ["topic", "keywords", "id"])
+    op.create_index("ix_evidence_saved", "evidence", ["topic", "saved_at", "version", "basis"])
+    op.create_index("ix_evidence_topic", "evidence", ["topic", "id"])
     op.create_table(
         "hosts",
         sa.Column("host", sa.Text(), nullable=False),
@@ -60,10 +86,22 @@ def upgrade() -> None:
         sa.Column("topic", sa.Integer(), nullable=False),
         sa.Column("is_redirect", sa.Boolean(), nullable=False),
         sa.Column("targets", sa.LargeBinary(), nullable=False),
-        sa.Column("anchors", sa.LargeBinary(), nullable=False),
+        sa.Column("words", sa.LargeBinary(), nullable=False),
+        sa.Column("texts", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_links_topic", "links", ["topic", "id"])
+    op.create_index("ix_links_topic", "links", ["topic", "is_redirect", "id"])
+    op.create_table(
+        "marks",
+        sa.Column("id", ID, autoincrement=False, nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("on_topic", sa.Boolean(), nullable=False),
+        sa.Column("marked_at", sa.Double(), nullable=False),
+        sa.Column("document", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_marks_topic", "marks", ["topic"])
     op.create_table(
         "notes",
         sa.Column("topic", sa.Integer(), nullable=False),
@@ -78,6 +116,7 @@ def upgrade() -> None:
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("host", sa.Text(), nullable=False),
         sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("tunnel", sa.Integer(), nullable=False),
         sa.Column("score", sa.Double(), nullable=False),
         sa.Column("priority", sa.Double(), nullable=False),
         sa.Column("found_at", sa.Double(), nullable=False),
@@ -102,7 +141,7 @@ def upgrade() -> None:
         ["topic", "host", sa.literal_column("priority DESC"), "found_at"],
         sqlite_where=sa.text("waiting = 1"),
     )
-    op.create_index("ix_pages_outcome", "pages", ["topic", "outcome"])
+    op.create_index("ix_pages_outcome", "pages", ["topic", "outcome", "host"])
     op.create_table(
         "queues",
         sa.Column("topic", sa.Integer(), nullable=False),
@@ -111,6 +150,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("topic", "host"),
     )
     op.create_index("ix_queues_best", "queues", ["topic", "best"])
+    op.create_table(
+        "reader_log",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("query", sa.Text(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=True),
+        sa.Column("opened", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_reader_log_at", "reader_log", ["topic", "at"])
     op.create_table(
         "records",
         sa.Column("id", ID, autoincrement=False, nullable=False),
@@ -121,6 +171,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_records_segment", "records", ["topic", "segment", "start", "length"])
+    op.create_table(
+        "rejections",
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("topic", "value"),
+    )
     op.create_table(
         "retired_segments",
         sa.Column("topic", sa.Integer(), nullable=False),
@@ -145,3 +201,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("name"),
     )
+    op.create_table(
+        "visits",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("page", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("counted", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_visits_run", "visits", ["run"])

@@ -1,0 +1,114 @@
+"""`topic keywords` and `topic seeds`: suggestions, for the owner to accept or reject."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from longline.cli.options import HomeOption, JsonOption, TopicArgument, open_home
+from longline.cli.output import err, out, plain, print_json
+
+if TYPE_CHECKING:
+    from longline.engine import Longline
+    from longline.jobs.suggest import Suggestion
+
+Limit = Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="Suggest N.")]
+Ask = Annotated[bool, typer.Option("--ask", help="Ask about each.")]
+AcceptTop = Annotated[int, typer.Option(metavar="N", min=0, max=1000, help="Accept the best N.")]
+Accept = Annotated[list[str] | None, typer.Option(metavar="VALUE", help="Add this to the topic's file.")]
+Reject = Annotated[list[str] | None, typer.Option(metavar="VALUE", help="Never suggest this again.")]
+
+
+def keywords(
+    context: typer.Context,
+    topic: TopicArgument,
+    limit: Limit = 20,
+    ask: Ask = False,
+    accept_top: AcceptTop = 0,
+    accept: Accept = None,
+    reject: Reject = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Suggest weighted keywords from the marked examples and the crawl so far."""
+    engine = open_home(context, home)
+    engine.home.topic(topic)  # accepting must not make a topic of a mistyped name
+    review = _Review(engine, topic, "keywords", accept or [], reject or [])
+    review.run(lambda: engine.suggest_keywords(topic, max(limit, accept_top)), ask, accept_top, json)
+
+
+def seeds(
+    context: typer.Context,
+    topic: TopicArgument,
+    query: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="For the search engine; else the keywords.")
+    ] = None,
+    from_page: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A saved page of search results.")
+    ] = None,
+    limit: Limit = 20,
+    ask: Ask = False,
+    accept_top: AcceptTop = 0,
+    accept: Accept = None,
+    reject: Reject = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Suggest seeds from hubs and authorities, a search engine, other topics and readers' clicks."""
+    engine = open_home(context, home)
+    engine.home.topic(topic)  # accepting must not make a topic of a mistyped name
+
+    def suggest() -> "list[Suggestion]":
+        return engine.suggest_seeds(topic, max(limit, accept_top), query=query, saved_page=from_page)
+
+    _Review(engine, topic, "seeds", accept or [], reject or []).run(suggest, ask, accept_top, json)
+
+
+class _Review:
+    def __init__(
+        self, engine: "Longline", topic: str, kind: str, accepted: list[str], rejected: list[str]
+    ) -> None:
+        self._engine, self._topic, self._kind = engine, topic, kind
+        self._accepted, self._rejected = accepted, rejected
+
+    def run(self, suggest: "Callable[[], list[Suggestion]]", ask: bool, accept_top: int, json: bool) -> None:
+        only_answers = (self._accepted or self._rejected) and not (ask or accept_top)
+        suggestions = [] if only_answers else [each for each in suggest() if each.value not in self._rejected]
+        self._accepted += [each.value for each in suggestions[:accept_top]]
+        try:
+            if json:
+                print_json(suggestions)
+            elif ask:
+                self._ask(suggestions[accept_top:])
+            elif not (only_answers or accept_top):
+                self._list(suggestions)
+        finally:
+            self._save()  # answers given before a Ctrl-C count too
+
+    def _list(self, suggestions: "list[Suggestion]") -> None:
+        for each in suggestions:
+            out.print(plain(each.value), plain(f" {each.reason}", "dim"))
+        advice = "Choose with --ask, --accept, --reject or --accept-top N."
+        err.print(
+            advice if suggestions else "Nothing to suggest yet: crawl, or mark some examples, first.",
+            style="dim",
+        )
+
+    def _ask(self, suggestions: "list[Suggestion]") -> None:
+        for each in suggestions:
+            answer = typer.prompt(
+                str(plain(f"{each.value}  ({each.reason})  y, n, skip or quit")), "skip"
+            ).lower()
+            if answer.startswith("q"):
+                break
+            if answer.startswith(("y", "n")):
+                (self._accepted if answer.startswith("y") else self._rejected).append(each.value)
+
+    def _save(self) -> None:
+        if self._accepted:
+            self._engine.extend(self._topic, **{self._kind: self._accepted})
+            err.print(plain(f"Added to {self._kind}: {', '.join(self._accepted)}"))
+        if self._rejected:
+            self._engine.reject(self._topic, **{self._kind: self._rejected})
+            err.print(plain(f"Rejected: {', '.join(self._rejected)}"))

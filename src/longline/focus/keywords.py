@@ -1,0 +1,80 @@
+"""The cosine of a text against the topic's keywords.
+
+A text's vector holds the square roots of its weighted term counts. The cosine then depends on how dense
+and how varied the keywords are, and not on the text's length.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from longline.focus.terms import Parts
+from longline.settings.topic import Keyword
+from longline.text.tokens import analyse, is_han, prepare, segment
+
+TYPICAL_COSINE = 0.15  # of a page that is plainly on topic
+# No page holds every word of a long list. The keyword vector's length counts only its heaviest
+# entries, so that adding keywords never pushes a page off topic.
+KEYWORDS_A_PAGE_COVERS = 8
+PART_CREDIT = 0.2  # for the words of "container terminal" or "港口物流" where they stand apart
+
+
+class _Entry(NamedTuple):
+    text: str
+    weight: float
+    whole: str
+    parts: list[str]
+
+
+def _entry(keyword: Keyword) -> _Entry:
+    prepared = prepare(keyword.text)
+    words = [word for word in segment(prepared) if len(word) > 1] or prepared.split()
+    parts = [_pad(analyse(word).tokens) for word in words] if len(words) > 1 else []
+    return _Entry(keyword.text, keyword.weight, _pad(analyse(prepared).tokens), parts)
+
+
+def _pad(tokens: str) -> str:
+    """Each token between spaces of its own, so that counting substrings counts runs of tokens."""
+    return f" {tokens.replace(' ', '  ')} "
+
+
+class Keywords:
+    def __init__(self, keywords: Iterable[Keyword]) -> None:
+        self._entries = list({entry.whole: entry for entry in map(_entry, keywords)}.values())
+        self._lengths = {language: self._length(language) for language in ("zh", "en")}
+
+    def __bool__(self) -> bool:
+        return bool(self._entries)
+
+    def _length(self, language: str) -> float:
+        """A page is not expected to hold the keywords of the other language."""
+        own = [entry for entry in self._entries if is_han(entry.whole[1]) == (language == "zh")]
+        weights = sorted(entry.weight for entry in (own if len(own) > 1 else self._entries))
+        return math.hypot(*weights[-KEYWORDS_A_PAGE_COVERS:])
+
+    def shares(self, parts: Parts, size: float, language: str) -> dict[str, float]:
+        """What each keyword adds to the cosine of a text whose terms' counts sum to `size`."""
+        hits: dict[int, float] = {}
+        for (tokens, _), weight in parts:
+            # Counted as runs of tokens, so a keyword needs no place in the dictionary.
+            padded = _pad(tokens)
+            for at, entry in enumerate(self._entries):
+                if count := _count(entry, padded):
+                    hits[at] = hits.get(at, 0.0) + count * weight
+        size = max(size, sum(hits.values()))
+        return {
+            self._entries[at].text: self._entries[at].weight
+            * math.sqrt(count / size)
+            / self._lengths[language]
+            for at, count in hits.items()
+        }
+
+    def cosine(self, parts: Parts, size: float, language: str) -> float:
+        return min(1.0, sum(self.shares(parts, size, language).values()))
+
+
+def _count(entry: _Entry, padded: str) -> float:
+    whole = padded.count(entry.whole)
+    if not entry.parts:
+        return whole
+    return whole + PART_CREDIT * (sum(map(padded.count, entry.parts)) / len(entry.parts) - whole)

@@ -1,0 +1,123 @@
+"""Learning a topic's vocabulary from pages that nobody has labelled.
+
+The keywords give each page a first, soft label. Ridge regression on those labels finds the words that go
+with them, and the pages are labelled again by keywords and words together. Three things guard against drift:
+each fit starts over from the keywords, they keep a share of every label, and a page's new label comes from
+a fit that leaves that page out, so that no page vouches for itself.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from longline.focus.evidence import Evidence
+from longline.focus.keywords import TYPICAL_COSINE
+from longline.focus.profile import Profile, Vocabulary
+
+ROUNDS = 5
+RIDGE = 1.0
+MARK_RIDGE = 0.1  # a mark is surer than a label from keywords, and is fitted more closely
+UNSURE = (0.3, 0.75)  # between these scores a page is labelled as partly on topic
+MUCH_ALIKE = 0.6  # a cosine that only pages of one narrow kind reach
+BIAS = 0.05  # a constant feature, in place of an intercept
+MAX_TRUST = 0.65  # from keywords alone
+MAX_TAUGHT_TRUST = 0.9  # with the owner's marks
+HALF_TRUST_PAGES = 3  # on the smaller side, on topic or off, at which half of the trust is earned
+HALF_TRUST_MARKS = 3
+CLEAR_SEPARATION = 0.15  # between the two sides' mean scores; with less, the words tell little
+
+Floats = NDArray[np.float64]
+
+
+class Example(NamedTuple):
+    evidence: Evidence
+    mark: bool | None = None  # the owner's word on it
+
+
+def learn(examples: Sequence[Example]) -> Profile:
+    by_language: dict[str, list[Example]] = {}
+    for example in examples:
+        if example.evidence.terms:
+            by_language.setdefault(example.evidence.language, []).append(example)
+    learned = {language: _fit(group) for language, group in sorted(by_language.items())}
+    return {language: vocabulary for language, vocabulary in learned.items() if vocabulary}
+
+
+def _fit(examples: list[Example]) -> Vocabulary | None:
+    words, idf, vectors = _vectorise([example.evidence for example in examples])
+    # From here on, 1 stands for a page that is plainly on topic.
+    keywords = np.array([example.evidence.keywords for example in examples]) / TYPICAL_COSINE
+    on, off = (np.array([example.mark is side for example in examples]) for side in (True, False))
+    doubt = np.where(on | off, MARK_RIDGE, RIDGE)
+    likeness = (vectors @ vectors.T).toarray()
+    inverse = np.linalg.inv(likeness + BIAS + np.diag(doubt))
+    presumed = _near_marks(likeness, on, off) | on
+
+    labels = _ramp(keywords, 0.5, 1.2) ** 2
+    for _ in range(ROUNDS):
+        labels[presumed], labels[off] = 1, 0
+        support = min(labels.sum(), (1 - labels).sum())
+        if support < 1:
+            return None
+        duals = inverse @ labels
+        left_out = labels - duals / inverse.diagonal()
+        high, low = np.average(left_out, weights=labels), np.average(left_out, weights=1 - labels)
+        separation = min(1.0, (high - low) / CLEAR_SEPARATION)
+        if separation <= 0:
+            return None
+        taught = on.sum() / (on.sum() + HALF_TRUST_MARKS)
+        ceiling = MAX_TRUST + taught * (MAX_TAUGHT_TRUST - MAX_TRUST)
+        trust = ceiling * separation * support / (support + HALF_TRUST_PAGES)
+        # Each side is scored as its keywords suggest. On a site that is all on topic, the lesser side is not
+        # off topic; where keywords are dense, a page just like the others is far above the threshold.
+        floor = min(0.9, float(_ramp(np.average(keywords * ~off, weights=1 - labels), 0.3, 1.0)))
+        peak = 1 + float(_ramp(np.average(keywords, weights=labels), 1.25, 2.25)) / 2
+        slope = (peak - floor) / (high - low)
+        labels = _ramp(trust * (floor + slope * (left_out - low)) + (1 - trust) * keywords, *UNSURE)
+
+    weights = TYPICAL_COSINE * slope * (vectors.T @ duals)
+    baseline = TYPICAL_COSINE * (floor + slope * (BIAS * duals.sum() - low))
+    listed = dict(zip(words, zip(idf.round(3).tolist(), weights.round(6).tolist(), strict=True), strict=True))
+    return Vocabulary(listed, round(float(_idf(len(examples), 1)), 3), round(baseline, 6), round(trust, 4))
+
+
+def _near_marks(likeness: Floats, on: NDArray[np.bool_], off: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The pages much like an on-topic mark, and more so than like any off-topic one.
+
+    If they lack keywords, they would otherwise be presumed off topic, and outvote the mark.
+    """
+    lengths = np.sqrt(np.maximum(likeness.diagonal(), 1e-9))
+    nearest_on, nearest_off = (
+        (likeness[:, side] / lengths[side]).max(axis=1, initial=0) / lengths for side in (on, off)
+    )
+    return np.asarray((nearest_on >= MUCH_ALIKE) & (nearest_on > nearest_off))
+
+
+def _vectorise(pages: list[Evidence]) -> tuple[list[str], Floats, csr_array]:
+    """Unit tf-idf rows, over the words that at least two pages have."""
+    frequencies: Counter[str] = Counter()
+    for page in pages:
+        frequencies.update(page.terms.keys())
+    column = {word: at for at, word in enumerate(frequencies)}
+    columns = np.array([column[word] for page in pages for word in page.terms])
+    counts = np.array([count for page in pages for count in page.terms.values()])
+    rows = np.repeat(np.arange(len(pages)), [len(page.terms) for page in pages])
+    spread = np.array(list(frequencies.values()))
+    idf = _idf(len(pages), spread)
+    values = np.where(counts > 1, 1 + np.log(counts), counts) * idf[columns]
+    values /= np.sqrt(np.bincount(rows, values**2))[rows]
+    shared = spread > 1
+    vectors = csr_array((values, (rows, columns)), (len(pages), len(column)))[:, shared]
+    return [word for word, count in frequencies.items() if count > 1], idf[shared], vectors
+
+
+def _idf(pages: int, spread: NDArray[np.int64] | int) -> Floats:
+    return np.asarray(np.log((pages + 1) / (spread + 0.5)) + 0.05)
+
+
+def _ramp(values: Floats, start: float, end: float) -> Floats:
+    return np.clip((values - start) / (end - start), 0, 1)

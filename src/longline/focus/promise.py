@@ -1,0 +1,34 @@
+"""A URL's promise: the odds that it is on topic, from all the links to it and from how its like have done."""
+
+import math
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Number = TypeVar("Number", float, "NDArray[np.float64]")
+
+# In log-odds. They were fitted on subjects other than those that the benchmark reports, then rounded.
+BASE = -3.5
+SOURCE_WEIGHT = 2.0  # the linking pages' relevance
+SIBLING_WEIGHT = 0.5  # the yield of the other links on those pages
+NEIGHBOUR_WEIGHT = 2.0  # the yield of the links next to it
+PATTERN_WEIGHT = 0.7  # the log of its URL pattern's yield, against its host's
+HOST_WEIGHT = 0.5  # the log of its host's yield, against the crawl's
+
+UNTRIED_YIELD = 0.4  # of a page's links, as a share of its own relevance, until some are fetched
+# Each average over the links to a URL counts this much of a link that says nothing, so evidence adds up.
+SILENT_LINK = 0.5
+TUNNEL_DECAY = 0.7  # for each off-topic page on the way
+
+
+def on_topic_share(relevance: Number, threshold: float) -> Number:
+    """Relevance on a scale from 0 to 1, with the threshold in the middle."""
+    return relevance**2 / (relevance**2 + max(threshold, 0.01) ** 2)
+
+
+def first_promise(words: float, source: float) -> float:
+    """From one link, with nothing known of its neighbours. It stands until the frontier is next rescored."""
+    evidence = words + source * (SOURCE_WEIGHT + UNTRIED_YIELD * (SIBLING_WEIGHT + NEIGHBOUR_WEIGHT))
+    return 1 / (1 + math.exp(-BASE - evidence / (1 + SILENT_LINK)))

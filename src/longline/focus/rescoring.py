@@ -1,0 +1,87 @@
+"""Scoring a part of the link graph at once, when more is known than each link said alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from longline.focus import promise
+
+NEIGHBOURS = 3  # links on either side
+PRIOR_PAGES = 3  # a yield starts as its parent's, with the weight of this many pages
+
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.int64]
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    """Some pages' links, in the order in which they stand, and what is known of the URLs at both ends."""
+
+    sources: Indexes  # per link
+    targets: Indexes
+    words: Floats
+    relevance: Floats  # per URL: its on-topic share, or 0 if it is not judged
+    judged: Floats  # 1 or 0
+    referrers: Indexes  # the URL that first led to it, or itself
+    hosts: Indexes
+    patterns: Indexes
+
+    def total(self, groups: Indexes, values: Floats) -> Floats:
+        return np.asarray(np.bincount(groups, values, len(self.relevance)), float)
+
+
+def promises(graph: Neighbourhood) -> Floats:
+    sources, targets = graph.sources, graph.targets
+    source, yields, tried = graph.relevance[sources], graph.relevance[targets], graph.judged[targets]
+    untried = PRIOR_PAGES * promise.UNTRIED_YIELD * source
+    siblings = (graph.total(sources, yields)[sources] + untried) / (
+        graph.total(sources, tried)[sources] + PRIOR_PAGES
+    )
+    neighbours = (_beside(sources, yields) + siblings) / (_beside(sources, tried) + 1)
+    evidence = (
+        graph.words
+        + promise.SOURCE_WEIGHT * source
+        + promise.SIBLING_WEIGHT * siblings
+        + promise.NEIGHBOUR_WEIGHT * neighbours
+    )
+    by_links = graph.total(targets, evidence) / (
+        graph.total(targets, np.ones(len(targets))) + promise.SILENT_LINK
+    )
+
+    overall = (graph.relevance.sum() + 1) / (graph.judged.sum() + PRIOR_PAGES)
+    host = _yield_of(graph, graph.hosts, overall)
+    pattern = _yield_of(graph, graph.patterns, host)
+    by_place = promise.HOST_WEIGHT * np.log(host / overall) + promise.PATTERN_WEIGHT * np.log(pattern / host)
+    return np.asarray(1 / (1 + np.exp(-promise.BASE - by_links - by_place)))
+
+
+def _beside(sources: Indexes, values: Floats) -> Floats:
+    """For each link, the sum of `values` over its neighbours on the same page."""
+    total = np.zeros(len(values))
+    for step in range(1, NEIGHBOURS + 1):
+        same_page = sources[step:] == sources[:-step]
+        total[step:] += values[:-step] * same_page
+        total[:-step] += values[step:] * same_page
+    return total
+
+
+def _yield_of(graph: Neighbourhood, groups: Indexes, prior: Floats | float) -> Floats:
+    found, tried = graph.total(groups, graph.relevance)[groups], graph.total(groups, graph.judged)[groups]
+    return (found + PRIOR_PAGES * prior) / (tried + PRIOR_PAGES)
+
+
+def tunnels(graph: Neighbourhood, known: Indexes, on_topic: NDArray[np.bool_], limit: int) -> Indexes:
+    """For each URL, the fewest off-topic pages in a row on a way to it.
+
+    A page that first led to an on-topic page resets the count too: it is a list, however bland its words.
+    """
+    resets = on_topic.copy()
+    resets[graph.referrers[on_topic]] = True
+    counts = known.copy()
+    for _ in range(limit + 1):
+        before = counts.copy()
+        np.minimum.at(counts, graph.targets, np.where(resets, 0, counts + 1)[graph.sources])
+        if np.array_equal(before, counts):
+            break
+    return counts

@@ -1,0 +1,42 @@
+"""A text as a bag of weighted terms: the vector that keywords and learned words are measured against."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from longline.model import Analysed, Analysis
+from longline.settings.topic import TagWeights
+from longline.text.tokens import COMMON_TERMS
+
+Parts = list[tuple[Analysed, float]]
+Terms = dict[str, float]
+
+
+def weighted_parts(analysis: Analysis, weights: TagWeights) -> Parts:
+    parts = {
+        "title": weights.title,
+        "keywords": weights.meta,
+        "description": weights.meta,
+        "headings": weights.headings,
+        "emphasis": weights.emphasis,
+        "body": 1.0,
+    }
+    return [(analysis[name], weight) for name, weight in parts.items() if weight and analysis[name].tokens]
+
+
+def is_term(token: str) -> bool:
+    return len(token) > 1 and token not in COMMON_TERMS and not token.isdigit()
+
+
+def count_terms(parts: Iterable[tuple[Analysed, float]]) -> Terms:
+    """Stems and Chinese words that may mean something, with their weighted counts."""
+    counts: Terms = {}
+    for (tokens, words), weight in parts:
+        for term, count in Counter(f"{tokens} {words}".split()).items():
+            if is_term(term):
+                counts[term] = counts.get(term, 0.0) + count * weight
+    return counts
+
+
+def language_of(text: Analysed) -> str:
+    """Enough to keep the two languages' statistics apart."""
+    return "zh" if text.words.count(" ") + bool(text.words) > text.tokens.count(" ") / 10 else "en"

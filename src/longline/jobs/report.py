@@ -1,0 +1,83 @@
+"""The report on one crawl: harvest over time, yield per host, and counts by outcome."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from longline.errors import LonglineError
+from longline.model import Outcome
+from longline.runtime import Topic
+
+STRETCHES = 10
+HOSTS_SHOWN = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """A run of fetches in a row, and how the crawl stood at its end."""
+
+    seconds: float
+    fetched: int
+    kept: int
+    harvest: float  # the kept share of this stretch alone
+
+
+@dataclass(frozen=True, slots=True)
+class HostYield:
+    host: str
+    fetched: int
+    kept: int
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Pages count as they are judged now, not as they were when fetched."""
+
+    run: int
+    started: datetime
+    fetched: int
+    kept: int
+    over_time: list[Stretch]
+    hosts: list[HostYield]
+    outcomes: dict[Outcome, int]
+    earlier_runs: list[int]
+
+
+def report(topic: Topic, number: int | None) -> Report:
+    with topic.store.read() as tx:
+        runs = tx.runs.with_visits()
+        run = next((each for each in runs if number in (None, each.id)), None)
+        if run is None:
+            known = (
+                f"it has {', '.join(str(each.id) for each in runs)}"
+                if runs
+                else "nothing has been fetched yet"
+            )
+            raise LonglineError(f"{topic.name} has no report{f' {number}' if number else ''}: {known}")
+        visits = tx.runs.visits(run.id)
+    fetches = [visit for visit in visits if visit.counted]
+    is_kept = [visit.outcome == Outcome.KEPT for visit in fetches]
+    ends = sorted({-(-len(fetches) * part // STRETCHES) for part in range(STRETCHES + 1)})
+    over_time = [
+        Stretch(
+            round(fetches[end - 1].at - run.started_at, 1),
+            end,
+            sum(is_kept[:end]),
+            sum(is_kept[start:end]) / (end - start),
+        )
+        for start, end in pairwise(ends)
+    ]
+    kept_at = Counter(visit.host for visit, kept in zip(fetches, is_kept, strict=True) if kept)
+    busiest = Counter(visit.host for visit in fetches).most_common(HOSTS_SHOWN)
+    outcomes = Counter(visit.outcome for visit in visits)
+    return Report(
+        run=run.id,
+        started=datetime.fromtimestamp(round(run.started_at), UTC),
+        fetched=len(fetches),
+        kept=sum(is_kept),
+        over_time=over_time,
+        hosts=[HostYield(host, fetched, kept_at[host]) for host, fetched in busiest],
+        outcomes={outcome: outcomes[outcome] for outcome in Outcome if outcomes[outcome]},
+        earlier_runs=[each.id for each in runs if each.id < run.id],
+    )

@@ -1,0 +1,168 @@
+"""The owner's side of learning: trying a page, marking it, reviewing near misses and the blacklist."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from longline.digest import analyse_document
+from longline.errors import LonglineError, SourceError
+from longline.focus.judge import Judge
+from longline.focus.terms import Terms, count_terms, weighted_parts
+from longline.jobs import indexing
+from longline.jobs.learning.learner import learner_of
+from longline.jobs.learning.lessons import load_lessons
+from longline.jobs.learning.verdicts import rejudge
+from longline.jobs.sources import address_of, open_source
+from longline.model import Outcome
+from longline.runtime import Topic
+from longline.store.packing import pack_text
+from longline.store.teaching import Mark
+from longline.text.tokens import spellings
+from longline.urls import page_id
+
+WORDS_SHOWN = 12
+
+
+class WordShare(NamedTuple):
+    word: str
+    share: float  # of the relevance; it may be negative
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    url: str
+    title: str
+    outcome: Outcome
+    reason: str
+    relevance: float
+    threshold: float
+    from_keywords: float
+    from_learning: float
+    from_links: float
+    keywords: list[WordShare]
+    learned_words: list[WordShare]
+
+
+@dataclass(frozen=True, slots=True)
+class NearMiss:
+    url: str
+    title: str
+    relevance: float
+
+
+class Teacher:
+    def __init__(self, topic: Topic) -> None:
+        self._topic = topic
+
+    def test(self, source: str) -> Assessment:
+        """How the topic judges a URL or file, and by which words. Nothing is stored."""
+        page, url, document, _ = open_source(self._topic, source)
+        with self._topic.store.read() as tx:
+            judge, standing = (
+                Judge(self._topic.settings, load_lessons(tx)),
+                tx.evidence.standings([page]).get(page),
+            )
+        analysis = analyse_document(document)
+        evidence = judge.examine(document, analysis)
+        verdict = judge.verdict(page, url, evidence, standing.lent if standing else 0.0)
+        vocabulary = judge.lessons.profile.get(evidence.language)
+        trust = vocabulary.trust if vocabulary else 0.0
+        parts = weighted_parts(analysis, judge.focus.weights)
+        keywords = judge.keywords.shares(parts, sum(count_terms(parts).values()), evidence.language)
+        spelled = spellings(f"{document.title} {document.description} {document.text}")
+        learned = (
+            {spelled.get(t, t): s for t, s in vocabulary.shares(evidence.terms).items()} if vocabulary else {}
+        )
+        return Assessment(
+            url,
+            document.title,
+            *verdict.decision,
+            verdict.relevance,
+            judge.focus.threshold,
+            from_keywords=(1 - trust) * evidence.keywords,
+            from_learning=trust * vocabulary.score(evidence.terms) if vocabulary else 0.0,
+            from_links=verdict.relevance - verdict.own_relevance,
+            keywords=_strongest(keywords, 1 - trust),
+            learned_words=_strongest(learned, trust),
+        )
+
+    def mark(self, sources: Sequence[str], on_topic: bool) -> list[str]:
+        """Teach by example: URLs, files, or folders of files. A marked page's verdict is the mark."""
+        opened = [open_source(self._topic, each) for each in _with_folders_opened(sources)]
+        with self._topic.store.write() as tx:
+            for each in opened:
+                tx.marks.set(Mark(each.id, each.url, on_topic, time.time()), pack_text(each.document))
+        self._apply([each.id for each in opened if each.is_stored])
+        return [each.url for each in opened]
+
+    def unmark(self, sources: Sequence[str]) -> list[str]:
+        marked = {mark.id: mark.source for mark in self.marks()}
+        pages = []
+        for source in _with_folders_opened(sources):
+            # A marked file may be gone by now.
+            gone = Path(source).expanduser().resolve().as_uri()
+            page = page_id(self._topic.store.id, gone if gone in marked.values() else address_of(source))
+            if page not in marked:
+                raise SourceError(f"{source} has no mark")
+            pages.append(page)
+        with self._topic.store.write() as tx:
+            tx.marks.remove(pages)
+        self._apply(pages)
+        return [marked[page] for page in pages]
+
+    def _apply(self, pages: list[int]) -> None:
+        """The marked pages change at once. A running crawl learns from them in its own time."""
+        with self._topic.store.read() as tx:
+            judge = Judge(self._topic.settings, load_lessons(tx))
+        rejudge(self._topic, judge, pages)
+        with learner_of(self._topic) as learner:
+            if learner:
+                learner.catch_up()
+        indexing.drain(self._topic)
+
+    def marks(self) -> list[Mark]:
+        with self._topic.store.read() as tx:
+            return tx.marks.all()
+
+    def near_misses(self, limit: int = 20) -> list[NearMiss]:
+        """The off-topic pages that came closest."""
+        with self._topic.store.read() as tx:
+            near = {
+                page: score
+                for page, score in tx.documents.by_relevance(False, max(0, limit)).items()
+                if score
+            }
+            stored = tx.documents.read(near)
+        return [
+            NearMiss(stored[page].url, stored[page].document.title, score) for page, score in near.items()
+        ]
+
+    def barren(self) -> dict[str, int]:
+        """The hosts and URL patterns that are no longer visited, each with the pages it gave in vain."""
+        with self._topic.store.read() as tx:
+            return tx.barren.entries()
+
+    def clear_barren(self, entries: Sequence[str] = ()) -> list[str]:
+        """Let the crawl back into these places, or all of them, for good."""
+        listed = self.barren()
+        if unknown := [entry for entry in entries if entry not in listed]:
+            raise LonglineError(f"{unknown[0]} was not found barren; your own entries are in focus.blacklist")
+        with self._topic.store.write() as tx:
+            tx.barren.clear(cleared := list(entries or listed))
+        return cleared
+
+
+def _strongest(shares: Terms, scale: float) -> list[WordShare]:
+    strongest = sorted(shares, key=lambda word: -abs(shares[word]))[:WORDS_SHOWN]
+    return sorted((WordShare(word, scale * shares[word]) for word in strongest), key=lambda each: -each.share)
+
+
+def _with_folders_opened(sources: Sequence[str]) -> Iterable[str]:
+    for source in [sources] if isinstance(sources, str) else sources:
+        folder = Path(source).expanduser()
+        if "://" not in source and folder.is_dir():
+            yield from (str(path) for path in sorted(folder.rglob("[!.]*")) if path.is_file())
+        else:
+            yield source

@@ -1,0 +1,81 @@
+"""What the owner has told a topic, and the places that it has found barren."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from sqlalchemy import Delete, Update, delete, select, update
+
+from longline.store.notes import Notes
+from longline.store.schema import barren, marks, rejections
+from longline.store.sql import Tables
+
+_LIFTS = "blacklist-lifts"
+
+
+class Mark(NamedTuple):
+    id: int
+    source: str  # a URL or a file's path
+    on_topic: bool
+    marked_at: float
+
+
+class Marks(Tables):
+    def set(self, mark: Mark, document: bytes) -> None:
+        """The mark keeps a copy of the document, and so outlives the page or file."""
+        self._upsert(marks, [{**mark._asdict(), "topic": self._topic, "document": document}])
+
+    def remove(self, ids: Collection[int]) -> None:
+        self._connection.execute(delete(marks).where(self._among(marks.c.id, ids)))
+
+    def all(self) -> list[Mark]:
+        query = select(*(marks.c[name] for name in Mark._fields)).where(marks.c.topic == self._topic)
+        return list(map(Mark._make, self._connection.execute(query.order_by(marks.c.marked_at))))
+
+    def documents(self, ids: Collection[int]) -> dict[int, bytes]:
+        query = select(marks.c.id, marks.c.document).where(self._among(marks.c.id, ids))
+        return dict(self._connection.execute(query).all())
+
+
+class Barren(Tables):
+    def entries(self) -> dict[str, int]:
+        """Each with the number of pages that it gave, none of them on topic."""
+        query = select(barren.c.entry, barren.c.pages).where(barren.c.topic == self._topic, ~barren.c.cleared)
+        return dict(self._connection.execute(query.order_by(barren.c.entry)).all())
+
+    def add(self, entries: Mapping[str, int]) -> None:
+        """One that the owner has cleared stays cleared."""
+        rows = [
+            {"topic": self._topic, "entry": e, "pages": pages, "cleared": False}
+            for e, pages in entries.items()
+        ]
+        self._upsert(barren, rows, keep=["cleared"])
+
+    def clear(self, entries: Collection[str]) -> None:
+        self._lift(update(barren).values(cleared=True), entries)
+
+    def forget(self, entries: Collection[str]) -> None:
+        """Drop entries that no longer hold; they may be found barren again."""
+        self._lift(delete(barren), entries)
+
+    def _lift(self, statement: Update | Delete, entries: Collection[str]) -> None:
+        listed = barren.c.topic == self._topic, ~barren.c.cleared, self._among(barren.c.entry, entries)
+        if entries and self._connection.execute(statement.where(*listed)).rowcount:
+            Notes(self._connection, self._topic).set(_LIFTS, self.lifts() + 1)
+
+    def lifts(self) -> int:
+        """How often entries have been taken off, each time freeing pages that were held back."""
+        return Notes(self._connection, self._topic).get(_LIFTS) or 0
+
+
+class Rejections(Tables):
+    """Suggestions that the owner has turned down."""
+
+    def add(self, values: Collection[str]) -> None:
+        if values:
+            rows = [{"topic": self._topic, "value": value} for value in values]
+            self._connection.execute(self._insert(rejections).on_conflict_do_nothing(), rows)
+
+    def all(self) -> frozenset[str]:
+        return frozenset(
+            self._connection.scalars(select(rejections.c.value).where(rejections.c.topic == self._topic))
+        )
