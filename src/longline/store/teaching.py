@@ -43,12 +43,14 @@ class Barren(Tables):
         return dict(self._connection.execute(query.order_by(barren.c.entry)).all())
 
     def add(self, entries: Mapping[str, int]) -> None:
-        """One that the owner has cleared stays cleared."""
-        rows = [
-            {"topic": self._topic, "entry": e, "pages": pages, "cleared": False}
-            for e, pages in entries.items()
-        ]
-        self._upsert(barren, rows, keep=["cleared"])
+        """Nothing is added on a host where the owner has cleared an entry."""
+        cleared = select(barren.c.entry).where(barren.c.topic == self._topic, barren.c.cleared)
+        spared = {entry.partition("/")[0] for entry in self._connection.scalars(cleared)}
+        listed = {entry: pages for entry, pages in entries.items() if entry.partition("/")[0] not in spared}
+        self._upsert(
+            barren,
+            [{"topic": self._topic, "entry": e, "pages": n, "cleared": False} for e, n in listed.items()],
+        )
 
     def clear(self, entries: Collection[str]) -> None:
         self._lift(update(barren).values(cleared=True), entries)
