@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from html import escape
 from tempfile import TemporaryDirectory
 
 import tomlkit
@@ -25,8 +26,19 @@ def scratch_topic(**settings):
 
 def write_topic(engine, crawl=None, **settings):
     path = engine.home.topic_path(TOPIC)
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(tomlkit.dumps({**settings, "crawl": {"delay": 0, **(crawl or {})}}), encoding="utf-8")
+
+
+def write_pages(folder, texts):
+    """A page NAME.html for each (title, text), behind an index whose links say nothing."""
+    head = '<!doctype html><meta charset="utf-8">'
+    for name, (title, text) in texts.items():
+        (folder / f"{name}.html").write_text(
+            f"{head}<title>{escape(title)}</title><p>{escape(text)}</p>", "utf-8"
+        )
+    links = "".join(f'<a href="{name}.html">·</a> ' for name in texts)
+    (folder / "index.html").write_text(f'{head}<meta name="robots" content="noindex">{links}', "utf-8")
 
 
 def serve_folder(folder):

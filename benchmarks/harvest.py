@@ -40,13 +40,14 @@ class Trial:
 
     def inherited_cosine(self):
         """The method of Nutch's scoring-similarity: a link scores the keyword cosine of its best page."""
-        judge, order = Judge(TopicSettings(keywords=self._keywords), Lessons()), count()
+        settings = TopicSettings(keywords=self._keywords)
+        judge, order = Judge(settings, Lessons()), count()
         queue, fetched = [(-1, next(order), seed) for seed in self._seeds], set()
         while len(fetched) < len(self.wanted):
             if (url := heapq.heappop(queue)[2]) not in fetched:
                 fetched.add(url)
                 with urlopen(url) as answer:
-                    page = digest(Response(url, 200, tuple(answer.getheaders()), answer.read(), 0))
+                    page = digest(Response(url, 200, tuple(answer.getheaders()), answer.read(), 0), settings)
                 cosine = judge.examine(page.document, page.analysis).keywords
                 for link in page.links:
                     heapq.heappush(queue, (-cosine, next(order), link.url))

@@ -7,7 +7,6 @@ keywords. The marks are 10 texts on topic and 10 off, drawn at random; F1 is ove
 """
 
 import argparse
-import html
 import json
 import lzma
 import random
@@ -15,19 +14,10 @@ from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import TOPIC, scratch_topic, serve_folder, write_topic
+from benchmarks.harness import TOPIC, scratch_topic, serve_folder, write_pages, write_topic
 
 DRAWS = 3
 MARKS_A_SIDE = 10
-
-
-def write_pages(folder, texts):
-    head = '<!doctype html><meta charset="utf-8">'
-    for number, text in enumerate(texts):
-        (folder / f"{number}.html").write_text(f"{head}<p>{html.escape(text)}</p>", "utf-8")
-    (folder / "index.html").write_text(
-        head + "".join(f'<a href="{n}.html">{n}</a> ' for n in range(len(texts)))
-    )
 
 
 def measure(engine, wanted, apart_from=frozenset()):
@@ -57,7 +47,7 @@ def main():
     topics = json.loads((options.topics or options.folder / "topics.json").read_text("utf-8"))
     figures = []
     with TemporaryDirectory() as site, serve_folder(site) as origin, scratch_topic(seeds=[origin]) as engine:
-        write_pages(Path(site), [row["text"] for row in rows])
+        write_pages(Path(site), {str(number): ("", row["text"]) for number, row in enumerate(rows)})
         engine.crawl(TOPIC)
         labels = {f"{origin}/{number}.html": row["label"] for number, row in enumerate(rows)}
         for topic in topics:

@@ -12,14 +12,17 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self, overload
 
 from longline.errors import SeedError, SettingsError
 from longline.jobs.control import Control, Progress
+from longline.jobs.evaluation import Evaluation, evaluate
 from longline.jobs.export import rows, write_jsonl
+from longline.jobs.judgment_files import read_judgments, read_queries
 from longline.jobs.reader_log import ReaderLogger
 from longline.jobs.report import Report, report
 from longline.jobs.status import Explanation, Status, status, why
 from longline.jobs.suggest import Suggestion
 from longline.jobs.upkeep import Upkeep
 from longline.runtime import Runtime, Topic
-from longline.search.results import Results
+from longline.search.guidance import complete
+from longline.search.results import Request, Results
 from longline.search.searcher import search
 from longline.settings import files
 from longline.settings.home import Home
@@ -97,10 +100,42 @@ class Longline:
         return summary
 
     def search(
-        self, topic: str, query: str, limit: int = 10, *, offset: int = 0, top_terms: int = 10
+        self,
+        topic: str | Sequence[str],
+        query: str = "",
+        limit: int = 10,
+        *,
+        offset: int = 0,
+        sort: str | None = None,
+        top_terms: int = 10,
+        fold: bool = True,
+        explain: bool = False,
     ) -> Results:
-        """Documents that hold every word come first; looser matches fill the page, marked `partial`."""
-        return search(self._current(topic), query, limit, offset, top_terms)
+        """Search one topic or several. Documents that hold every word come first; an empty query browses."""
+        return search(self._several(topic), Request(query, limit, offset, sort, top_terms, fold, explain))
+
+    def complete(self, topic: str | Sequence[str], typed: str, limit: int = 8) -> list[str]:
+        """Queries that finish the last word of `typed`, which may be pinyin."""
+        return complete(self._several(topic), typed, limit)
+
+    def evaluate(
+        self,
+        topic: str,
+        queries: str | os.PathLike[str],
+        judgments: str | os.PathLike[str],
+        cutoff: int = 10,
+        *,
+        progress: OnProgress | None = None,
+    ) -> Evaluation:
+        """Measure the ranking against a file of queries and a file of judgments, as BEIR or TREC has them."""
+        asked, judged = read_queries(Path(queries)), read_judgments(Path(judgments))
+        return evaluate(self._current(topic), asked, judged, cutoff, _control(progress, None))
+
+    def _several(self, names: str | Sequence[str]) -> list[Topic]:
+        return [
+            self._current(name)
+            for name in dict.fromkeys(names.split(",") if isinstance(names, str) else names)
+        ]
 
     def _current(self, name: str) -> Topic:
         topic = self._runtime.topic(name)

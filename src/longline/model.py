@@ -1,8 +1,36 @@
 """The values that pass between Longline's parts."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+FieldKind = Literal["text", "number", "date"]
+FieldValue = str | float  # a date is text, as YYYY-MM-DD
+# The query language has these; a topic's own fields go by other names.
+RESERVED_FIELDS = (
+    "title",
+    "author",
+    "source",
+    "date",
+    "after",
+    "before",
+    "site",
+    "section",
+    "type",
+    "category",
+    "like",
+)
+
+
+def kind_of(value: FieldValue) -> FieldKind:
+    if not isinstance(value, str):
+        return "number"
+    with suppress(ValueError):
+        if date.fromisoformat(value).isoformat() == value:
+            return "date"
+    return "text"
 
 
 class Outcome(StrEnum):
@@ -71,6 +99,7 @@ class Link(NamedTuple):
     anchor: str
     context: str = ""  # the words on either side of the anchor
     in_menu: bool = False
+    day: int | None = None  # the date beside it in a list, as an ordinal
 
 
 class LinkText(NamedTuple):
@@ -79,6 +108,7 @@ class LinkText(NamedTuple):
     anchor: str
     context: str
     menu_label: str
+    day: int | None = None
 
 
 class Position(NamedTuple):
@@ -97,6 +127,7 @@ class Lead(NamedTuple):
     anchor: str
     score: float  # its promise of leading to the topic
     refusal: Decision | None  # why it is not to be fetched
+    day: int | None = None  # the date that a list gives it
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +146,10 @@ class Document:
     headings: list[str] = field(default_factory=list)
     emphasis: list[str] = field(default_factory=list)
     noindex: bool = False
+    type: str = "html"
+    section: str | None = None  # as the page names it
+    category: str | None = None  # as a site rule names it
+    fields: dict[str, FieldValue] = field(default_factory=dict)
 
 
 class Analysed(NamedTuple):

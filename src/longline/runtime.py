@@ -3,6 +3,7 @@
 import os
 import threading
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 
 from longline.index.protocol import Index
 from longline.index.tantivy import TantivyIndex
@@ -26,6 +27,7 @@ class Topic:
     originals: Originals
     index: Index
     processes: int
+    zone: tzinfo | None  # the owner's; None is the machine's
 
 
 class Runtime:
@@ -54,6 +56,7 @@ class Runtime:
             LocalOriginals(data / "originals" / str(store.id)),
             TantivyIndex(data / "index" / str(store.id)),
             self.settings.processes or min(os.cpu_count() or 1, MAX_DEFAULT_PROCESSES),
+            self.settings.timezone,
         )
 
     def close(self) -> None:

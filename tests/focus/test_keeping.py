@@ -26,7 +26,7 @@ def site(serve):
 def relevance(keywords=("crane", "berth"), **parts):
     document = Document(**{"text": FILLER * 3 + "A crane.", **parts})
     judge = Judge(TopicSettings(keywords=list(keywords)), Lessons())
-    return judge.own_relevance(judge.examine(document, analyse_document(document)))
+    return judge.own_relevance(judge.examine(document, analyse_document(document, TopicSettings())))
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,22 @@ import pytest
 from tests.support.homes import Harbour
 from tests.support.sites import Site, page
 
+NOINDEX = '<meta name="robots" content="noindex">'
+
 
 @pytest.fixture(scope="module")
 def library(request, tmp_path_factory):
-    """A topic of the module's PAGES, crawled once."""
+    """A topic of the module's PAGES, crawled once under its SETTINGS."""
     pages = request.module.PAGES
-    site = Site({"/": page("Index", links=list(pages)), **pages})
+    site = Site(
+        {
+            "/": page("Index", links=list(pages), head=NOINDEX),
+            **pages,
+            **getattr(request.module, "UNLINKED", {}),
+        }
+    )
     with Harbour(tmp_path_factory.mktemp("home")) as engine:
-        engine.run(site.url)
+        engine.run(site.url, **getattr(request.module, "SETTINGS", {}))
         engine.site = site
         yield engine
     site.close()

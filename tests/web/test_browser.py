@@ -23,7 +23,7 @@ def test_a_reader_searches_pages_on_and_narrows(browser, server, width, locale, 
     tab.on("request", lambda request: requests.append(request.url))
 
     tab.goto(server.url)
-    tab.get_by_role("searchbox").fill("集装箱")
+    tab.get_by_role("combobox").fill("集装箱")
     tab.keyboard.press("Enter")
     tab.wait_for_url("**/topics/ports?*")
     first_page = tab.locator(".hit h2").all_inner_texts()
@@ -32,6 +32,36 @@ def test_a_reader_searches_pages_on_and_narrows(browser, server, width, locale, 
 
     tab.get_by_role("link", name=next_page).click()
     assert not set(first_page) & set(tab.locator(".hit h2").all_inner_texts())
-    tab.locator(".chips a").first.click()
-    assert len(tab.get_by_role("searchbox").input_value().split()) == 2
+    tab.locator(".refine .chips a").first.click()
+    assert len(tab.get_by_role("combobox").input_value().split()) == 2
     assert complaints == [] and all(url.startswith(server.url) for url in requests)
+
+
+def test_guide_words_facets_sorting_and_more_like_this(browser, server):
+    tab = browser.new_page(locale="en", java_script_enabled=False)
+    tab.goto(f"{server.url}/topics/ports")
+    guide = tab.locator(".chips a", has_text="冷链")
+    count = guide.locator("small").inner_text()
+    guide.click()
+    assert tab.get_by_role("status").inner_text() == f"{count} results"
+    tab.get_by_role("link", name="Last month").click()
+    assert tab.locator(".chosen li").count() == 2 and tab.locator(".hit").count() < int(count)
+    tab.locator(".chosen a", has_text="冷链").click()
+    tab.get_by_role("link", name="Source", exact=True).click()
+    title = tab.locator(".hit h2").first.inner_text()
+    tab.get_by_role("link", name="More like this").first.click()
+    assert tab.locator(".hit").count() and title not in tab.locator(".hit h2").all_inner_texts()
+
+
+def test_pinyin_completes_from_the_keyboard_and_a_slip_is_corrected(browser, server):
+    tab = browser.new_page(locale="zh-CN")
+    tab.goto(f"{server.url}/topics/ports")
+    tab.get_by_role("combobox").fill("jizhuang")
+    tab.get_by_role("option", name="集装箱", exact=True).wait_for()
+    tab.keyboard.press("ArrowDown")
+    tab.keyboard.press("Enter")
+    tab.wait_for_url("**/ports?q=*")
+    assert tab.locator("mark").first.inner_text() == "集装箱"
+    tab.goto(f"{server.url}/topics/ports?q=吞土量")
+    tab.locator(".correction a").click()
+    assert tab.get_by_role("combobox").input_value() == "吞吐量"

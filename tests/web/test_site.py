@@ -49,14 +49,32 @@ def test_the_longest_query_gets_through(client):
 def test_crawled_and_typed_text_stays_text(client):
     answer = client.get("/topics/ports", params={"q": '港口 "><script>'})
     assert "<mark>港口</mark>" in answer.text
-    assert "<script" not in answer.text and "<img src=x" not in answer.text
+    assert "<script>" not in answer.text and "<img src=x" not in answer.text
     assert "default-src 'none'" in answer.headers["Content-Security-Policy"]
 
 
-@pytest.mark.parametrize("path", ["/topics/{}", "/topics/{}?q=港口", "/api/topics/{}/search?q=港口"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/topics/{}",
+        "/topics/{}?q=港口",
+        "/api/topics/{}/search?q=港口",
+        "/api/search?topic={}",
+        "/api/complete?q=g&topic={}",
+    ],
+)
 def test_a_private_topic_looks_like_none(client, path):
     private, missing = client.get(path.format("merger")), client.get(path.format("nothing"))
     assert (private.status_code, private.text) == (404, missing.text)
+
+
+def test_searching_everything_leaves_private_topics_out(harbour, serve, client):
+    harbour.run(serve({"/": page("Gannet", "Takeover terms.")}).url, name="secret")
+    assert {hit["topic"] for hit in client.get("/api/search?fold=false").json()["hits"]} == {"ports"}
+    assert client.get("/api/complete?q=takeo").json() == []
+    assert client.get("/api/search?q=takeovr").json()["did_you_mean"] is None
+    assert client.get("/api/topics/ports,secret/search").status_code == 404
+    assert "Gannet" not in client.get("/search").text
 
 
 def test_the_sign_in_link_lets_the_owner_in_until_they_leave(server, client):

@@ -24,6 +24,7 @@ app.command()(status.status)
 app.command()(status.why)
 app.command()(status.report)
 app.command()(search.export)
+app.command()(search.evaluate)
 app.command()(crawl.reindex)
 app.command()(serve.demo)
 

@@ -1,4 +1,4 @@
-"""`search` and `export`."""
+"""`search`, `evaluate` and `export`."""
 
 import sys
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 from rich.text import Text
 
 from longline.cli.options import HomeOption, JsonOption, TopicArgument, open_home
-from longline.cli.output import counted, err, out, plain, print_json
+from longline.cli.output import counted, err, out, plain, print_json, table
 
 if TYPE_CHECKING:
     from longline.search.results import Results
@@ -17,25 +17,40 @@ if TYPE_CHECKING:
 
 def search(
     context: typer.Context,
-    topic: TopicArgument,
+    topic: Annotated[str, typer.Argument(metavar="TOPIC", help="Or several, with commas between.")],
     query: Annotated[
-        list[str], typer.Argument(metavar="QUERY", help='Words, "a phrase", -without, site:HOST.')
-    ],
+        list[str] | None,
+        typer.Argument(
+            metavar="[QUERY]", help='Words, "a phrase", -without, a OR b, site:HOST, date:2024..2025.'
+        ),
+    ] = None,
     limit: Annotated[int, typer.Option(metavar="N", help="Show N results.")] = 10,
     offset: Annotated[int, typer.Option(metavar="N", help="Skip the first N.")] = 0,
+    sort: Annotated[
+        str | None, typer.Option(metavar="KEY", help="relevance, date, source or a field; add :asc or :desc.")
+    ] = None,
     top_terms: Annotated[
         int, typer.Option(metavar="N", help="Show the results' N most frequent words.")
     ] = 10,
+    fold: Annotated[bool, typer.Option(help="Show copies as one result.")] = True,
+    explain: Annotated[bool, typer.Option("--explain", help="Split each score into its parts.")] = False,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Search a topic."""
+    """Search a topic. With no query, browse it."""
     # Unknown options pass through so that -word can; one with two dashes is a slip.
-    slips = [word for word in query if word.startswith("--") and word[2:3].isalpha()]
+    slips = [word for word in query or () if word.startswith("--") and word[2:3].isalpha()]
     if slips and "--" not in sys.argv:
         raise typer.BadParameter(f"no such option: {slips[0]}")
     results = open_home(context, home).search(
-        topic, " ".join(query), limit, offset=offset, top_terms=top_terms
+        topic,
+        " ".join(query or ()),
+        limit,
+        offset=offset,
+        sort=sort,
+        top_terms=top_terms,
+        fold=fold,
+        explain=explain,
     )
     if json:
         print_json(results.to_dict())
@@ -45,17 +60,27 @@ def search(
 
 def _print_results(results: "Results", offset: int) -> None:
     out.print(counted(results.total, "result"), style="dim")
+    if results.did_you_mean:
+        out.print(plain(f"Did you mean: {results.did_you_mean}"))
     is_loose = False
     for number, hit in enumerate(results.hits, offset + 1):
         if hit.partial and not is_loose:
             out.print("\nThese lack some of the words:", style="dim")
         is_loose = hit.partial
-        facts = (hit.date, hit.source, hit.similar and f"{hit.similar} similar")
+        day = {
+            "published": hit.date,
+            "listed": f"listed {hit.date}",
+            "first-seen": f"first seen {hit.first_seen}",
+        }
+        facts = (day[hit.date_kind], hit.source, hit.similar and f"{hit.similar} similar")
         out.print(Text.assemble(f"\n{number}. ", _marked(hit.marked_title, "bold")))
         out.print(
             Text.assemble("   ", plain(hit.url, "green"), *(plain(f"  {f}", "dim") for f in facts if f))
         )
         out.print(Text.assemble("   ", _marked(hit.marked_snippet, "")))
+        if hit.explanation:
+            rows = [(f"{value:8.3f}", name, term or "") for name, term, value in hit.explanation]
+            out.print(table(("", "", ""), [*rows, (f"{hit.score:8.3f}", "in all", "")]))
     if results.top_terms:
         words = ", ".join(f"{term} ({count:,})" for term, count in results.top_terms)
         out.print(Text.assemble(("\nFrequent words: ", "dim"), plain(words)))
@@ -69,6 +94,38 @@ def _marked(marked: "Marked", style: str) -> Text:
             for text, matched in marked.pieces
         )
     )
+
+
+def evaluate(
+    context: typer.Context,
+    topic: TopicArgument,
+    queries: Annotated[
+        Path, typer.Option(metavar="FILE", help="BEIR's queries.jsonl, TREC topics, or id and text.")
+    ],
+    qrels: Annotated[Path, typer.Option(metavar="FILE", help="The judgments, as BEIR or TREC has them.")],
+    cutoff: Annotated[int, typer.Option(metavar="N", help="Judge the first N results.")] = 10,
+    run: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the results as a TREC run.")
+    ] = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Measure the ranking against judged queries: nDCG, precision, recall and MRR."""
+    from longline.cli.watching import show_progress
+
+    with show_progress() as progress:
+        found = open_home(context, home).evaluate(topic, queries, qrels, cutoff, progress=progress)
+    if run:
+        found.write_run(run)
+    measures = {"nDCG": found.ndcg, "precision": found.precision, "recall": found.recall, "MRR": found.mrr}
+    if found.missing_documents:
+        err.print(f"The topic lacks {counted(found.missing_documents, 'document')} judged relevant.")
+    if json:
+        return print_json(
+            {"queries": found.queries, "cutoff": cutoff} | {k.lower(): v for k, v in measures.items()}
+        )
+    rows = [(f"{name}@{cutoff}", f"{value:.4f}") for name, value in measures.items()]
+    return out.print(table(("", ""), [("queries", f"{found.queries:,}"), *rows]))
 
 
 def export(

@@ -57,7 +57,7 @@ def _describe(progress: Progress) -> str:
     if progress.total is None:
         return progress.stage
     kept = "" if progress.kept is None else f", {progress.kept:,} kept"
-    return f"{progress.stage}: {progress.done:,} of {progress.total:,} pages{kept}"
+    return f"{progress.stage}: {progress.done:,} of {progress.total:,}{kept}"
 
 
 class _Log:

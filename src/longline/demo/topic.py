@@ -18,7 +18,15 @@ keywords = [
     "港口", "集装箱^2", "码头", "船舶", "航运", "泊位", "物流", "船期",
     "port", "container^2", "terminal", "vessel", "cargo", "berth",
 ]
+synonyms = [["集装箱", "货柜"], ["reefer", "refrigerated container"]]
+dictionary = ["海铁联运", "船边直提", "蓝屿港"]
 public = true
+
+[categories]
+"船期" = ["班轮", "航次", "sailing schedule"]
+"通知" = ["须知", "封航", "closure"]
+"冷链" = ["冷藏箱", "reefer"]
+"市场" = ["运价", "吞吐量", "转运量"]
 
 [crawl]
 delay = 0.05  # these sites are our own

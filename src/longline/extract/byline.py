@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from longline.extract.dates import date_in_url, find_date
 from longline.extract.layout import Block
 from longline.extract.metadata import Metadata
+from longline.text.dates import date_in_url, find_date
 
 MAX_LINE_LENGTH = 160  # characters: a longer block is a paragraph
 MAX_BARE_LINE_LENGTH = 50  # characters beside an unlabelled date: a source, an author, a counter

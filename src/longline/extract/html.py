@@ -1,10 +1,10 @@
 """HTML pages."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from longline.extract.byline import Byline
@@ -12,8 +12,10 @@ from longline.extract.layout import Block, Layout, Role, lay_out
 from longline.extract.links import find_links, refresh_target
 from longline.extract.main_text import Division, divide
 from longline.extract.metadata import Metadata
+from longline.extract.rules import apply_rule, read_fields
 from longline.extract.title import MAX_TITLE_LENGTH, choose_title
 from longline.model import Document, Link, Response
+from longline.settings.rules import Rule
 
 BYLINE_REACH = 8  # blocks from the headline, or from either end of the main text
 MAX_DESCRIPTION_LENGTH = 1000
@@ -54,20 +56,33 @@ def is_html(response: Response) -> bool:
     return "html" in (response.header("content-type") or "html").lower() and not is_binary
 
 
-def read_html(response: Response, obey_nofollow: bool = True) -> Page:
+def read_html(response: Response, rule: Rule | None = None, obey_nofollow: bool = True) -> Page:
     url = response.url
     encoding, source = html_to_unicode(response.header("content-type"), response.body, url=url)
     tree = LexborHTMLParser(source)
     metadata = Metadata(tree)
-    layout = lay_out(tree.body) if tree.body else Layout()
+    layout = whole = _lay_out(tree.body)
+    fields = read_fields(rule, tree, _join(whole.blocks)) if rule and rule.fields else {}
+    # A rule chooses text; the links of what it removes are still followed.
+    if rule and rule.remove:
+        tree = tree.clone()
+        for node in reversed(tree.css(",".join(rule.remove))):
+            node.decompose()
+        layout = _lay_out(tree.body)
 
     title_node = tree.css_first("title:not(svg title)")
     tab_title = " ".join(title_node.text().split()) if title_node else ""
     title, headline = choose_title(tab_title, metadata, layout.blocks)
     division = divide(layout, headline)
     byline = _byline(metadata, layout, division, headline)
+    roles = division.roles if layout is whole else divide(whole, None).roles
+    if rule and rule.content and (chosen := _outermost(tree, rule.content)):
+        division = replace(
+            division, main=[block for node in chosen for block in lay_out(node).blocks], rest=[]
+        )
     # Somewhere it is already tomorrow.
-    day = byline.day(url, latest=datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1))
+    latest = datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1)
+    day = byline.day(url, latest)
     robots = metadata.robots(response.all_headers("x-robots-tag"))
 
     document = Document(
@@ -83,16 +98,35 @@ def read_html(response: Response, obey_nofollow: bool = True) -> Page:
         headings=_headings(layout, division, headline),
         emphasis=[words for block in division.main for words in block.emphasis],
         noindex="noindex" in robots,
+        section=metadata.first("columnname", "article:section") or None,
     )
+    if rule:
+        document = apply_rule(document, rule, fields)
     if obey_nofollow:
-        layout.anchors = [anchor for anchor in layout.anchors if not anchor.nofollow]
-    links = find_links(tree, layout, division.roles, url, encoding)
+        whole.anchors = [anchor for anchor in whole.anchors if not anchor.nofollow]
+    links = find_links(tree, whole, roles, url, encoding, latest)
     refresh = refresh_target(metadata.first("refresh"), url, encoding)
     if refresh and len(document.text) <= MAX_SHELL_LENGTH and not tree.css_first("noscript meta"):
         return Page(document, [], forwards_to=refresh)
     if refresh:
         links.append(Link(refresh, ""))
     return Page(document, [] if obey_nofollow and "nofollow" in robots else links)
+
+
+def _lay_out(body: LexborNode | None) -> Layout:
+    return lay_out(body) if body else Layout()
+
+
+def _outermost(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
+    nodes = {node.mem_id: node for node in tree.css(selector)}
+
+    def is_inside_another(node: LexborNode | None) -> bool:
+        while node and (node := node.parent):
+            if node.mem_id in nodes:
+                return True
+        return False
+
+    return [node for node in nodes.values() if not is_inside_another(node)]
 
 
 def _join(blocks: list[Block]) -> str:

@@ -103,6 +103,7 @@ class Anchor:
     text: str
     block: int
     nofollow: bool
+    box: Box  # the innermost around it
 
 
 @dataclass(slots=True)
@@ -154,6 +155,7 @@ class _Walk:
         self._preformatted = 0
 
     def run(self, body: LexborNode) -> Layout:
+        self._open.append(Box("root", Role.PLAIN, False, None, 0))  # `body` may be a cell, or inline
         # No recursion: real pages leave hundreds of elements unclosed.
         ancestors: list[tuple[LexborNode, str, int]] = []
         node: LexborNode | None = body
@@ -162,12 +164,15 @@ class _Walk:
                 node, tag, first_piece = ancestors.pop()
                 self._leave(tag, first_piece)
                 if not ancestors:
+                    self._end_block()
                     return self._layout
                 node = node.next
             elif (tag := node.tag or "") == "-text":
                 self._add_text(node.text_content or "")
                 node = node.next
             elif tag in _UNSEEN or not self._enter(node, tag):
+                if not ancestors:
+                    return self._layout
                 node = node.next
             else:
                 ancestors.append((node, tag, len(self._pieces)))
@@ -188,9 +193,7 @@ class _Walk:
         if tag in _BOXES:
             if tag not in _CELLS:
                 self._end_block()
-            box = Box(
-                tag, *_role(node, tag), self._open[-1] if self._open else None, len(self._layout.blocks)
-            )
+            box = Box(tag, *_role(node, tag), self._open[-1], len(self._layout.blocks))
             self._open.append(box)
             self._layout.boxes.append(box)
             self._preformatted += tag == "pre"
@@ -200,7 +203,9 @@ class _Walk:
                 if href.startswith("#") and self._open[-1].tag in _HEADINGS:
                     return node.text().strip() not in ("¶", "#", "§")  # it is a heading, not a link
                 nofollow = "nofollow" in (attributes.get("rel") or "").lower()
-                self._link = Anchor(href, attributes.get("alt") or "", len(self._layout.blocks), nofollow)
+                self._link = Anchor(
+                    href, attributes.get("alt") or "", len(self._layout.blocks), nofollow, self._open[-1]
+                )
                 self._layout.anchors.append(self._link)
                 self._links += 1
         elif tag == "br":

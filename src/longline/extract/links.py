@@ -2,28 +2,36 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 
 from selectolax.lexbor import LexborHTMLParser
 
-from longline.extract.layout import Block, Layout, Role
+from longline.extract.layout import Anchor, Block, Layout, Role
 from longline.extract.main_text import LINK_SHARE
 from longline.model import Link
+from longline.text.dates import find_date
 from longline.urls import resolve
 
 MAX_LINKS = 20_000  # a page; the largest real indexes hold about 15,000
 MAX_ANCHOR_LENGTH = 120
 CONTEXT_REACH = 60  # characters on either side of an anchor
 
+MAX_ROW_BLOCKS = 5
+MAX_ROW_LENGTH = 300
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_TRIMMINGS = " \t\n[]()（）【】|·-–—:：0123456789"  # brackets, and a time of day
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 
 
 def find_links(
-    tree: LexborHTMLParser, layout: Layout, roles: list[Role], url: str, encoding: str
+    tree: LexborHTMLParser, layout: Layout, roles: list[Role], url: str, encoding: str, latest: date
 ) -> list[Link]:
     declared_base = tree.css_first("base[href]")
     base = (declared_base and resolve(url, declared_base.attributes["href"] or "", encoding)) or url
     resolved: dict[str, str | None] = {}
     links: dict[str, Link] = {}
+    days: dict[str, int] = {}
     for link in _as_written(tree, layout, roles):
         if link.url not in resolved:
             resolved[link.url] = resolve(base, link.url, encoding)
@@ -34,9 +42,13 @@ def find_links(
         known = links.get(target)
         if known is None or (link.anchor and (not known.anchor or known.in_menu > link.in_menu)):
             links[target] = Link(target, *link[1:])
+        if link.day and link.day <= latest.toordinal():
+            days[target] = link.day
         if len(links) == MAX_LINKS:
             break
-    return list(links.values())
+    return [
+        link if link.day == days.get(url) else link._replace(day=days.get(url)) for url, link in links.items()
+    ]
 
 
 def refresh_target(content: str, url: str, encoding: str) -> str | None:
@@ -59,9 +71,47 @@ def _as_written(tree: LexborHTMLParser, layout: Layout, roles: list[Role]) -> It
             elif words and (at := text.find(words, offset, offset + 5000)) >= 0:
                 offset = at + len(words)
                 context = f"{text[max(0, at - CONTEXT_REACH) : at]}\t{text[offset : offset + CONTEXT_REACH]}"
-        yield Link(anchor.href.partition("#")[0], words, context.strip(), in_menu)
+        yield Link(
+            anchor.href.partition("#")[0],
+            words,
+            context.strip(),
+            in_menu,
+            None if in_menu else _listed_day(anchor, layout.blocks),
+        )
     for frame in tree.css("frame[src], iframe[src]"):
         yield Link(frame.attributes["src"] or "", "")
+
+
+def _listed_day(anchor: Anchor, blocks: list[Block]) -> int | None:
+    """The date that opens or closes the link's row in a list. One inside a headline is part of the news."""
+    row = anchor.box
+    while (
+        row.tag not in ("li", "tr", "dl")
+        and row.parent
+        and 0 < row.parent.end - row.parent.start <= MAX_ROW_BLOCKS
+    ):
+        row = row.parent
+    around = (
+        blocks[row.start : row.end]
+        if row.tag in ("li", "tr", "dl") and row.end - row.start <= MAX_ROW_BLOCKS
+        else []
+    )
+    for block in around or blocks[anchor.block : anchor.block + 1]:
+        if len(block.text) <= MAX_ROW_LENGTH and block.links <= 3 and _YEAR.search(block.text):
+            for cell in reversed(block.text.split("\t")):
+                if day := _date_at_an_end(cell, anchor.text.strip()):
+                    return day
+    return None
+
+
+def _date_at_an_end(cell: str, headline: str) -> int | None:
+    beside = cell.replace(headline, " ") if headline else cell
+    for text, may_open in ((beside, True), (cell, False)):  # some lists put the date inside the link, last
+        if found := find_date(text):
+            day, start, end = found
+            if not text[end:].strip(_TRIMMINGS) or (may_open and not text[:start].strip(_TRIMMINGS)):
+                return day.toordinal()
+    return None
 
 
 def _headings_above(blocks: list[Block]) -> list[str]:

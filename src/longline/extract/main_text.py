@@ -99,7 +99,12 @@ class _Page:
         inner = (box for box in reversed(self._boxes) if box.tag not in _PARTS_OF_A_TEXT and best.holds(box))
         enough = max(CORE_SHARE * worth(best), worth(best) - CORE_MARGIN)
         core = next((box for box in inner if worth(box) >= enough), best)
-        while core.tag in _PARTS_OF_A_TEXT and core.parent and self._prose(core.parent) == self._prose(core):
+        while (
+            core.tag in _PARTS_OF_A_TEXT
+            and core.parent
+            and core.parent.end
+            and self._prose(core.parent) == self._prose(core)
+        ):
             core = core.parent  # a lone paragraph or table belongs with the short lines beside it
         is_marked = self._landmark is not None and (self._landmark.holds(core) or worth(best) <= 0)
         whole = self._landmark if self._landmark and is_marked else self._boxes[0]

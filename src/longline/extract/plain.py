@@ -18,4 +18,6 @@ def read_plain(response: Response) -> Document:
     _, text = html_to_unicode(response.header("content-type"), response.body, url=response.url)
     text = _LINE_END.sub("\n", text).strip()
     first_line = text.partition("\n")[0].strip("# \t")
-    return Document(title=first_line if len(first_line) <= MAX_TITLE_LENGTH // 3 else "", text=text)
+    return Document(
+        title=first_line if len(first_line) <= MAX_TITLE_LENGTH // 3 else "", text=text, type="text"
+    )

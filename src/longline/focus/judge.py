@@ -9,6 +9,7 @@ from longline.focus.profile import Profile
 from longline.focus.scope import Scope, UrlPatterns
 from longline.model import Analysis, Decision, Document, Outcome, Verdict
 from longline.settings.topic import TopicSettings
+from longline.text.vocabulary import vocabulary_of
 from longline.urls import fingerprint
 
 
@@ -24,7 +25,7 @@ class Lessons:
 
 def evidence_basis(settings: TopicSettings) -> int:
     """A hash of the settings that a page's evidence depends on."""
-    return fingerprint(settings.keywords, settings.focus.weights.model_dump())
+    return fingerprint(settings.keywords, settings.synonyms, settings.focus.weights.model_dump())
 
 
 class Judge:
@@ -32,19 +33,17 @@ class Judge:
         self.lessons = lessons
         self.focus = settings.focus
         self.scope = Scope(settings, lessons.barren)
-        self.keywords = Keywords(settings.weighted_keywords)
+        self.keywords = Keywords(settings.weighted_keywords, vocabulary_of(settings))
         self._keep = UrlPatterns(settings.focus.keep)
 
     def examine(self, document: Document, analysis: Analysis) -> Evidence:
         return examine(document, analysis, self.keywords, self.focus.weights)
 
     def own_relevance(self, evidence: Evidence) -> float:
-        vocabulary = self.lessons.profile.get(evidence.language)
-        if vocabulary is None:
+        model = self.lessons.profile.get(evidence.language)
+        if model is None:
             return evidence.keywords
-        blend = (
-            vocabulary.trust * vocabulary.score(evidence.terms) + (1 - vocabulary.trust) * evidence.keywords
-        )
+        blend = model.trust * model.score(evidence.terms) + (1 - model.trust) * evidence.keywords
         return min(1.0, max(0.0, blend))
 
     def verdict(self, page: int, url: str, evidence: Evidence, lent: float = 0.0) -> Verdict:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from longline.focus.terms import Parts
 from longline.settings.topic import Keyword
 from longline.text.tokens import analyse, is_han, prepare, segment
+from longline.text.vocabulary import Vocabulary
 
 TYPICAL_COSINE = 0.15  # of a page that is plainly on topic
 # No page holds every word of a long list. The keyword vector's length counts only its heaviest
@@ -22,15 +23,16 @@ PART_CREDIT = 0.2  # for the words of "container terminal" or "港口物流" whe
 class _Entry(NamedTuple):
     text: str
     weight: float
-    whole: str
+    wholes: list[str]  # the keyword and its synonyms
     parts: list[str]
 
 
-def _entry(keyword: Keyword) -> _Entry:
+def _entry(keyword: Keyword, vocabulary: Vocabulary) -> _Entry:
     prepared = prepare(keyword.text)
     words = [word for word in segment(prepared) if len(word) > 1] or prepared.split()
     parts = [_pad(analyse(word).tokens) for word in words] if len(words) > 1 else []
-    return _Entry(keyword.text, keyword.weight, _pad(analyse(prepared).tokens), parts)
+    spellings = [prepared, *vocabulary.synonyms(prepared)]
+    return _Entry(keyword.text, keyword.weight, [_pad(analyse(each).tokens) for each in spellings], parts)
 
 
 def _pad(tokens: str) -> str:
@@ -39,8 +41,9 @@ def _pad(tokens: str) -> str:
 
 
 class Keywords:
-    def __init__(self, keywords: Iterable[Keyword]) -> None:
-        self._entries = list({entry.whole: entry for entry in map(_entry, keywords)}.values())
+    def __init__(self, keywords: Iterable[Keyword], vocabulary: Vocabulary) -> None:
+        entries = (_entry(keyword, vocabulary) for keyword in keywords)
+        self._entries = list({entry.wholes[0]: entry for entry in entries}.values())
         self._lengths = {language: self._length(language) for language in ("zh", "en")}
 
     def __bool__(self) -> bool:
@@ -48,7 +51,7 @@ class Keywords:
 
     def _length(self, language: str) -> float:
         """A page is not expected to hold the keywords of the other language."""
-        own = [entry for entry in self._entries if is_han(entry.whole[1]) == (language == "zh")]
+        own = [entry for entry in self._entries if is_han(entry.wholes[0][1]) == (language == "zh")]
         weights = sorted(entry.weight for entry in (own if len(own) > 1 else self._entries))
         return math.hypot(*weights[-KEYWORDS_A_PAGE_COVERS:])
 
@@ -74,7 +77,7 @@ class Keywords:
 
 
 def _count(entry: _Entry, padded: str) -> float:
-    whole = padded.count(entry.whole)
+    whole = sum(map(padded.count, entry.wholes))
     if not entry.parts:
         return whole
-    return whole + PART_CREDIT * (sum(map(padded.count, entry.parts)) / len(entry.parts) - whole)
+    return whole + PART_CREDIT * max(0, sum(map(padded.count, entry.parts)) / len(entry.parts) - whole)

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 
 from longline.focus.evidence import Evidence
 from longline.focus.keywords import TYPICAL_COSINE
-from longline.focus.profile import Profile, Vocabulary
+from longline.focus.profile import Profile, WordModel
 
 ROUNDS = 5
 RIDGE = 1.0
@@ -44,10 +44,10 @@ def learn(examples: Sequence[Example]) -> Profile:
         if example.evidence.terms:
             by_language.setdefault(example.evidence.language, []).append(example)
     learned = {language: _fit(group) for language, group in sorted(by_language.items())}
-    return {language: vocabulary for language, vocabulary in learned.items() if vocabulary}
+    return {language: model for language, model in learned.items() if model}
 
 
-def _fit(examples: list[Example]) -> Vocabulary | None:
+def _fit(examples: list[Example]) -> WordModel | None:
     words, idf, vectors = _vectorise([example.evidence for example in examples])
     # From here on, 1 stands for a page that is plainly on topic.
     keywords = np.array([example.evidence.keywords for example in examples]) / TYPICAL_COSINE
@@ -82,7 +82,7 @@ def _fit(examples: list[Example]) -> Vocabulary | None:
     weights = TYPICAL_COSINE * slope * (vectors.T @ duals)
     baseline = TYPICAL_COSINE * (floor + slope * (BIAS * duals.sum() - low))
     listed = dict(zip(words, zip(idf.round(3).tolist(), weights.round(6).tolist(), strict=True), strict=True))
-    return Vocabulary(listed, round(float(_idf(len(examples), 1)), 3), round(baseline, 6), round(trust, 4))
+    return WordModel(listed, round(float(_idf(len(examples), 1)), 3), round(baseline, 6), round(trust, 4))
 
 
 def _near_marks(likeness: Floats, on: NDArray[np.bool_], off: NDArray[np.bool_]) -> NDArray[np.bool_]:

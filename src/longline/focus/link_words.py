@@ -34,7 +34,7 @@ def link_text(link: Link) -> LinkText:
     if link.in_menu:
         return LinkText("", "", link.anchor)
     path = _PATH_NOISE.sub("", readable(link.url).split("/", 3)[3])
-    return LinkText(link.anchor, f"{link.context}\t{path}", "")
+    return LinkText(link.anchor, f"{link.context}\t{path}", "", link.day)
 
 
 class LinkWords:
@@ -62,7 +62,7 @@ class LinkWords:
         analysed = analyse(text)
         terms = dict.fromkeys(filter(is_term, f"{analysed.tokens} {analysed.words}".split()), 1.0)
         language = language_of(analysed)
-        vocabulary = self._judge.lessons.profile.get(language)
-        learned = sum(vocabulary.shares(terms).values()) * vocabulary.trust if vocabulary else 0.0
+        model = self._judge.lessons.profile.get(language)
+        learned = sum(model.shares(terms).values()) * model.trust if model else 0.0
         cosine = self._judge.keywords.cosine([(analysed, 1.0)], len(terms), language)
         return _Reading(cosine, math.tanh(LEARNED_SCALE * learned / TYPICAL_COSINE))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from longline.focus.terms import Terms
 
 
-class Vocabulary(NamedTuple):
+class WordModel(NamedTuple):
     """A linear model over tf-idf vectors, scaled to read like a keyword cosine."""
 
     words: dict[str, tuple[float, float]]  # each with its idf and its weight
@@ -30,7 +30,7 @@ class Vocabulary(NamedTuple):
         return self.baseline + sum(self.shares(terms).values())
 
 
-Profile = dict[str, Vocabulary]  # by language
+Profile = dict[str, WordModel]  # by language
 
 
 def damp(count: float) -> float:

@@ -1,6 +1,6 @@
 """Queries as every backend takes them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 
@@ -11,6 +11,20 @@ class Tokens:
     field: str
     tokens: tuple[str, ...]
     boost: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """Both ends are included; an open one is infinite."""
+
+    field: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Pages:
+    ids: Collection[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,4 +40,4 @@ class Group:
     bonuses: Sequence["Clause"] = ()
 
 
-Clause = Tokens | Group
+Clause = Tokens | Range | Pages | Group

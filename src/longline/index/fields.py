@@ -1,33 +1,58 @@
-"""What the index holds of a document. Every backend gets the same space-joined tokens."""
+"""The index's fields, which every backend has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from zlib import crc32
 
-from longline.model import Analysed, Analysis
-from longline.text.tokens import GAP, han_pairs
+from longline.model import FieldKind
 
 # Matching looks at one field for the whole document; only scoring tells its parts apart.
 TEXT = "text"  # every token, with positions
 PAIRS = "pairs"  # neighbouring Han characters, without: they spare most queries the positions
 SCORED = ("title", "keywords", "description", "headings", "anchor", "body", "rest")
-WITH_POSITIONS = (TEXT, "title")
-SITE = "site"
+NAMED = ("author", "source")  # searched only by their operators
+LEXICON = "lexicon"  # words as they are spelled, and "pinyin=word", for completions and corrections
+TAGS = "tags"  # "operator=value", for every value that a lenient filter accepts
+FACETS = ("site", "section", "type", "category")
+DAY = "day"
+
+
+def label(name: str) -> str:
+    """The field that holds `name`'s values whole, for facets, sorting and exact filters."""
+    return f"label_{name}"
+
+
+def own(name: str) -> str:
+    """The field for one of a topic's own, whose name may be anything."""
+    return f"own_{crc32(name.encode()):08x}"
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """What an index was built for. When a topic wants another, its index is built again."""
+
+    basis: int  # a hash of the settings that go into entries
+    own_fields: dict[str, FieldKind] = field(default_factory=dict)
+
+    def _own(self, is_text: bool) -> list[str]:
+        return [own(name) for name, kind in self.own_fields.items() if (kind == "text") == is_text]
+
+    @property
+    def with_positions(self) -> list[str]:
+        return [TEXT, "title", *NAMED, *self._own(is_text=True)]
+
+    @property
+    def labels(self) -> list[str]:
+        return [label(name) for name in (*FACETS, *NAMED, *self._own(is_text=True))]
+
+    @property
+    def numbers(self) -> list[str]:
+        """Dates among them, as ordinals."""
+        return [DAY, *self._own(is_text=False)]
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     id: int
-    texts: dict[str, str]
-    labels: dict[str, list[str]]  # matched and counted whole
-
-
-def make_entry(page: int, host: str, analysis: Analysis, anchors: Analysed) -> Entry:
-    parts = {name: anchors if name == "anchor" else analysis[name] for name in SCORED}
-    # People look a page up by what its tab or bookmark showed, site name and all.
-    parts["title"] = Analysed(*map(" ".join, zip(analysis["title"], analysis["site_name"], strict=True)))
-    text = f" {GAP} ".join(part.tokens for part in parts.values() if part.tokens)
-    texts = {name: _scored(part, keep_gaps=name in WITH_POSITIONS) for name, part in parts.items()}
-    return Entry(page, {TEXT: text, PAIRS: " ".join(han_pairs(text)), **texts}, {SITE: [host]})
-
-
-def _scored(part: Analysed, keep_gaps: bool) -> str:
-    return f"{part.tokens if keep_gaps else part.tokens.replace(GAP, '')} {part.words}"
+    texts: dict[str, str]  # tokens, joined by spaces
+    labels: dict[str, list[str]]
+    numbers: dict[str, float]

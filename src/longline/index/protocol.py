@@ -1,30 +1,59 @@
 """What an index backend provides, for one topic."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple, Protocol
 
 from longline.index.clauses import Clause
-from longline.index.fields import Entry
+from longline.index.fields import Entry, Shape
 
 
-@dataclass(frozen=True, slots=True)
-class Matches:
+class Order(NamedTuple):
+    """By a label or a number. Documents that lack it come last."""
+
+    field: str
+    descending: bool
+
+
+class Counts(NamedTuple):
+    """Over all of a query's matches."""
+
     total: int
-    scores: dict[int, float]  # of the best matches, by page id, best first
-    facets: dict[str, dict[str, int]]  # over all matches
+    values: dict[str, dict[str | float, int]]  # for each field asked for, its commonest values
+    days: list[int]  # between each two of the cuts asked for
+
+
+class Snapshot(Protocol):
+    """The index at one commit."""
+
+    @property
+    def shape(self) -> Shape: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def best(self, query: Clause, limit: int) -> dict[int, float]:
+        """Page ids with their scores, best first."""
+
+    def first(self, query: Clause, limit: int, order: Order) -> dict[int, str | float | None]:
+        """Page ids in order, each with the value that it is sorted by."""
+
+    def count(self, query: Clause, names: Collection[str] = (), day_cuts: Sequence[int] = ()) -> Counts: ...
+
+    def frequency(self, field: str, token: str) -> int:
+        """How many documents have the token."""
+
+    def starting_with(self, field: str, prefix: str, limit: int) -> dict[str, int]:
+        """The commonest tokens that start so, with how many documents have each."""
 
 
 class Index(Protocol):
-    """Callers of `update` and `rebuild` hold the topic's index lock; searches need none."""
+    """Callers of `update` and `rebuild` hold the topic's index lock; readers need none."""
 
-    def exists(self) -> bool:
-        """False if it was never built, is gone, is damaged or has another format."""
+    def snapshot(self) -> Snapshot | None:
+        """The latest commit. None if the index was never built, is gone or damaged, or has another format."""
 
     def update(self, changed: Collection[int], entries: Iterable[Entry]) -> None:
         """Take the `changed` pages out and put `entries` in, all at once and durably."""
 
-    def rebuild(self, entries: Iterable[Entry]) -> None:
+    def rebuild(self, shape: Shape, entries: Iterable[Entry]) -> None:
         """Build a new generation beside the old, which answers searches until the new is whole."""
-
-    def search(self, query: Clause, limit: int, facets: Collection[str] = ()) -> Matches: ...

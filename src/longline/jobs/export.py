@@ -24,10 +24,11 @@ def rows(topic: Topic) -> Iterator[dict[str, Any]]:
                 "author": document.author,
                 "source": document.source,
                 "date": document.date,
+                "type": document.type,
                 "description": document.description,
                 "keywords": document.keywords,
                 "text": document.text,
-                "fields": {},
+                "fields": document.fields,
             }
 
 

@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 
-from longline.index.fields import Entry, make_entry
+from longline.index.fields import Entry, Shape
 from longline.jobs.batches import DOCUMENTS, ROWS, batches
 from longline.runtime import Topic
-from longline.text.tokens import analyse
+from longline.search.entries import EntryMaker, wanted_shape
 
 
 def drain(topic: Topic, wait: bool = True) -> None:
     """Index the dirty documents. Without `wait`, leave them to another writer if one is at work."""
     with topic.store.lock("index", wait) as is_ours:
-        if not is_ours:
-            return
-        if not topic.index.exists():
-            _rebuild(topic)
-        while marks := _marks(topic):
-            topic.index.update(marks, _entries(topic, list(marks)))
-            _clear(topic, marks)
+        while is_ours:
+            with topic.store.read() as tx:
+                shape, marks = wanted_shape(topic, tx), tx.dirty.versions(ROWS)
+            if (index := topic.index.snapshot()) is None or index.shape != shape:
+                return _rebuild(topic)
+            if marks:
+                topic.index.update(marks, _entries(topic, shape, list(marks)))
+                _clear(topic, marks)
             if len(marks) < ROWS:
                 break  # or a crawl that keeps marking would keep the writer for ever
+    return None
 
 
 def rebuild(topic: Topic) -> None:
@@ -29,15 +31,13 @@ def rebuild(topic: Topic) -> None:
 
 def _rebuild(topic: Topic) -> None:
     with topic.store.read() as tx:
-        marks = tx.dirty.versions(limit=None)
-        kept = tx.documents.ids(only_kept=True)
-    topic.index.rebuild(_entries(topic, kept))
+        shape, marks, kept = (
+            wanted_shape(topic, tx),
+            tx.dirty.versions(limit=None),
+            tx.documents.ids(only_kept=True),
+        )
+    topic.index.rebuild(shape, _entries(topic, shape, kept))
     _clear(topic, marks)
-
-
-def _marks(topic: Topic) -> dict[int, int]:
-    with topic.store.read() as tx:
-        return tx.dirty.versions(ROWS)
 
 
 def _clear(topic: Topic, marks: dict[int, int]) -> None:
@@ -47,9 +47,9 @@ def _clear(topic: Topic, marks: dict[int, int]) -> None:
             tx.dirty.clear({page: marks[page] for page in batch})
 
 
-def _entries(topic: Topic, ids: Sequence[int]) -> Iterator[Entry]:
+def _entries(topic: Topic, shape: Shape, ids: Sequence[int]) -> Iterator[Entry]:
+    maker = EntryMaker(topic, shape)
     for batch in batches(ids, DOCUMENTS):
         with topic.store.read() as tx:
             documents = tx.documents.indexable(batch)
-        for page, host, anchors, analysis in documents:
-            yield make_entry(page, host, analysis, analyse(anchors))
+        yield from map(maker.make, documents)

@@ -26,6 +26,7 @@ class Graph:
     sources: NDArray[np.int32]  # positions in `ids`
     targets: NDArray[np.int32]
     anchors: dict[int, set[str]]  # by position
+    listed_days: dict[int, int]
 
 
 def rank(topic: Topic) -> None:
@@ -41,8 +42,9 @@ def rank(topic: Topic) -> None:
         ids = {at: int(graph.ids[at]) for at in batch}
         with topic.store.write() as tx:
             tx.documents.set_ranks({page: float(ranks[at]) for at, page in ids.items()})
-            tx.documents.set_anchors(
-                {page: "\t".join(sorted(graph.anchors.get(at, ()))) for at, page in ids.items()}
+            anchors = {at: "\t".join(sorted(graph.anchors.get(at, ()))) for at in batch}
+            tx.documents.set_incoming(
+                {page: (anchors[at], graph.listed_days.get(at)) for at, page in ids.items()}
             )
     with topic.store.write() as tx:
         tx.notes.set(_RANKED, version)
@@ -54,15 +56,22 @@ def load_graph(tx: Transaction) -> Graph:
     position |= {page: position[end] for page, end in tx.links.redirects().items() if end in position}
 
     degrees, targets = [], []
+    days: dict[int, int] = {}
     anchors: defaultdict[int, set[str]] = defaultdict(set)
     for source, packed in enumerate(tx.links.scan()):
         linked = []
-        for page, (anchor, *_) in zip(unpack_targets(packed.targets), unpack(packed.texts), strict=True):
+        for page, (anchor, _, _, day) in zip(
+            unpack_targets(packed.targets), unpack(packed.texts), strict=True
+        ):
             if (target := position.get(page, source)) != source:
                 linked.append(target)
+                if day:
+                    days[target] = min(day, days.get(target, day))
                 if anchor and len(anchors[target]) < MAX_ANCHORS and (useful := useful_anchor(anchor)):
                     anchors[target].add(useful)
         degrees.append(len(linked))
         targets.append(np.array(linked, np.int32))
     sources = np.repeat(np.arange(len(ids), dtype=np.int32), degrees)
-    return Graph(np.array(ids, np.int64), sources, np.concatenate([*targets, np.empty(0, np.int32)]), anchors)
+    return Graph(
+        np.array(ids, np.int64), sources, np.concatenate([*targets, np.empty(0, np.int32)]), anchors, days
+    )

@@ -31,8 +31,9 @@ class ReaderLogger:
         self._writer = threading.Thread(target=self._write_until_closed, name="longline-log", daemon=True)
         self._writer.start()
 
-    def searched(self, topic: str, query: str, total: int) -> None:
-        self._note(topic, query, total=total)
+    def searched(self, topics: Iterable[str], query: str, total: int) -> None:
+        for topic in topics if query.strip() else ():
+            self._note(topic, query, total=total)
 
     def opened(self, topic: str, query: str, page: int) -> None:
         self._note(topic, query, opened=page)

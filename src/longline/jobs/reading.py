@@ -67,6 +67,7 @@ class ReaderSpec:
 class Reader:
     def __init__(self, spec: ReaderSpec) -> None:
         self._topic_id = spec.topic_id
+        self._settings = spec.settings
         self._judge = Judge(spec.settings, spec.lessons)
         self._link_words = LinkWords(self._judge)
         self._basis = evidence_basis(spec.settings)
@@ -79,7 +80,7 @@ class Reader:
 
     def _read(self, response: Response, known_fingerprint: int | None, is_new: bool) -> Reading:
         try:
-            page = digest(response)
+            page = digest(response, self._settings)
         except UnsupportedFormatError as error:
             return Unread(
                 Decision(Outcome.UNSUPPORTED, str(error)), warc.to_record(response) if is_new else None
@@ -88,7 +89,7 @@ class Reader:
             return Forwarded(page.forwards_to)
 
         targets = [page_id(self._topic_id, link.url) for link in page.links]
-        document = pack_document(page.document, page.analysis, page.top_words, page.group)
+        document = pack_document(page.document, page.analysis, page.top_words, page.sketch)
         fingerprint = hash63(document.document + str(targets).encode())
         if fingerprint == known_fingerprint:
             return Unchanged()
@@ -119,6 +120,7 @@ class Reader:
                 text.anchor,
                 first_promise(odds, source),
                 self._judge.scope.refusal(link.url),
+                text.day,
             )
             for link, target, text, odds in zip(page.links, targets, texts, words, strict=True)
         ]

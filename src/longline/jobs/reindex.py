@@ -9,7 +9,7 @@ from longline.jobs import indexing
 from longline.jobs.batches import DOCUMENTS, batches
 from longline.jobs.control import Control, Progress
 from longline.jobs.learning.learner import Learner, learner_of
-from longline.jobs.learning.lessons import load_lessons
+from longline.jobs.learning.lessons import is_read_as_set, load_lessons, note_read
 from longline.jobs.rank import rank
 from longline.jobs.reading import Read, Reader, ReaderSpec
 from longline.jobs.saving import save_readings
@@ -31,6 +31,17 @@ async def reindex(topic: Topic, control: Control) -> ReindexSummary:
         return await _reindex(topic, control, learner)
 
 
+async def catch_up(topic: Topic, learner: Learner, control: Control) -> None:
+    """Do over whatever changed settings have outdated, and no more."""
+    with topic.store.write() as tx:
+        if not tx.evidence.count():
+            note_read(tx, topic.settings)
+        is_read = is_read_as_set(tx, topic.settings)
+    if not is_read:
+        await _reindex(topic, control, learner)
+    learner.catch_up()
+
+
 async def _reindex(topic: Topic, control: Control, learner: Learner | None) -> ReindexSummary:
     summary = ReindexSummary()
     with topic.store.read() as tx:
@@ -50,6 +61,9 @@ async def _reindex(topic: Topic, control: Control, learner: Learner | None) -> R
     else:
         control.report(Progress("indexing"))
         rank(topic)
+        with topic.store.write() as tx:
+            note_read(tx, topic.settings)
+            tx.copies.forget_unused()
         indexing.rebuild(topic)
     with topic.store.read() as tx:
         summary.kept = len(tx.documents.ids(only_kept=True))

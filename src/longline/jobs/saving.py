@@ -24,7 +24,7 @@ def save_readings(tx: Transaction, readings: Mapping[PageRow, Read], policy: Fro
     )
     tx.documents.save(
         {
-            page.id: NewDocument(read.document, read.verdict, useful_anchor(page.anchor))
+            page.id: NewDocument(read.document, read.verdict, useful_anchor(page.anchor), page.listed_day)
             for page, read in pairs
         }
     )

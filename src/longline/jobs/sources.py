@@ -54,7 +54,10 @@ def open_source(topic: Topic, named: str) -> Source:
         response = Control().run(fetch_named(topic.settings, url))
     try:
         return Source(
-            page_id(topic.store.id, response.url), response.url, digest(response).document, is_stored=False
+            page_id(topic.store.id, response.url),
+            response.url,
+            digest(response, topic.settings).document,
+            is_stored=False,
         )
     except UnsupportedFormatError as error:
         raise SourceError(f"{named}: {error}") from None

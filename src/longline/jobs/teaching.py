@@ -64,17 +64,15 @@ class Teacher:
                 Judge(self._topic.settings, load_lessons(tx)),
                 tx.evidence.standings([page]).get(page),
             )
-        analysis = analyse_document(document)
+        analysis = analyse_document(document, self._topic.settings)
         evidence = judge.examine(document, analysis)
         verdict = judge.verdict(page, url, evidence, standing.lent if standing else 0.0)
-        vocabulary = judge.lessons.profile.get(evidence.language)
-        trust = vocabulary.trust if vocabulary else 0.0
+        model = judge.lessons.profile.get(evidence.language)
+        trust = model.trust if model else 0.0
         parts = weighted_parts(analysis, judge.focus.weights)
         keywords = judge.keywords.shares(parts, sum(count_terms(parts).values()), evidence.language)
         spelled = spellings(f"{document.title} {document.description} {document.text}")
-        learned = (
-            {spelled.get(t, t): s for t, s in vocabulary.shares(evidence.terms).items()} if vocabulary else {}
-        )
+        learned = {spelled.get(t, t): s for t, s in model.shares(evidence.terms).items()} if model else {}
         return Assessment(
             url,
             document.title,
@@ -82,7 +80,7 @@ class Teacher:
             verdict.relevance,
             judge.focus.threshold,
             from_keywords=(1 - trust) * evidence.keywords,
-            from_learning=trust * vocabulary.score(evidence.terms) if vocabulary else 0.0,
+            from_learning=trust * model.score(evidence.terms) if model else 0.0,
             from_links=verdict.relevance - verdict.own_relevance,
             keywords=_strongest(keywords, 1 - trust),
             learned_words=_strongest(learned, trust),

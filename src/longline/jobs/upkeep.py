@@ -1,12 +1,13 @@
-"""Whatever a topic needs before it is read: verdicts that follow its settings, and an index."""
+"""Whatever a topic needs before it is read: documents, verdicts and an index that follow its settings."""
 
 import threading
 from concurrent.futures import Future, wait
 
 from longline.jobs import indexing
-from longline.jobs.control import start_thread
-from longline.jobs.learning.lessons import is_settled
+from longline.jobs.control import Control, start_thread
+from longline.jobs.learning.lessons import is_read_as_set, is_settled
 from longline.runtime import Topic
+from longline.search.entries import wanted_shape
 
 
 class Upkeep:
@@ -15,11 +16,13 @@ class Upkeep:
         self._running: dict[str, Future[None]] = {}
 
     def ensure(self, topic: Topic, patience: float | None) -> None:
-        """Past `patience` seconds the work goes on in the background, and readers see the old verdicts."""
-        if not topic.index.exists():
+        """Past `patience` seconds the work goes on in the background, and readers see the old state."""
+        if (index := topic.index.snapshot()) is None:
             indexing.drain(topic)
-        if is_settled(topic):
-            return
+        with topic.store.read() as tx:
+            is_shaped = index is None or index.shape == wanted_shape(topic, tx)
+            if is_shaped and is_read_as_set(tx, topic.settings) and is_settled(tx, topic.settings):
+                return
         with self._starting:
             work = self._running.get(topic.name)
             if is_new := work is None or work.done():
@@ -32,9 +35,10 @@ class Upkeep:
 def _catch_up(topic: Topic) -> None:
     with topic.store.lock("learner", wait=False) as is_ours:
         if is_ours:  # else a crawl is running under the old settings, and the change waits for its end
-            from longline.jobs.learning.learner import (
-                Learner,  # numpy and scipy, which a search can do without
-            )
+            # These load numpy, scipy and the parsers, which a search can do without.
+            from longline.jobs.learning.learner import Learner
+            from longline.jobs.reindex import catch_up
 
-            Learner(topic).catch_up()
+            control = Control()
+            control.run(catch_up(topic, Learner(topic), control))
             indexing.drain(topic)

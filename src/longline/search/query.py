@@ -1,75 +1,119 @@
-"""Reading what a person typed. Nothing is a syntax error: what is not understood is text."""
+"""What a query asks for: the conditions that a match meets, and the terms that score it."""
 
-import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from longline.errors import QueryError
-from longline.text.fold import fold
-from longline.text.stopwords import STOP_WORDS
-from longline.text.tokens import GAP, HAN, dictionary_words, is_han, prepare, segment, tokenise
+from longline.index import fields
+from longline.index.clauses import Clause, Group, Tokens
+from longline.search.filters import Filters
+from longline.search.syntax import Part, split
+from longline.text.tokens import GAP, Run, dictionary_words, is_han, prepare, token_run
+from longline.text.vocabulary import Vocabulary
 
-MAX_QUERY_LENGTH = 4096
-
-Run = tuple[str, ...]  # tokens that must stand in a row
-
-_QUOTES = '"“”„「」『』'
-_PART = re.compile(
-    rf"(?P<minus>(?<!\S)-)?(?:[{_QUOTES}](?P<quoted>[^{_QUOTES}]*)[{_QUOTES}]?|(?P<bare>[^\s{_QUOTES}]+))"
-)
-# Han text, or a run of anything else that has no pause in it, as "gb/t1413" has none.
-_PIECE = re.compile(rf"[{HAN}]+|[^{HAN},;:!?()。、]+")
+SYNONYM_WEIGHT = 0.8
 
 
 @dataclass(slots=True)
 class Query:
-    words: list[Run] = field(default_factory=list)  # a full match holds them all
-    phrases: list[Run] = field(default_factory=list)  # every match holds them all
-    excluded: list[Run] = field(default_factory=list)
-    sites: list[str] = field(default_factory=list)
-    terms: list[str] = field(default_factory=list)  # what is scored: tokens and dictionary words
-    sequence: Run = ()  # all wanted tokens, as typed
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.words or self.phrases or self.excluded or self.sites)
+    words: list[Clause] = field(default_factory=list)  # a full match meets them all
+    bindings: list[Clause] = field(default_factory=list)  # phrases and filters: every match meets them
+    excluded: list[Clause] = field(default_factory=list)
+    terms: dict[str, float] = field(default_factory=dict)  # tokens and dictionary words, with their weights
+    runs: list[Run] = field(default_factory=list)  # what is highlighted
+    sequence: Run = ()  # the wanted tokens, as typed
+    like: str | None = None  # the address of a document to find more like
 
 
-def parse(text: str) -> Query:
-    if len(text) > MAX_QUERY_LENGTH:
-        raise QueryError(f"a query may be {MAX_QUERY_LENGTH:,} characters long; this one has {len(text):,}")
-    query = Query()
-    words: list[str] = []
-    for part in _PART.finditer(fold(text)):
-        written = prepare(part["bare"] or part["quoted"])
-        if not (run := _run(written)):
-            continue
-        if part["minus"]:
-            query.excluded.append(run)
-        elif part["bare"] and written.startswith("site:") and (site := written.removeprefix("site:")):
-            query.sites.append(site)
-        else:
-            query.sequence += run
-            if part["bare"]:
-                words += _words(written)
+def parse(text: str, vocabulary: Vocabulary, filters: Filters) -> Query:
+    return _Reader(vocabulary, filters).read(split(text, filters.operators))
+
+
+def holds(run: Run) -> Clause:
+    pairs = [Tokens(fields.PAIRS, (a + b,)) for a, b in pairwise(run) if is_han(a) and is_han(b)]
+    if len(run) == 2 and pairs:
+        return pairs[0]
+    # The pairs are implied, but they rule most documents out before any positions are read.
+    return Group(all_of=[*pairs, Tokens(fields.TEXT, run)]) if pairs else Tokens(fields.TEXT, run)
+
+
+def _either(clauses: list[Clause]) -> Clause:
+    return clauses[0] if len(clauses) == 1 else Group(any_of=clauses)
+
+
+class _Reader:
+    def __init__(self, vocabulary: Vocabulary, filters: Filters) -> None:
+        self._vocabulary = vocabulary
+        self._filters = filters
+        self._query = Query()
+
+    def read(self, groups: list[list[Part]]) -> Query:
+        query = self._query
+        plain: list[str] = []
+        for group in groups:
+            part = group[0]
+            if part.is_excluded:
+                query.excluded += filter(None, [self._unwanted(part)])
+            elif len(group) > 1:
+                options = list(filter(None, map(self._wanted, group)))
+                is_binding = all(each.operator or each.is_quoted for each in group)
+                (query.bindings if is_binding else query.words).extend([_either(options)] if options else [])
+            elif part.operator == "like":
+                query.like = part.text
+            elif (part.operator or part.is_quoted) and (binding := self._binding(part)):
+                query.bindings.append(binding)
             else:
-                query.phrases.append(run)
-                query.terms += _terms(written)
-    meaningful = [word for word in words if word not in STOP_WORDS]
-    for word in dict.fromkeys(meaningful if meaningful or query.phrases else words):
-        query.words.append(_run(word))
-        query.terms += _terms(word)
-    query.terms = list(dict.fromkeys(query.terms))
-    return query
+                plain.append(_as_text(part))
+                query.sequence += token_run(prepare(plain[-1]))
+        # Joined, so that a synonym of several words is seen; each part is prepared alone, so Chinese stays apart.
+        query.words += self._words(" ".join(map(prepare, plain)), may_be_empty=bool(query.terms))
+        return query
+
+    def _binding(self, part: Part) -> Clause | None:
+        if not part.operator:
+            run = self._score(prepare(part.text))
+            self._query.sequence += run
+            return holds(run) if run else None
+        clause = None if part.operator == "like" else self._filters.clause(part)
+        if self._filters.canonical(part.operator) == "title":
+            self._score(prepare(part.text))
+        return clause
+
+    def _wanted(self, part: Part) -> Clause | None:
+        if (part.operator or part.is_quoted) and (binding := self._binding(part)):
+            return binding
+        words = self._words(prepare(_as_text(part)), may_be_empty=False)
+        return Group(all_of=words) if words else None
+
+    def _unwanted(self, part: Part) -> Clause | None:
+        if part.operator and part.operator != "like" and (clause := self._filters.clause(part)):
+            return clause
+        prepared = prepare(_as_text(part))
+        spellings = [prepared, *([] if part.is_quoted else self._vocabulary.synonyms(prepared))]
+        return _either([holds(token_run(each)) for each in spellings]) if token_run(prepared) else None
+
+    def _words(self, prepared: str, may_be_empty: bool) -> list[Clause]:
+        """Stop words count only where a query has nothing else."""
+        words = [word for word in self._vocabulary.query_words(prepared) if token_run(word)]
+        meaningful = [word for word in words if word not in self._vocabulary.stop_words]
+        return [
+            self._word(word) for word in dict.fromkeys(meaningful if meaningful or may_be_empty else words)
+        ]
+
+    def _word(self, word: str) -> Clause:
+        runs = [
+            self._score(word),
+            *(self._score(other, SYNONYM_WEIGHT) for other in self._vocabulary.synonyms(word)),
+        ]
+        return _either([holds(run) for run in runs if run])
+
+    def _score(self, prepared: str, weight: float = 1.0) -> Run:
+        run, terms = token_run(prepared), self._query.terms
+        for term in (*run, *dictionary_words(prepared, self._vocabulary.dictionary)):
+            if term != GAP:
+                terms[term] = max(weight, terms.get(term, 0.0))
+        self._query.runs += [run] if run else []
+        return run
 
 
-def _run(prepared: str) -> Run:
-    return tuple(" ".join(tokenise(prepared)).strip(f"{GAP} ").split())
-
-
-def _words(prepared: str) -> list[str]:
-    pieces = _PIECE.findall(prepared)
-    return [word for piece in pieces for word in (segment(piece) if is_han(piece) else [piece]) if _run(word)]
-
-
-def _terms(prepared: str) -> list[str]:
-    return [token for token in tokenise(prepared) if token != GAP] + dictionary_words(prepared)
+def _as_text(part: Part) -> str:
+    return f"{part.operator} {part.text}".strip()

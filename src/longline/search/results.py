@@ -1,23 +1,56 @@
-"""What a search returns."""
+"""What a search is asked, and what it returns."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from longline.search.ranking import Score
+from longline.errors import QueryError
+from longline.model import FieldValue
+from longline.search.facets import FacetValue
+from longline.search.text_scores import ScorePart
 from longline.text.highlight import Marked
+
+MAX_LIMIT = 1000
+MAX_DEPTH = 10_000  # results that can be paged through
+MAX_TOP_TERMS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    query: str
+    limit: int = 10
+    offset: int = 0
+    sort: str | None = None
+    top_terms: int = 10
+    fold: bool = True
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.limit <= MAX_LIMIT:
+            raise QueryError(f"limit must be from 1 to {MAX_LIMIT:,}")
+        if not 0 <= self.offset <= MAX_DEPTH - self.limit:
+            raise QueryError(f"offset must be 0 or more, and with the limit at most {MAX_DEPTH:,}")
+        if not 0 <= self.top_terms <= MAX_TOP_TERMS:
+            raise QueryError(f"the number of top terms must be from 0 to {MAX_TOP_TERMS}")
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
     id: int
+    topic: str
     url: str
     marked_title: Marked
     marked_snippet: Marked
-    date: str | None
+    date: str | None  # only where the page, or a list that links to it, gives one
+    date_kind: Literal["published", "listed", "first-seen"]
+    first_seen: str
+    type: str
+    author: str | None
     source: str | None
-    score_parts: Score
+    fields: dict[str, FieldValue]
+    score: float
+    explanation: list[ScorePart] | None  # they add up to the score
     partial: bool  # it lacks some of the query's words
-    similar: int  # copies at other addresses
+    similar: int  # copies folded into it
 
     @property
     def title(self) -> str:
@@ -28,13 +61,12 @@ class Hit:
         """HTML: escaped text, with the matches in <mark>."""
         return self.marked_snippet.__html__()
 
-    @property
-    def score(self) -> float:
-        return self.score_parts.total
-
     def to_dict(self) -> dict[str, Any]:
-        keys = ("url", "title", "snippet", "date", "source", "score", "partial", "similar")
-        return {key: getattr(self, key) for key in keys}
+        keys = "url title snippet date date_kind first_seen topic type author source fields score partial similar"
+        parts = (
+            {} if self.explanation is None else {"explanation": [part._asdict() for part in self.explanation]}
+        )
+        return {key: getattr(self, key) for key in keys.split()} | parts
 
 
 class TermCount(NamedTuple):
@@ -47,7 +79,10 @@ class Results:
     total: int = 0  # of full matches
     hits: list[Hit] = field(default_factory=list)
     top_terms: list[TermCount] = field(default_factory=list)
-    facets: dict[str, dict[str, int]] = field(default_factory=dict)
+    facets: dict[str, list[FacetValue]] = field(default_factory=dict)
+    did_you_mean: str | None = None
+    sort: str = "relevance"
+    sorts: list[str] = field(default_factory=list)  # the others that there are
     has_more: bool = False
 
     def to_dict(self) -> dict[str, Any]:
@@ -55,8 +90,6 @@ class Results:
             "total": self.total,
             "hits": [hit.to_dict() for hit in self.hits],
             "top_terms": [term._asdict() for term in self.top_terms],
-            "facets": {
-                name: [{"value": value, "count": count} for value, count in counts.items()]
-                for name, counts in self.facets.items()
-            },
+            "facets": {name: [value._asdict() for value in values] for name, values in self.facets.items()},
+            "did_you_mean": self.did_you_mean,
         }

@@ -1,76 +1,110 @@
-"""One page of results."""
+"""One page of results, from one topic or several."""
 
+import heapq
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 
 from longline.errors import QueryError
-from longline.index import fields
 from longline.runtime import Topic
-from longline.search.matching import full_matches, loose_matches
-from longline.search.query import Query, parse
-from longline.search.ranking import WINDOW, Ranked, Ranker
-from longline.search.results import Hit, Results, TermCount
-from longline.store.documents import Stored
-from longline.store.topic import Transaction
-from longline.text.highlight import Highlighter
+from longline.search.facets import merge_facets
+from longline.search.guidance import correct
+from longline.search.ranking import WINDOW
+from longline.search.results import Hit, Request, Results, TermCount
+from longline.search.topic_search import Candidate, TopicSearch
+from longline.text.fold import fold
 from longline.text.tokens import merge_forms
-from longline.urls import readable
 
-MAX_TOP_TERMS = 100
-TOP_TERMS_FROM = 50  # best results
-
-
-def search(topic: Topic, text: str, limit: int, offset: int, top_terms: int) -> Results:
-    if not (limit >= 1 and offset >= 0 and offset + limit <= WINDOW):
-        raise QueryError(f"limit must be 1 or more, and offset plus limit at most {WINDOW:,}")
-    if not 0 <= top_terms <= MAX_TOP_TERMS:
-        raise QueryError(f"the number of top terms must be from 0 to {MAX_TOP_TERMS}")
-    query, weights = parse(text), topic.settings.ranking
-    if query.is_empty:
-        return Results()
-
-    ranker = Ranker(weights)
-    full = topic.index.search(full_matches(query, weights), WINDOW, [fields.SITE])
-    with topic.store.read() as tx:
-        ranked = ranker.rank(full.scores, tx.documents.signals(full.scores), partial=False)
-        total = full.total - (len(full.scores) - len(ranked))
-        described = ranked[:TOP_TERMS_FROM]
-        if total < offset + limit and (loosely := loose_matches(query, weights)):
-            loose = topic.index.search(loosely, WINDOW)
-            ranked += ranker.rank(loose.scores, tx.documents.signals(loose.scores), partial=True)
-        page = ranked[offset : offset + limit]
-        stored = tx.documents.read([each.id for each in page])
-        terms = _top_terms(tx, described or page)[:top_terms]
-    hits = [_hit(each, stored[each.id], query) for each in page]
-    return Results(total, hits, terms, full.facets, has_more=len(ranked) > offset + limit)
+TOP_TERMS_FROM = 50  # first results
+RELEVANCE = "relevance"
 
 
-def _top_terms(tx: Transaction, ranked: list[Ranked]) -> list[TermCount]:
-    counts: Counter[str] = Counter()
-    for words in tx.documents.top_words([each.id for each in ranked]):
-        counts.update(words)
-    return list(map(TermCount._make, merge_forms(counts)))
+def search(topics: Sequence[Topic], request: Request) -> Results:
+    with ExitStack() as stack:
+        sources = [
+            TopicSearch(topic, stack.enter_context(topic.store.read()), request.query) for topic in topics
+        ]
+        return _search(sources, request) if sources else Results()
 
 
-def _hit(ranked: Ranked, stored: Stored, query: Query) -> Hit:
-    url, document = stored
-    runs = query.words + query.phrases
-    # A loose match may hold only parts of the query's words.
-    parts = [(token,) for run in runs for token in run] if ranked.partial else []
-    highlighter = Highlighter(runs + parts)
-    title = highlighter.mark(document.title or readable(url))
-    body = document.text.removeprefix(f"{document.title}\n\n")
-    texts = [text for text in (body, document.description, document.rest) if text] or [""]
-    snippet = highlighter.snippet(texts[0])
-    if not (snippet.has_match or title.has_match):  # then show where the match is, if a text has it
-        snippet = next((other for other in map(highlighter.snippet, texts[1:]) if other.has_match), snippet)
-    return Hit(
-        id=ranked.id,
-        url=url,
-        marked_title=title,
-        marked_snippet=snippet,
-        date=document.date,
-        source=document.source,
-        score_parts=ranked.score,
-        partial=ranked.partial,
-        similar=ranked.similar,
+def _search(sources: list[TopicSearch], request: Request) -> Results:
+    end = request.offset + request.limit
+    sorts = list(dict.fromkeys([RELEVANCE, *(name for source in sources for name in source.orders())]))
+    sort = request.sort or (RELEVANCE if any(source.query.terms for source in sources) else "date")
+    totals, facets = zip(*(source.count() for source in sources), strict=True)
+    depth = max(WINDOW, 2 * end)  # with room for what is folded away
+    shown: dict[int, Candidate] = {}
+
+    if is_ranked := fold(sort) == RELEVANCE:
+        full = _merged(source.best(depth, partial=False) for source in sources if sum(totals))
+    else:
+        full = _sorted(sources, sort, sorts, depth)
+    ranked = _fold(full, shown) if request.fold else list(full)
+    total = sum(totals) - (len(full) - len(ranked))
+    described = ranked[:TOP_TERMS_FROM]
+    # Loose matches make sense only in the order of relevance.
+    if is_ranked and total < end:
+        loose = _merged(source.best(depth, partial=True) for source in sources)
+        ranked += _fold(loose, shown) if request.fold else loose
+
+    page = ranked[request.offset : end]
+    hits: dict[int, Hit] = {}
+    for source in sources:
+        hits |= source.hits([each for each in page if each.source is source], request.explain)
+    return Results(
+        total=total,
+        hits=[hits[each.signals.id] for each in page],
+        top_terms=_top_terms(sources, described or page, request.top_terms),
+        facets={name: list(values.values()) for name, values in merge_facets(list(facets)).items()},
+        did_you_mean=None
+        if total
+        else next(filter(None, (correct(each, request.query) for each in sources)), None),
+        sort=sort,
+        sorts=sorts,
+        has_more=len(ranked) > end,
     )
+
+
+def _merged(lists: Iterable[list[Candidate]]) -> list[Candidate]:
+    return list(heapq.merge(*lists, key=lambda each: -each.score))
+
+
+def _sorted(sources: list[TopicSearch], sort: str, sorts: list[str], depth: int) -> list[Candidate]:
+    wanted, _, direction = fold(sort).partition(":")
+    name = next((name for name in sorts[1:] if fold(name) == wanted), None)
+    if name is None or direction not in ("", "asc", "desc"):
+        raise QueryError(f"cannot sort by {sort!r}; use {', '.join(sorts)}, with :asc or :desc if you like")
+    orders = [source.orders().get(name) for source in sources]
+    descending = direction == "desc" if direction else next(filter(None, orders)).descending
+    found = [
+        each
+        for source, order in zip(sources, orders, strict=True)
+        for each in source.first(depth, order and order._replace(descending=descending))
+    ]
+    keyed = [each for each in found if each.key is not None]
+    keyed.sort(key=lambda each: (isinstance(each.key, str), each.key), reverse=descending)
+    return keyed + [each for each in found if each.key is None]
+
+
+def _fold(candidates: list[Candidate], shown: dict[int, Candidate]) -> list[Candidate]:
+    """A copy of a result that is `shown` already is counted there instead."""
+    kept = []
+    for each in candidates:
+        if (first := shown.setdefault(each.signals.duplicate_group, each)) is each:
+            kept.append(each)
+        else:
+            first.similar += 1
+    return kept
+
+
+def _top_terms(sources: list[TopicSearch], described: list[Candidate], limit: int) -> list[TermCount]:
+    counts: dict[str, int] = {}
+    for source in sources if limit else ():
+        unwanted = source.vocabulary.own_stop_words
+        for words in source.tx.documents.top_words(
+            [each.signals.id for each in described if each.source is source]
+        ):
+            for word, count in words.items():
+                if word not in unwanted:
+                    counts[word] = counts.get(word, 0) + count
+    return list(map(TermCount._make, merge_forms(Counter(counts))[:limit]))

@@ -21,9 +21,9 @@ _GARBLED = re.compile("[\ue000-\uf8ff\ufffd]")
 S = TypeVar("S", bound=Section)
 
 
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise SettingsError(f"{path}: a settings file may hold {MAX_FILE_BYTES // 2**20} MB")
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+    if path.stat().st_size > max_bytes:
+        raise SettingsError(f"{path}: such a file may hold {max_bytes // 2**20} MB")
     # The address only tips the guess: a few Chinese words are too little to tell GBK from Korean.
     encoding, text = html_to_unicode(None, path.read_bytes(), url="http://settings.cn/")
     if _GARBLED.search(text) and not encoding.startswith("utf"):
@@ -79,6 +79,8 @@ def _describe(kind: type[Section], problem: ErrorDetails) -> str:
         return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
     if problem["type"] == "model_type":
         return f"{key} is a table: write [{key}] on a line, with its keys below"
+    if problem["type"] == "zoneinfo_str":
+        return f"{key}: {problem['input']!r} is not a time zone such as 'Asia/Shanghai'"
     if problem["type"] == "ip_any_network":
         return f"{key}: {problem['input']!r} is not a network such as '10.1.0.0/16'"
     advice = problem["msg"].removeprefix("Input ").partition(", unable")[0]

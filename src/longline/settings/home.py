@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field
@@ -39,6 +40,7 @@ class DiscoverySettings(Section):
 
 class HomeSettings(Section):
     processes: int | None = Field(None, ge=1, le=256)
+    timezone: ZoneInfo | None = None
     server: ServerSettings = ServerSettings()
     discovery: DiscoverySettings = DiscoverySettings()
 

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork
 
+from longline.settings.rules import Rule
 from longline.settings.section import Section
+from longline.settings.values import Choice, Listed, Patterns, Words, as_list
 from longline.urls import parse_typed
 
 _WEIGHT = re.compile(r"(.*?)\s*[\^＾]\s*(.*)")
-_LIST_SEPARATOR = re.compile(r"[,，、;；\n]")
 
 
 class Keyword(NamedTuple):
@@ -27,34 +28,19 @@ class Keyword(NamedTuple):
         return cls(text, float(weight))
 
 
-def _as_list(value: Any) -> Any:
-    """A lone string is a list of one; blank entries are skipped."""
-    values = [value] if isinstance(value, str) else value
-    if not isinstance(values, list | tuple):
-        return values
-    return [item for item in values if not isinstance(item, str) or item.strip()]
-
-
-def _split_keywords(entries: list[str]) -> list[str]:
-    keywords = [part.strip() for entry in entries for part in _LIST_SEPARATOR.split(entry) if part.strip()]
+def _check_keywords(keywords: list[str]) -> list[str]:
     for keyword in keywords:
         Keyword.parse(keyword)
     return keywords
 
 
-def _check_pattern(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(
-            f"{pattern!r} is not a regular expression ({error}); '.*' matches anything"
-        ) from None
-    return pattern
+def _plain_model(name: Any) -> Any:
+    return re.sub(r"^tf.?idf$", "tf-idf", name.strip().lower()) if isinstance(name, str) else name
 
 
 def _plain_domains(entries: Any) -> Any:
     """People write *.ads.example for a domain with its subdomains, which a plain host name means here."""
-    listed = _as_list(entries)
+    listed = as_list(entries)
     return [str(entry).strip().removeprefix("*.") for entry in listed] if isinstance(listed, list) else listed
 
 
@@ -70,13 +56,6 @@ def _check_header(value: str) -> str:
     return value
 
 
-def _plain_choice(value: Any) -> Any:
-    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
-
-
-Listed = BeforeValidator(_as_list)
-Choice = BeforeValidator(_plain_choice)
-Patterns = Annotated[list[Annotated[str, AfterValidator(_check_pattern)]], Listed]
 Header = Annotated[str, AfterValidator(_check_header)]
 Weight = Annotated[float, Field(ge=0, le=1000)]
 Strategy = Literal["best-first", "breadth-first", "depth-first"]
@@ -121,6 +100,7 @@ class FocusSettings(Section):
 
 
 class RankingSettings(Section):
+    model: Annotated[Literal["bm25", "tf-idf"], BeforeValidator(_plain_model)] = "bm25"
     title: Weight = 1.0
     keywords: Weight = 0.2
     description: Weight = 0.2
@@ -136,7 +116,12 @@ class RankingSettings(Section):
 class TopicSettings(Section):
     title: str = ""
     seeds: Annotated[list[Annotated[str, AfterValidator(parse_typed)]], Listed] = []
-    keywords: Annotated[list[str], Listed, AfterValidator(_split_keywords)] = []
+    keywords: Annotated[Words, AfterValidator(_check_keywords)] = []
+    dictionary: Words = []
+    synonyms: Annotated[list[Annotated[Words, Field(min_length=2)]], Listed] = []
+    stop_words: Words = []
+    categories: dict[str, Words] = {}
+    rules: list[Rule] = []
     public: bool = False
     crawl: CrawlSettings = CrawlSettings()
     focus: FocusSettings = FocusSettings()

@@ -1,15 +1,21 @@
 """Documents: what the stored pages say, and whether they are kept. Each change leaves its dirty mark."""
 
+import json
+import time
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Select, delete, func, select
 
-from longline.model import Analysis, Document, Outcome, Verdict
+from longline.model import Analysis, Document, FieldKind, Outcome, Verdict
+from longline.store.copies import Copies
 from longline.store.dirty import DirtyMarks
-from longline.store.packing import PackedDocument, unpack_analysis, unpack_document, unpack_top_words
+from longline.store.notes import Notes
+from longline.store.packing import Card, PackedDocument, unpack_analysis, unpack_document, unpack_top_words
 from longline.store.schema import contents, documents, pages
 from longline.store.sql import Tables
+
+MAX_OWN_FIELDS = 100  # further ones are searched as text, but have no operator
 
 
 class Signals(NamedTuple):
@@ -27,30 +33,81 @@ class Stored(NamedTuple):
     document: Document
 
 
+class Filed(NamedTuple):
+    url: str
+    document: Document
+    first_seen: float
+
+
 class Indexable(NamedTuple):
     id: int
-    host: str
+    url: str
     anchors: str
+    day: int | None
+    first_seen: float
+    words: list[str]
+    card: Card
     analysis: Analysis
 
 
 class NewDocument(NamedTuple):
     packed: PackedDocument
     verdict: Verdict
-    anchor: str  # of the link that led to it; it serves until the links are next ranked
+    # From the link that led to it; they serve until the links are next ranked.
+    anchor: str
+    listed_day: int | None
+
+
+_DAY = func.coalesce(documents.c.day, documents.c.listed_day)
+_FIELD_KINDS = "field-kinds"
 
 
 class Documents(Tables):
     def save(self, new: Mapping[int, NewDocument]) -> None:
-        was_kept = self._kept_among(new)
+        was_kept, now = self._kept_among(new), time.time()
+        groups = Copies(self._connection, self._topic).groups(
+            {page: each.packed.sketch for page, each in new.items()}
+        )
         narrow, wide = [], []
-        for page, ((document, analysis, top_words, day, group), verdict, anchor) in new.items():
-            wide.append({"id": page, "document": document, "analysis": analysis, "top_words": top_words})
-            facts = {"day": day, "duplicate_group": group, "anchors": anchor}
-            narrow.append({"id": page, "topic": self._topic, **facts, **_judged(verdict)})
-        self._upsert(documents, narrow, keep=["anchors"])
+        for page, (packed, verdict, anchor, listed_day) in new.items():
+            wide.append(
+                {
+                    "id": page,
+                    **{name: getattr(packed, name) for name in ("document", "analysis", "top_words", "card")},
+                }
+            )
+            facts = {"day": packed.day, "duplicate_group": groups[page], **_judged(verdict)}
+            narrow.append(
+                {
+                    "id": page,
+                    "topic": self._topic,
+                    "anchors": anchor,
+                    "listed_day": listed_day,
+                    "first_seen": now,
+                    **facts,
+                }
+            )
+        self._upsert(documents, narrow, keep=["anchors", "listed_day", "first_seen"])
         self._upsert(contents, wide)
+        self._note_fields([kind for each in new.values() for kind in each.packed.field_kinds.items()])
         self._mark([page for page, saved in new.items() if saved.verdict.kept or page in was_kept])
+
+    def field_kinds(self) -> dict[str, FieldKind]:
+        """The own fields that documents have had."""
+        return Notes(self._connection, self._topic).get(_FIELD_KINDS) or {}
+
+    def _note_fields(self, met: list[tuple[str, FieldKind]]) -> None:
+        if not met:
+            return
+        known = self.field_kinds()
+        kinds = dict(known)
+        for name, kind in met:
+            if name in kinds or len(kinds) < MAX_OWN_FIELDS:
+                kinds[name] = (
+                    kind if kinds.get(name, kind) == kind else "text"
+                )  # as which any value can be read
+        if kinds != known:
+            Notes(self._connection, self._topic).set(_FIELD_KINDS, kinds)
 
     def set_verdicts(self, verdicts: Mapping[int, Verdict]) -> None:
         was_kept = self._kept_among(verdicts)
@@ -61,12 +118,19 @@ class Documents(Tables):
     def set_ranks(self, ranks: Mapping[int, float]) -> None:
         self._update(documents, {page: {"pagerank": rank} for page, rank in ranks.items()})
 
-    def set_anchors(self, anchors: Mapping[int, str]) -> None:
-        query = select(documents.c.id, documents.c.anchors, documents.c.kept)
-        rows = self._connection.execute(query.where(self._among(documents.c.id, anchors)))
-        changed = {page: kept for page, old, kept in rows if old != anchors[page]}
-        self._update(documents, {page: {"anchors": anchors[page]} for page in changed})
-        self._mark([page for page, kept in changed.items() if kept])
+    def set_incoming(self, incoming: Mapping[int, tuple[str, int | None]]) -> None:
+        """Each page's anchor texts, and the date that lists give it. A list may drop it; the date stays."""
+        query = self._of(
+            incoming, documents.c.id, documents.c.anchors, documents.c.listed_day, documents.c.kept
+        )
+        changes, stale = {}, []
+        for page, anchors, listed_day, kept in self._connection.execute(query):
+            new = incoming[page][0], incoming[page][1] or listed_day
+            if new != (anchors, listed_day):
+                changes[page] = {"anchors": new[0], "listed_day": new[1]}
+                stale += [page] if kept else []
+        self._update(documents, changes)
+        self._mark(stale)
 
     def remove(self, ids: Collection[int]) -> None:
         if ids:
@@ -91,8 +155,17 @@ class Documents(Tables):
 
     def signals(self, ids: Collection[int]) -> dict[int, Signals]:
         """Of those that are kept: the index may still hold one that no longer is."""
-        query = self._of(ids, *(documents.c[name] for name in Signals._fields)).where(documents.c.kept)
-        return {row[0]: Signals._make(row) for row in self._connection.execute(query)}
+        columns = (_DAY if name == "day" else documents.c[name] for name in Signals._fields)
+        rows = self._connection.execute(self._of(ids, *columns).where(documents.c.kept)).all()
+        return {each.id: each for each in map(Signals._make, rows)}
+
+    def filed(self, ids: Collection[int]) -> dict[int, Filed]:
+        rows = self._connection.execute(
+            self._whole(ids, documents.c.id, pages.c.url, contents.c.document, documents.c.first_seen)
+        )
+        return {
+            page: Filed(url, unpack_document(packed), first_seen) for page, url, packed, first_seen in rows
+        }
 
     def read(self, ids: Collection[int]) -> dict[int, Stored]:
         query = select(contents.c.id, pages.c.url, contents.c.document).join(
@@ -111,16 +184,16 @@ class Documents(Tables):
 
     def indexable(self, ids: Collection[int]) -> list[Indexable]:
         """Those that are kept."""
-        query = (
-            self._of(ids, documents.c.id, pages.c.host, documents.c.anchors, contents.c.analysis)
-            .join_from(documents, pages, pages.c.id == documents.c.id)
-            .join(contents, contents.c.id == documents.c.id)
-            .where(documents.c.kept)
-        )
-        rows = self._connection.execute(query)
+        narrow = documents.c.id, pages.c.url, documents.c.anchors, _DAY, documents.c.first_seen
+        query = self._whole(ids, *narrow, contents.c.top_words, contents.c.card, contents.c.analysis)
         return [
-            Indexable(page, host, anchors, unpack_analysis(packed)) for page, host, anchors, packed in rows
+            Indexable._make((*facts, words.split()[::2], Card(*json.loads(card)), unpack_analysis(analysis)))
+            for *facts, words, card, analysis in self._connection.execute(query.where(documents.c.kept))
         ]
+
+    def _whole(self, ids: Collection[int], *columns: Any) -> Select[*tuple[Any, ...]]:
+        query = self._of(ids, *columns).join_from(documents, pages, pages.c.id == documents.c.id)
+        return query.join(contents, contents.c.id == documents.c.id)
 
     def _of(self, ids: Collection[int], *columns: Any) -> Select[*tuple[Any, ...]]:
         return select(*columns).where(self._among(documents.c.id, ids))

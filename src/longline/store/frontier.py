@@ -104,6 +104,7 @@ class Frontier(Tables):
                     "found_at": now + order * 1e-6,  # ties go in the order in which the links stand
                     "referrer": candidate.referrer,
                     "anchor": lead.anchor,
+                    "listed_day": lead.day,
                     "waiting": outcome is Outcome.QUEUED,
                     "outcome": outcome.value,
                     "reason": reason,

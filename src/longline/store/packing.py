@@ -9,15 +9,29 @@ from typing import Any, NamedTuple
 
 from isal import isal_zlib
 
-from longline.model import Analysed, Analysis, Document, LinkText
+from longline.model import Analysed, Analysis, Document, FieldKind, FieldValue, LinkText, kind_of
+from longline.text.likeness import Sketch
+
+TOP_WORDS = 30  # of a document's stored words, those that count towards its results' most frequent
+
+
+class Card(NamedTuple):
+    type: str
+    author: str | None
+    source: str | None
+    section: str | None
+    category: str | None
+    fields: dict[str, FieldValue]
 
 
 class PackedDocument(NamedTuple):
     document: bytes
     analysis: bytes
     top_words: str
+    card: str
     day: int | None
-    duplicate_group: int
+    sketch: Sketch
+    field_kinds: dict[str, FieldKind]
 
 
 class PackedLinks(NamedTuple):
@@ -53,14 +67,16 @@ def pack_text(document: Document) -> bytes:
 
 
 def pack_document(
-    document: Document, analysis: Analysis, top_words: Iterable[tuple[str, int]], duplicate_group: int
+    document: Document, analysis: Analysis, top_words: Iterable[tuple[str, int]], sketch: Sketch
 ) -> PackedDocument:
     return PackedDocument(
         pack_text(document),
         _pack(analysis),
         " ".join(f"{word} {count}" for word, count in top_words),
+        json.dumps([getattr(document, name) for name in Card._fields], ensure_ascii=False),
         date.fromisoformat(document.date).toordinal() if document.date else None,
-        duplicate_group,
+        sketch,
+        {name: kind_of(value) for name, value in document.fields.items()},
     )
 
 
@@ -73,7 +89,7 @@ def unpack_analysis(packed: bytes) -> Analysis:
 
 
 def unpack_top_words(packed: str) -> dict[str, int]:
-    parts = packed.split()
+    parts = packed.split(" ", 2 * TOP_WORDS)[: 2 * TOP_WORDS] if packed else []
     return dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
 
 

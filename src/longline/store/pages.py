@@ -22,6 +22,7 @@ class PageRow(NamedTuple):
     found_at: float
     referrer: int | None
     anchor: str
+    listed_day: int | None
     waiting: bool
     due_at: float | None
     outcome: str
@@ -68,9 +69,10 @@ class Pages(Tables):
         query = select(*(pages.c[name] for name in Place._fields[:-1]), pages.c.fingerprint.is_not(None))
         return list(map(Place._make, self._connection.execute(query.where(self._among(pages.c.id, ids)))))
 
-    def kept_at(self, host: str) -> list[str]:
-        mine = pages.c.topic == self._topic, pages.c.outcome == Outcome.KEPT, pages.c.host == host
-        return list(self._connection.scalars(select(pages.c.url).where(*mine)))
+    def kept_at(self, host: str | None) -> list[str]:
+        """The addresses of the kept pages, at one host or at all."""
+        query = select(pages.c.url).where(pages.c.topic == self._topic, pages.c.outcome == Outcome.KEPT)
+        return list(self._connection.scalars(query if host is None else query.where(pages.c.host == host)))
 
     def update(self, changes: Mapping[int, Values]) -> None:
         """Set columns by page id. A page that is to start waiting goes through Frontier.requeue."""

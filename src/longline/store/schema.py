@@ -100,6 +100,7 @@ pages = Table(
     Column("found_at", Double, nullable=False),
     Column("referrer", BigInteger),
     Column("anchor", Text, nullable=False),
+    Column("listed_day", Integer),  # the date beside the first link to it
     Column("waiting", Boolean, nullable=False),
     Column("due_at", Double),
     Column("outcome", Text, nullable=False),
@@ -133,6 +134,8 @@ documents = Table(
     Column("own_relevance", Double, nullable=False),
     Column("pagerank", Double, nullable=False, server_default="1"),  # the average page has 1
     Column("day", Integer),  # of publication, as a date's ordinal
+    Column("listed_day", Integer),  # the earliest that a list gives it
+    Column("first_seen", Double, nullable=False),
     Column("duplicate_group", BigInteger, nullable=False),
     Column("anchors", Text, nullable=False),
     Index("ix_documents_topic", "topic", "id"),
@@ -143,8 +146,18 @@ contents = Table(
     metadata,
     Column("id", Id, primary_key=True, autoincrement=False),
     Column("top_words", Text, nullable=False),
+    Column("card", Text, nullable=False),  # the little that the index needs of the document
     Column("document", LargeBinary, nullable=False),
     Column("analysis", LargeBinary, nullable=False),
+)
+
+sketches = Table(
+    "sketches",
+    metadata,
+    Column("topic", Integer, primary_key=True),
+    Column("key", BigInteger, primary_key=True),
+    Column("duplicate_group", BigInteger, nullable=False),
+    Column("sketch", Text, nullable=False),
 )
 
 evidence = Table(

@@ -15,6 +15,9 @@ from longline.model import Analysed
 from longline.text.fold import fold
 from longline.text.stopwords import COMMON_WORDS, STOP_WORDS
 
+Run = tuple[str, ...]
+OwnWords = re.Pattern[str] | None  # finds the words of a topic's own dictionary
+
 # Kana are included: they are written without spaces too.
 HAN = "\u3007\u3041-\u3096\u30a1-\u30fa\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 LETTER = rf"[^\W\d_{HAN}]"
@@ -63,23 +66,35 @@ def tokenise(prepared: str) -> list[str]:
     return list(map(stem, _TOKEN.findall(prepared)))
 
 
-def segment(prepared: str) -> list[str]:
+def token_run(prepared: str) -> Run:
+    """The tokens that must stand in a row for `prepared` to be found."""
+    return tuple(" ".join(tokenise(prepared)).strip(f"{GAP} ").split())
+
+
+def segment(prepared: str, own: OwnWords = None) -> list[str]:
     """The Chinese in a prepared text, cut into words."""
-    return [word for word in rjieba.cut(_han_only(prepared)) if word != " "]
+    han = _han_only(prepared)
+    found = own.findall(han) if own else []
+    return found + [word for word in rjieba.cut(own.sub(" ", han) if own else han) if word != " "]
 
 
-def dictionary_words(prepared: str) -> list[str]:
+def dictionary_words(prepared: str, own: OwnWords = None) -> list[str]:
     """Chinese words of two characters or more, with the shorter words inside long ones."""
-    return [word for word in rjieba.cut_for_search(_han_only(prepared)) if len(word) > 1]
+    han = _han_only(prepared)
+    words = [word for word in rjieba.cut_for_search(own.sub(r" \1 ", han) if own else han) if len(word) > 1]
+    if own and (found := own.findall(han)):
+        added = set(found)
+        return [word for word in words if word not in added] + found
+    return words
 
 
 def _han_only(prepared: str) -> str:
     return "" if prepared.isascii() else " ".join(_HAN_RUN.findall(prepared))
 
 
-def analyse(text: str) -> Analysed:
+def analyse(text: str, own: OwnWords = None) -> Analysed:
     prepared = prepare(text)
-    return Analysed(" ".join(tokenise(prepared)), " ".join(dictionary_words(prepared)))
+    return Analysed(" ".join(tokenise(prepared)), " ".join(dictionary_words(prepared, own)))
 
 
 _SPACED_HAN_RUN = re.compile(rf"[{HAN}](?: [{HAN}])+")
@@ -105,11 +120,11 @@ def spellings(text: str) -> dict[str, str]:
     return {stem(word): word for word, _ in reversed(Counter(_WORD.findall(fold(text))).most_common())}
 
 
-def frequent_words(text: str, limit: int | None) -> list[tuple[str, int]]:
+def frequent_words(text: str, limit: int | None, own: OwnWords = None) -> list[tuple[str, int]]:
     """The most frequent meaningful words of `text`, with their counts."""
     prepared = prepare(text)
     counts = Counter(_WORD.findall(prepared))
-    counts.update(word for word in segment(prepared) if len(word) > 1)
+    counts.update(word for word in segment(prepared, own) if len(word) > 1)
     return merge_forms(counts)[:limit]
 
 

@@ -1,24 +1,37 @@
 """The JSON API."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from longline.web.visitor import Asking
+from longline.web.visitor import Asking, Visitor
 
 router = APIRouter()
+
+
+class ScorePart(BaseModel):
+    name: str = Field(description="A field of the document, or pagerank, topic or freshness.")
+    term: str | None
+    value: float
 
 
 class Hit(BaseModel):
     url: str
     title: str
     snippet: str = Field(description="HTML: escaped text, with the matches in <mark>.")
-    date: str | None = Field(description="The day of publication, as YYYY-MM-DD.")
+    date: str | None = Field(description="YYYY-MM-DD, from the page or a list that links to it.")
+    date_kind: Literal["published", "listed", "first-seen"]
+    first_seen: str = Field(description="It stands in for a missing date in filters and sorting.")
+    topic: str
+    type: str
+    author: str | None
     source: str | None
+    fields: dict[str, str | float]
     score: float
     partial: bool = Field(description="It lacks some of the query's words.")
-    similar: int = Field(description="How many copies at other addresses are folded into it.")
+    similar: int = Field(description="How many copies are folded into it.")
+    explanation: list[ScorePart] = Field([], description="With `explain`: parts that add up to the score.")
 
 
 class TermCount(BaseModel):
@@ -29,6 +42,7 @@ class TermCount(BaseModel):
 class FacetCount(BaseModel):
     value: str
     count: int
+    filter: str = Field(description="Add it to the query to get these documents.")
 
 
 class Results(BaseModel):
@@ -36,20 +50,49 @@ class Results(BaseModel):
     hits: list[Hit]
     top_terms: list[TermCount]
     facets: dict[str, list[FacetCount]]
+    did_you_mean: str | None
 
 
-@router.get("/topics/{name}/search", response_model=Results)
-def search(
-    visitor: Asking,
-    name: str,
-    q: Annotated[str, Query(description='Words, "a phrase", -without, site:HOST.')] = "",
-    limit: int = 10,
-    offset: int = 0,
-    top_terms: int = 10,
-) -> dict[str, Any]:
+class Asked(BaseModel):
+    q: str = Field("", description='Words, "a phrase", -without, a OR b, site:HOST, date:2024..2025.')
+    limit: int = 10
+    offset: int = 0
+    sort: str | None = Field(None, description="relevance, date, source or a field; add :asc or :desc.")
+    top_terms: int = 10
+    fold: bool = Field(True, description="Show copies as one result.")
+    explain: bool = False
+
+
+class AskedOfSeveral(Asked):
+    topic: list[str] = Field([], description="Else every topic that you may search.")
+
+
+@router.get("/topics/{name}/search", response_model=Results, response_model_exclude_unset=True)
+def search(visitor: Asking, name: str, asked: Annotated[Asked, Query()]) -> dict[str, Any]:
     """Search one topic. A private topic needs the owner's cookie, or a sign-in token as a bearer token."""
-    visitor.topic(name)
-    results = visitor.engine.search(name, q, limit, offset=offset, top_terms=top_terms)
-    if q.strip() and not offset:
-        visitor.log.searched(name, q, results.total)
+    return _search(visitor, [name], asked)
+
+
+@router.get("/search", response_model=Results, response_model_exclude_unset=True)
+def search_several(visitor: Asking, asked: Annotated[AskedOfSeveral, Query()]) -> dict[str, Any]:
+    """Search several topics at once."""
+    return _search(visitor, asked.topic, asked)
+
+
+def _search(visitor: Visitor, wanted: list[str], asked: Asked) -> dict[str, Any]:
+    topics = list(visitor.topics(wanted))
+    results = visitor.engine.search(topics, asked.q, **asked.model_dump(exclude={"q", "topic"}))
+    if not asked.offset:
+        visitor.log.searched(topics, asked.q, results.total)
     return results.to_dict()
+
+
+@router.get("/complete")
+def complete(
+    visitor: Asking,
+    q: str = "",
+    topic: Annotated[list[str] | None, Query()] = None,
+    limit: Annotated[int, Query(ge=1, le=50)] = 8,
+) -> list[str]:
+    """Queries that finish the last word of `q`, which may be pinyin."""
+    return visitor.engine.complete(list(visitor.topics(topic or ())), q, limit)

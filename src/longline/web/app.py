@@ -25,7 +25,7 @@ PATIENCE_SECONDS = 2.0  # for changed settings to take effect, before a request 
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
         "connect-src 'self'; frame-ancestors 'none'"
     ),
     "Referrer-Policy": "same-origin",  # a result's site does not learn the query

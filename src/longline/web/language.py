@@ -26,3 +26,8 @@ def say(language: str, key: str, **values: object) -> str:
     """A phrase with its blanks filled. Where a language has a KEY_one, that serves a `count` of 1."""
     known = phrases(language)
     return known[f"{key}_one" if values.get("count") == 1 and f"{key}_one" in known else key].format(**values)
+
+
+def name_for(language: str, kind: str, value: str) -> str:
+    """The phrase KIND_VALUE if there is one. Others are the owner's or a site's own words."""
+    return phrases(language).get(f"{kind}_{value}", value)

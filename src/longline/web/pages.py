@@ -1,21 +1,33 @@
 """The search site: plain links and forms, rendered on the server."""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, NamedTuple
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import RedirectResponse
+from pydantic import BaseModel, Field
 
 from longline.accounts.owner import SESSION_SECONDS
 from longline.errors import SettingsError, UnknownTopicError
-from longline.search.ranking import WINDOW
+from longline.search.results import MAX_DEPTH
+from longline.web.language import say
 from longline.web.rendering import render
-from longline.web.visitor import Asking
+from longline.web.visitor import Asking, Visitor
 
 PAGE_SIZE = 10
 TOP_TERMS = 14
+LATEST = 6
 
 router = APIRouter()
+
+
+class Place(NamedTuple):
+    """Where a search box leads."""
+
+    path: str
+    title: str
+    topics: list[str]
 
 
 @router.get("/")
@@ -28,21 +40,66 @@ def topics(visitor: Asking) -> Response:
                 shown.append(visitor.engine.status(name))
         except SettingsError as error:
             broken.append(str(error))
-    return render(visitor, "topics.html", topics=shown, broken=broken)
+    return render(visitor, "topics.html", topics=shown, broken=broken, Place=Place)
+
+
+class Asked(BaseModel):
+    q: str = ""
+    f: list[str] = []  # filters chosen by a click; they read as part of the query
+    sort: str | None = None
+    page: int = Field(1, ge=1, le=MAX_DEPTH // PAGE_SIZE)
+    fold: bool = True
+    explain: bool = False
+    topic: list[str] = []
 
 
 @router.get("/topics/{name}")
-def topic(
-    visitor: Asking, name: str, q: str = "", page: Annotated[int, Query(ge=1, le=WINDOW // PAGE_SIZE)] = 1
-) -> Response:
-    title = visitor.topic(name).title or name
-    if not q.strip():
-        return render(visitor, "front.html", name=name, title=title, state=visitor.engine.status(name))
-    results = visitor.engine.search(name, q, PAGE_SIZE, offset=(page - 1) * PAGE_SIZE, top_terms=TOP_TERMS)
-    if page == 1:
-        visitor.log.searched(name, q, results.total)
+def topic(visitor: Asking, name: str, asked: Annotated[Asked, Query()]) -> Response:
+    settings = visitor.topic(name)
+    place = Place(f"/topics/{quote(name)}", settings.title or name, [name])
+    if asked.model_dump(exclude_defaults=True) or "q" in visitor.request.query_params:
+        return _results(visitor, place, asked)
+    latest = visitor.engine.search(name, limit=LATEST, top_terms=0)
+    counts = {each.value: each for each in latest.facets["category"]}
+    guide = [counts[name] for name in dict.fromkeys([*settings.categories, *counts]) if name in counts]
     return render(
-        visitor, "results.html", name=name, title=title, query=q.strip(), page=page, results=results
+        visitor, "front.html", place=place, state=visitor.engine.status(name), latest=latest, guide=guide
+    )
+
+
+@router.get("/search")
+def several(visitor: Asking, asked: Annotated[Asked, Query()]) -> Response:
+    return _results(
+        visitor,
+        Place("/search", say(visitor.language, "all_topics"), list(visitor.topics(asked.topic))),
+        asked,
+    )
+
+
+def _results(visitor: Visitor, place: Place, asked: Asked) -> Response:
+    # Filters go first, where a quote that the query leaves open cannot take them in.
+    results = visitor.engine.search(
+        place.topics,
+        " ".join([*asked.f, asked.q]).strip(),
+        PAGE_SIZE,
+        offset=(asked.page - 1) * PAGE_SIZE,
+        sort=asked.sort,
+        top_terms=TOP_TERMS,
+        fold=asked.fold,
+        explain=asked.explain,
+    )
+    if asked.page == 1:
+        visitor.log.searched(place.topics, asked.q, results.total)
+    correction = results.did_you_mean and results.did_you_mean.removeprefix(" ".join(asked.f)).strip()
+    titles = {name: each.title or name for name, each in visitor.topics(place.topics).items()}
+    return render(
+        visitor,
+        "results.html",
+        place=place,
+        asked=asked,
+        results=results,
+        correction=correction,
+        titles=titles,
     )
 
 

@@ -1,5 +1,6 @@
 """Who is asking, in which language, and what they may see."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated
@@ -42,6 +43,16 @@ class Visitor:
             if (settings := self.engine.home.topic(name)).public:
                 return settings
         raise UnknownTopicError(name)
+
+    def topics(self, wanted: Sequence[str] = ()) -> dict[str, TopicSettings]:
+        """The `wanted` ones, or else all that this visitor may search."""
+        if wanted:
+            return {name: self.topic(name) for name in wanted}
+        visible = {}
+        for name in self.engine.topics():
+            with suppress(UnknownTopicError, SettingsError):
+                visible[name] = self.topic(name)
+        return visible
 
 
 async def _visitor(request: Request) -> Visitor:

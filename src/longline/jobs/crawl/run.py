@@ -20,6 +20,7 @@ from longline.jobs.learning.learner import Learner, learner_of
 from longline.jobs.learning.lessons import load_lessons
 from longline.jobs.rank import rank
 from longline.jobs.reading import Read, ReaderSpec
+from longline.jobs.reindex import catch_up
 from longline.jobs.workers import Workers
 from longline.model import Decision, Outcome
 from longline.runtime import Topic
@@ -33,7 +34,7 @@ async def crawl(topic: Topic, refresh: bool, control: Control) -> CrawlSummary:
     control.report(Progress("preparing"))
     with learner_of(topic) as learner:
         if learner:
-            learner.catch_up()
+            await catch_up(topic, learner, control)
         inject(topic, refresh)
         run = _Run(topic, control, learner)
         await run.fetch()

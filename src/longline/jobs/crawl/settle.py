@@ -136,7 +136,9 @@ class Settlement:
         decision = Decision(Outcome.REDIRECTED, f"it redirects to {redirect.target}")
         # A temporary redirect, as to a maintenance page, is no evidence that the page is gone.
         self._finish(page, schedule.after_success(page), decision, withdraw=redirect.is_permanent)
-        self._redirects[page] = Lead(target, redirect.target, page.anchor, page.score, refusal)
+        self._redirects[page] = Lead(
+            target, redirect.target, page.anchor, page.score, refusal, page.listed_day
+        )
         return Settled(visit, decision, False)
 
     def _follow_redirects(self) -> None:

@@ -53,9 +53,9 @@ class Learner:
 
     def catch_up(self) -> None:
         """Bring every stored page in line with changed settings or marks."""
-        if lessons.is_settled(self._topic):
-            return
         with self._topic.store.write() as tx:
+            if lessons.is_settled(tx, self._topic.settings):
+                return
             tx.barren.forget(tx.barren.entries())  # they were barren for another topic
         self.settle(everywhere=True)
 
@@ -109,7 +109,12 @@ class Learner:
         examples = []
         for page, packed in sorted(tx.marks.documents(marks).items()):
             document = unpack_document(packed)
-            examples.append(Example(self._judge.examine(document, analyse_document(document)), marks[page]))
+            examples.append(
+                Example(
+                    self._judge.examine(document, analyse_document(document, self._topic.settings)),
+                    marks[page],
+                )
+            )
         drawn = dict.fromkeys(tx.evidence.richest(RICHEST) + tx.evidence.any(SAMPLE_SIZE))
         unmarked = [page for page in drawn if page not in marks][: SAMPLE_SIZE - len(marks)]
         # Copies would vouch for each other.

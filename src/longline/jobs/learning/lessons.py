@@ -1,8 +1,7 @@
 """The published lessons, and the fingerprints that tell whether they are up to date."""
 
-from longline.focus.judge import Lessons
-from longline.focus.profile import Profile, Vocabulary
-from longline.runtime import Topic
+from longline.focus.judge import Lessons, evidence_basis
+from longline.focus.profile import Profile, WordModel
 from longline.settings.topic import TopicSettings
 from longline.store.topic import Transaction
 from longline.urls import fingerprint
@@ -10,10 +9,13 @@ from longline.urls import fingerprint
 _PROFILE = "profile"
 _VERSION = "profile-version"
 _SETTLED = "settled"
+_READ_WITH = "read-with"
 
 
 def verdict_basis(settings: TopicSettings) -> int:
-    return fingerprint(settings.keywords, settings.focus.model_dump(), settings.crawl.exclude, settings.seeds)
+    return fingerprint(
+        evidence_basis(settings), settings.focus.model_dump(), settings.crawl.exclude, settings.seeds
+    )
 
 
 def load_lessons(tx: Transaction, known: Lessons | None = None) -> Lessons:
@@ -22,7 +24,7 @@ def load_lessons(tx: Transaction, known: Lessons | None = None) -> Lessons:
     if known and known.version == version:
         profile = known.profile
     else:
-        profile = {language: Vocabulary(*model) for language, model in (tx.notes.get(_PROFILE) or {}).items()}
+        profile = {language: WordModel(*model) for language, model in (tx.notes.get(_PROFILE) or {}).items()}
     marks = {mark.id: mark.on_topic for mark in tx.marks.all()}
     lessons = Lessons(version, profile, marks, frozenset(tx.barren.entries()))
     return known if known == lessons and known is not None else lessons
@@ -45,7 +47,19 @@ def note_settled(tx: Transaction, state: int) -> None:
     tx.notes.set(_SETTLED, state)
 
 
-def is_settled(topic: Topic) -> bool:
+def is_settled(tx: Transaction, settings: TopicSettings) -> bool:
     """Whether the verdicts follow the present settings and marks."""
-    with topic.store.read() as tx:
-        return bool(tx.notes.get(_SETTLED) == teaching_state(tx, topic.settings))
+    return bool(tx.notes.get(_SETTLED) == teaching_state(tx, settings))
+
+
+def _reading_basis(settings: TopicSettings) -> int:
+    return fingerprint(settings.model_dump(include={"rules", "dictionary"}))
+
+
+def note_read(tx: Transaction, settings: TopicSettings) -> None:
+    tx.notes.set(_READ_WITH, _reading_basis(settings))
+
+
+def is_read_as_set(tx: Transaction, settings: TopicSettings) -> bool:
+    """Whether the documents were made under the present rules and dictionary."""
+    return bool(tx.notes.get(_READ_WITH) == _reading_basis(settings))

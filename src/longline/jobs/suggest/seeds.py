@@ -9,14 +9,16 @@ import numpy as np
 from longline.focus.judge import Judge
 from longline.graph.hits import hits
 from longline.graph.pagerank import link_matrix
+from longline.index.clauses import Group
 from longline.jobs.learning.lessons import load_lessons
 from longline.jobs.learning.window import load_window
 from longline.jobs.suggest import Suggestion
 from longline.model import Outcome
 from longline.runtime import Topic
-from longline.search.matching import any_match
-from longline.search.query import MAX_QUERY_LENGTH, parse
+from longline.search.query import holds
+from longline.search.topic_search import snapshot_of
 from longline.store.packing import unpack_link_texts
+from longline.text.tokens import prepare, token_run
 from longline.urls import page_key
 
 ROOT_PAGES = 2000  # the best kept pages, whose links HITS is run on
@@ -88,13 +90,12 @@ def opened_by_readers(topic: Topic, days: float) -> Iterator[Suggestion]:
 
 def from_other_topic(topic: Topic, other: Topic, days: float) -> list[Suggestion]:
     """Its pages that this topic would keep: first those that its readers open, then the most relevant."""
-    words = " ".join(keyword.text for keyword in topic.settings.weighted_keywords)
-    query = parse(words.replace("-", " ")[:MAX_QUERY_LENGTH])
-    if not query.words:
+    keywords = [holds(token_run(prepare(keyword.text))) for keyword in topic.settings.weighted_keywords]
+    if not keywords:
         return []
     with topic.store.read() as tx:
         judge = Judge(topic.settings, load_lessons(tx))
-    matches = other.index.search(any_match(query, other.settings.ranking), CANDIDATES).scores
+    matches = snapshot_of(other).best(Group(any_of=keywords), CANDIDATES)
     with other.store.read() as tx:
         opened = tx.reader_log.most_opened(time.time() - days * 86400, CANDIDATES)
         stored, analyses = tx.documents.read({*matches, *opened}), tx.documents.analyses({*matches, *opened})

@@ -22,6 +22,7 @@ def upgrade() -> None:
         "contents",
         sa.Column("id", ID, autoincrement=False, nullable=False),
         sa.Column("top_words", sa.Text(), nullable=False),
+        sa.Column("card", sa.Text(), nullable=False),
         sa.Column("document", sa.LargeBinary(), nullable=False),
         sa.Column("analysis", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -43,6 +44,8 @@ def upgrade() -> None:
         sa.Column("own_relevance", sa.Double(), nullable=False),
         sa.Column("pagerank", sa.Double(), server_default="1", nullable=False),
         sa.Column("day", sa.Integer(), nullable=True),
+        sa.Column("listed_day", sa.Integer(), nullable=True),
+        sa.Column("first_seen", sa.Double(), nullable=False),
         sa.Column("duplicate_group", sa.BigInteger(), nullable=False),
         sa.Column("anchors", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -122,6 +125,7 @@ def upgrade() -> None:
         sa.Column("found_at", sa.Double(), nullable=False),
         sa.Column("referrer", sa.BigInteger(), nullable=True),
         sa.Column("anchor", sa.Text(), nullable=False),
+        sa.Column("listed_day", sa.Integer(), nullable=True),
         sa.Column("waiting", sa.Boolean(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=True),
         sa.Column("outcome", sa.Text(), nullable=False),
@@ -193,6 +197,14 @@ def upgrade() -> None:
         sa.Column("budget", sa.BigInteger(), nullable=False),
         sa.Column("spent", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "sketches",
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("duplicate_group", sa.BigInteger(), nullable=False),
+        sa.Column("sketch", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("topic", "key"),
     )
     op.create_table(
         "topics",

@@ -1,0 +1,45 @@
+"""nDCG@10 on BEIR collections: each is served as pages, crawled, and measured by `longline evaluate`.
+
+python -m benchmarks.retrieval DATA/retrieval/*
+"""
+
+import argparse
+import json
+import lzma
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.harness import TOPIC, scratch_topic, serve_folder, write_pages
+
+MAX_QUERIES = 1000
+
+
+def read_corpus(folder):
+    with lzma.open(folder / "corpus.jsonl.xz", "rt", encoding="utf-8") as lines:
+        return {row["_id"]: (row["title"], row["text"]) for row in map(json.loads, lines)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("collections", type=Path, nargs="+")
+    for folder in parser.parse_args().collections:
+        with (
+            TemporaryDirectory() as site,
+            serve_folder(site) as origin,
+            scratch_topic(seeds=[origin]) as engine,
+        ):
+            write_pages(Path(site), read_corpus(folder))
+            engine.crawl(TOPIC)
+            queries = Path(site, "queries.jsonl")
+            queries.write_bytes(
+                b"\n".join((folder / "queries.jsonl").read_bytes().splitlines()[:MAX_QUERIES])
+            )
+            found = engine.evaluate(TOPIC, queries, folder / "qrels.tsv")
+        print(
+            f"{folder.name:16} nDCG@10 {found.ndcg:.4f}  MRR@10 {found.mrr:.3f}  {found.queries} queries",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

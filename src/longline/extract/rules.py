@@ -1,0 +1,75 @@
+"""Applying the site rules that match a page."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from selectolax.lexbor import LexborHTMLParser
+
+from longline.extract.layout import lay_out
+from longline.model import Document, FieldValue
+from longline.settings.rules import FieldRule, Rule
+from longline.text.dates import find_date
+from longline.text.values import find_number
+from longline.urls import readable
+
+MAX_FIELD_LENGTH = 1000
+
+
+def rule_for(url: str, rules: Sequence[Rule]) -> Rule | None:
+    """All the rules that match, as one. Lists add up; elsewhere a later rule wins."""
+    matching = [rule for rule in rules if re.search(rule.match, url) or re.search(rule.match, readable(url))]
+    if len(matching) < 2:
+        return next(iter(matching), None)
+    return Rule.model_construct(
+        **{
+            key: value
+            for rule in matching
+            for key in ("content", "encoding", "category")
+            if (value := getattr(rule, key))
+        },
+        remove=[selector for rule in matching for selector in rule.remove],
+        drop_text=[pattern for rule in matching for pattern in rule.drop_text],
+        fields={name: field for rule in matching for name, field in rule.fields.items()},
+    )
+
+
+def apply_rule(document: Document, rule: Rule, fields: dict[str, FieldValue]) -> Document:
+    text, rest = (_drop_text(each, rule) for each in (document.text, document.rest))
+    return replace(document, text=text, rest=rest, category=rule.category, fields=document.fields | fields)
+
+
+def _drop_text(text: str, rule: Rule) -> str:
+    for pattern in rule.drop_text:
+        text = re.sub(pattern, "", text, flags=re.MULTILINE)
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
+
+
+def read_fields(rule: Rule, tree: LexborHTMLParser | None, text: str) -> dict[str, FieldValue]:
+    values = {name: _typed(_find(field, tree, text), field) for name, field in rule.fields.items()}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _find(field: FieldRule, tree: LexborHTMLParser | None, text: str) -> str:
+    if field.css:
+        node = tree.css_first(field.css) if tree else None
+        if node is None:
+            return ""
+        attribute = field.attribute or ("content" if node.tag == "meta" else None)
+        text = (
+            node.attributes.get(attribute) or ""
+            if attribute
+            else " ".join(b.text for b in lay_out(node).blocks)
+        )
+    if field.regex:
+        found = re.search(field.regex, text)
+        return found[1 if found.re.groups else 0] or "" if found else ""
+    return text
+
+
+def _typed(written: str, field: FieldRule) -> FieldValue | None:
+    if field.type == "number":
+        return find_number(written)
+    if field.type == "date":
+        return found[0].isoformat() if (found := find_date(written)) else None
+    return " ".join(written.split())[:MAX_FIELD_LENGTH] or None

@@ -1,0 +1,82 @@
+"""Reading a Tantivy index."""
+
+import sys
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+from typing import Any
+
+import tantivy
+from tantivy import Occur, Query
+
+from longline.index import fields
+from longline.index.clauses import Clause, Pages, Range, Tokens
+from longline.index.fields import Shape
+from longline.index.protocol import Counts, Order
+
+FACET_SIZE = 20
+SEGMENT_FACET_SIZE = 5000  # values taken from each segment: counts are exact for fields with no more
+
+
+class TantivySnapshot:
+    def __init__(self, index: tantivy.Index, shape: Shape) -> None:
+        self.shape = shape
+        self._schema = index.schema
+        self._searcher = index.searcher()
+        self.size = self._searcher.num_docs
+
+    def best(self, query: Clause, limit: int) -> dict[int, float]:
+        return self._by_id(self._searcher.search(self._translate(query), limit, count=False))
+
+    def first(self, query: Clause, limit: int, order: Order) -> dict[int, str | float | None]:
+        direction = tantivy.Order.Desc if order.descending else tantivy.Order.Asc
+        found = self._searcher.search(self._translate(query), limit, False, order.field, order=direction)
+        return self._by_id(found)
+
+    def _by_id(self, found: tantivy.SearchResult) -> dict[int, Any]:
+        hits = found.hits
+        ids: list[Any] = self._searcher.fast_field_values("id", [address for _, address in hits])
+        return {page: key for page, (key, _) in zip(ids, hits, strict=True)}
+
+    def count(self, query: Clause, names: Collection[str] = (), day_cuts: Sequence[int] = ()) -> Counts:
+        request: dict[str, Any] = {
+            name: {"terms": {"field": name, "size": FACET_SIZE, "segment_size": SEGMENT_FACET_SIZE}}
+            for name in names
+        }
+        # Every document has one day, and Tantivy adds a bucket at either end, so these also give the total.
+        stretches = [{"from": start, "to": end} for start, end in pairwise(day_cuts or (0, 1))]
+        request["days"] = {"range": {"field": fields.DAY, "ranges": stretches}}
+        counted = self._searcher.aggregate(self._translate(query), request)
+        days = {bucket.get("from"): bucket["doc_count"] for bucket in counted["days"]["buckets"]}
+        values = {name: {b["key"]: b["doc_count"] for b in counted[name]["buckets"]} for name in names}
+        return Counts(sum(days.values()), values, [days.get(start, 0) for start in day_cuts[:-1]])
+
+    def frequency(self, field: str, token: str) -> int:
+        return self._searcher.doc_freq(field, token)
+
+    def starting_with(self, field: str, prefix: str, limit: int) -> dict[str, int]:
+        # The filter leaves out deleted documents, whose tokens stay until their segment is merged.
+        return dict(self._searcher.terms_with_prefix(field, prefix, Query.all_query(), limit))
+
+    def _translate(self, clause: Clause) -> Query:
+        schema = self._schema
+        match clause:
+            case Tokens(field, tokens, boost):
+                if len(tokens) == 1:  # a phrase query of one term panics
+                    query = Query.term_query(schema, field, tokens[0], "freq")
+                else:
+                    query = Query.phrase_query(schema, field, list(tokens))
+                return query if boost == 1 else Query.boost_query(query, boost)
+            case Range(field, low, high):
+                ends = (float(min(max(end, -sys.float_info.max), sys.float_info.max)) for end in (low, high))
+                return Query.range_query(schema, field, tantivy.FieldType.Float, next(ends), next(ends))
+            case Pages(ids):
+                return Query.term_set_query(schema, "id", list(ids))
+        parts = [(Occur.Must, Query.const_score_query(self._translate(part), 0)) for part in clause.all_of]
+        if clause.any_of:
+            options = [(Occur.Should, self._translate(part)) for part in clause.any_of]
+            parts.append((Occur.Must, Query.boolean_query(options)))
+        if not parts:
+            parts.append((Occur.Must, Query.const_score_query(Query.all_query(), 0)))
+        parts += [(Occur.MustNot, self._translate(part)) for part in clause.none_of]
+        parts += [(Occur.Should, self._translate(part)) for part in clause.bonuses]
+        return Query.boolean_query(parts)

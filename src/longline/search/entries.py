@@ -1,0 +1,139 @@
+"""What the index is told of a document. Every backend gets the same tokens and labels."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime
+from itertools import accumulate
+
+from longline.index import fields
+from longline.index.fields import Entry, Shape
+from longline.model import Analysed, Analysis, FieldKind, kind_of
+from longline.runtime import Topic
+from longline.store.documents import Indexable
+from longline.store.topic import Transaction
+from longline.text.fold import fold
+from longline.text.sounds import sounds_of
+from longline.text.tokens import GAP, analyse, han_pairs, is_han
+from longline.text.vocabulary import vocabulary_of
+from longline.urls import fingerprint, host_of, hostname_of, readable
+
+MAX_LABEL_LENGTH = 100
+MAX_TAGGED_FOLDERS = 4
+TOKENS_PER_GUIDE_WORD = 1500  # in a longer text, one mention does not make a category
+
+_UNQUOTABLE = re.compile(r'["“”„「」『』＂\x00-\x1f]')
+_SECTION_NAME = re.compile(r"[^\W\d_]{2}")
+
+
+def wanted_shape(topic: Topic, tx: Transaction) -> Shape:
+    settings = topic.settings
+    declared = {name: field.type for rule in settings.rules for name, field in rule.fields.items()}
+    basis = fingerprint(settings.categories, str(topic.zone))
+    return Shape(basis, dict(sorted((tx.documents.field_kinds() | declared).items())))
+
+
+def scored_parts(analysis: Analysis, anchors: Analysed) -> dict[str, Analysed]:
+    parts = {name: anchors if name == "anchor" else analysis[name] for name in fields.SCORED}
+    # People look a page up by what its tab or bookmark showed, site name and all.
+    parts["title"] = Analysed(*map(" ".join, zip(analysis["title"], analysis["site_name"], strict=True)))
+    return parts
+
+
+def tag(operator: str, value: str) -> str:
+    return f"{operator}={''.join(fold(_as_label(value)).split())}"
+
+
+class EntryMaker:
+    def __init__(self, topic: Topic, shape: Shape) -> None:
+        self._zone = topic.zone
+        self._shape = shape
+        self._dictionary = vocabulary_of(topic.settings).dictionary
+        self._categories = {
+            name: {f" {tokens} " for word in (name, *words) if (tokens := analyse(word).tokens)}
+            for name, words in topic.settings.categories.items()
+        }
+
+    def make(self, source: Indexable) -> Entry:
+        card = source.card
+        parts = scored_parts(source.analysis, analyse(source.anchors, self._dictionary))
+        text = f" {GAP} ".join(part.tokens for part in parts.values() if part.tokens)
+        labels = {
+            "site": [host_of(source.url)],
+            "section": [card.section or _section_of(source.url)],
+            "type": [card.type],
+            "category": list(dict.fromkeys([card.category or "", *self._categories_of(source.analysis)])),
+            "author": [card.author or ""],
+            "source": [card.source or ""],
+        }
+        tags = [tag(name, value) for name in fields.FACETS for value in labels[name] if value]
+        texts = {
+            fields.TEXT: text,
+            fields.PAIRS: " ".join(han_pairs(text)),
+            fields.LEXICON: " ".join(_lexicon(source.words)),
+            fields.TAGS: " ".join([*tags, *_site_tags(source.url)]),
+            **{
+                name: f"{p.tokens if name == 'title' else p.tokens.replace(GAP, '')} {p.words}"
+                for name, p in parts.items()
+            },
+        }
+        first_seen = datetime.fromtimestamp(source.first_seen, self._zone).toordinal()
+        numbers: dict[str, float] = {fields.DAY: source.day or first_seen}
+        named = {name: labels[name][0] for name in fields.NAMED}
+        for name, value in card.fields.items():
+            kind: FieldKind | None = self._shape.own_fields.get(name)
+            if kind == "text":
+                named[fields.own(name)] = str(value)
+            elif kind == kind_of(value):
+                numbers[fields.own(name)] = (
+                    date.fromisoformat(value).toordinal() if isinstance(value, str) else value
+                )
+        texts |= {name: analyse(value).tokens for name, value in named.items() if value}
+        labels |= {name: [value] for name, value in named.items()}
+        cleaned = {
+            fields.label(name): list(filter(None, map(_as_label, values))) for name, values in labels.items()
+        }
+        return Entry(source.id, texts, cleaned, numbers)
+
+    def _categories_of(self, analysis: Analysis) -> Iterator[str]:
+        if not self._categories:
+            return
+        title, body = (
+            f" {analysis['title'].tokens} {GAP} {analysis['keywords'].tokens} ",
+            f" {analysis['body'].tokens} ",
+        )
+        needed = min(3, 1 + body.count(" ") // TOKENS_PER_GUIDE_WORD)
+        for name, words in self._categories.items():
+            if any(word in title for word in words) or sum(map(body.count, words)) >= needed:
+                yield name
+
+
+def _as_label(value: str) -> str:
+    """A label must fit between quotes, to go into a filter."""
+    return _UNQUOTABLE.sub("", value).strip()[:MAX_LABEL_LENGTH].strip()
+
+
+def _folders(url: str) -> list[str]:
+    return readable(url).partition("?")[0].split("/")[3:-1]
+
+
+def _section_of(url: str) -> str:
+    """The first two folders that are names, not dates or numbers."""
+    return "/".join([folder for folder in _folders(url) if _SECTION_NAME.search(folder)][:2])
+
+
+def _site_tags(url: str) -> Iterator[str]:
+    """The host, each domain above it, and its first folders."""
+    names = hostname_of(url).split(".")
+    for site in {host_of(url).removeprefix("www."), *(".".join(names[skip:]) for skip in range(len(names)))}:
+        yield tag("site", site)
+    for path in accumulate(
+        _folders(url)[:MAX_TAGGED_FOLDERS], "{}/{}".format, initial=host_of(url).removeprefix("www.")
+    ):
+        yield tag("site", path)
+
+
+def _lexicon(words: list[str]) -> Iterator[str]:
+    for word in words:
+        yield word
+        if is_han(word):
+            yield from (f"{sound}={word}" for sound in sounds_of(word))

@@ -1,0 +1,63 @@
+"""The operators that narrow a search."""
+
+from longline.index import fields
+from longline.index.clauses import Clause, Range, Tokens
+from longline.index.fields import Shape
+from longline.search.entries import tag
+from longline.search.ranges import day_range, number_range
+from longline.search.syntax import Part
+from longline.text.fold import fold
+from longline.text.tokens import prepare, token_run
+from longline.urls import readable
+
+_ALIASES = {
+    "标题": "title",
+    "网站": "site",
+    "栏目": "section",
+    "类型": "type",
+    "分类": "category",
+    "作者": "author",
+    "来源": "source",
+    "日期": "date",
+    "intitle": "title",
+    "filetype": "type",
+}
+_COMPARISONS = {"date": "", "after": ">", "before": "<"}
+
+
+class Filters:
+    def __init__(self, shape: Shape, today: int) -> None:
+        self._today = today
+        self._own = {fold(name): (fields.own(name), kind) for name, kind in shape.own_fields.items()}
+        self.operators = {
+            "title",
+            "like",
+            *_COMPARISONS,
+            *fields.FACETS,
+            *fields.NAMED,
+            *_ALIASES,
+            *self._own,
+        }
+
+    def canonical(self, operator: str) -> str:
+        return operator if operator in self._own else _ALIASES.get(operator, operator)
+
+    def clause(self, part: Part) -> Clause | None:
+        """None if the value makes no sense for the operator."""
+        name = self.canonical(part.operator)
+        field, kind = (fields.DAY, "date") if name in _COMPARISONS else self._own.get(name, (name, "text"))
+        if kind != "text":
+            written = _COMPARISONS.get(name, "") + part.text
+            span = number_range(written) if kind == "number" else day_range(written, self._today)
+            return Range(field, *span) if span else None
+        if part.is_exact and name != "title":
+            return Tokens(fields.label(field), (part.text,))
+        if name in fields.FACETS:
+            return Tokens(
+                fields.TAGS, (tag(name, _bare_site(part.text) if name == "site" else part.text.strip("./")),)
+            )
+        return Tokens(field, run) if (run := token_run(prepare(part.text))) else None
+
+
+def _bare_site(written: str) -> str:
+    return readable(written.lower()).rpartition("://")[2].strip("*./").removeprefix("www.")

@@ -1,0 +1,67 @@
+"""Cutting what a person typed into parts. Nothing is a syntax error: what is not understood is text."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from longline.errors import QueryError
+from longline.text.fold import fold
+
+MAX_QUERY_LENGTH = 4096
+
+# One character for one, so that an exact value keeps its spelling.
+_SYNTAX = str.maketrans("“”„「」『』＂－＝＞＜", '""""""""-=><')
+_PART = re.compile(
+    r"""(?P<minus>(?<![^\s(（])-)?
+    (?: (?P<operator>\w+)[:：](?P<exact>=)?(?P<gap>[ ]?)
+        (?: "(?P<quoted_value>[^"]*)"? | (?P<value>[\[{][^\]}]{0,80}[\]}] | [^\s"]+) )
+      | "(?P<quoted>[^"]*)"?
+      | (?P<bare>[^\s"(（][^\s"]*) )""",
+    re.VERBOSE,
+)
+_OR = ("OR", "ＯＲ", "|", "｜")
+
+
+class Part(NamedTuple):
+    text: str
+    operator: str = ""
+    is_quoted: bool = False
+    is_exact: bool = False
+    is_excluded: bool = False
+
+
+def split(text: str, operators: Collection[str]) -> list[list[Part]]:
+    """The parts in order; those joined by OR share a list. `operators` are folded."""
+    if len(text) > MAX_QUERY_LENGTH:
+        raise QueryError(f"a query may be {MAX_QUERY_LENGTH:,} characters long; this one has {len(text):,}")
+    text = text.encode(errors="replace").decode().translate(_SYNTAX)
+    groups: list[list[Part]] = []
+    joins, at = False, 0
+    while found := _PART.search(text, at):
+        part, at = _part(found, operators)
+        if part == Part(part.text) and part.text in _OR:
+            joins = bool(groups)
+        elif part == Part("AND"):
+            continue
+        elif joins and not (part.is_excluded or groups[-1][0].is_excluded):
+            groups[-1].append(part)
+            joins = False
+        else:
+            groups.append([part])
+            joins = False
+    return groups
+
+
+def _part(found: re.Match[str], operators: Collection[str]) -> tuple[Part, int]:
+    is_excluded = bool(found["minus"])
+    if found["operator"] is None:
+        is_quoted = found["bare"] is None
+        return Part(found["quoted" if is_quoted else "bare"], "", is_quoted, False, is_excluded), found.end()
+    is_quoted = found["value"] is None
+    if (operator := fold(found["operator"])) in operators:
+        value = found["quoted_value"] if is_quoted else found["value"]
+        value = value if is_quoted or "(" in value else value.rstrip(")）")
+        return Part(value, operator, is_quoted, bool(found["exact"]), is_excluded), found.end()
+    # Only a colon, as in "10:30" or "通知：封航".
+    end = found.start("gap") if found["gap"] or is_quoted or " " in found["value"] else found.end()
+    return Part(found.string[found.start("operator") : end], is_excluded=is_excluded), end

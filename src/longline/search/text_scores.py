@@ -1,0 +1,62 @@
+"""The two models of a text score, each able to take a score apart by field and term."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from longline.index import fields
+from longline.index.clauses import Group, Pages, Tokens
+from longline.index.protocol import Snapshot
+from longline.search.entries import scored_parts
+from longline.store.topic import Transaction
+from longline.text.tokens import GAP, analyse, is_han
+
+
+class ScorePart(NamedTuple):
+    name: str  # a field of the document, or a signal
+    term: str | None
+    value: float
+
+
+def _part(clause: Tokens, value: float) -> ScorePart:
+    return ScorePart(
+        clause.field, ("" if all(map(is_han, clause.tokens)) else " ").join(clause.tokens), value
+    )
+
+
+def bm25_parts(
+    index: Snapshot, scores: Sequence[Tokens], pages: Collection[int]
+) -> dict[int, list[ScorePart]]:
+    """The index scores each clause alone, just as it did for their sum."""
+    parts: dict[int, list[ScorePart]] = {page: [] for page in pages}
+    for clause in scores if pages else ():
+        for page, value in index.best(Group(all_of=[Pages(pages)], any_of=[clause]), len(pages)).items():
+            parts[page].append(_part(clause, value))
+    return parts
+
+
+def tfidf_parts(
+    index: Snapshot, tx: Transaction, scores: Sequence[Tokens], pages: Collection[int]
+) -> dict[int, list[ScorePart]]:
+    """The classic vector-space model (SMART lnc.ltc): each field's cosine with the query, times its weight."""
+    terms = [clause for clause in scores if len(clause.tokens) == 1]
+    spread = {clause.tokens[0]: 0 for clause in terms}
+    for term in spread:
+        spread[term] = max(index.frequency(name, term) for name in (fields.TEXT, *fields.SCORED))
+    idf = {term: math.log(1 + index.size / count) for term, count in spread.items() if count}
+    query_length = math.hypot(*idf.values())
+    parts: dict[int, list[ScorePart]] = {}
+    for document in tx.documents.indexable(pages):
+        parts[document.id] = []
+        for name, (tokens, words) in scored_parts(document.analysis, analyse(document.anchors)).items():
+            counts = Counter(f"{tokens} {words}".replace(GAP, "").split())
+            if found := [
+                c for c in terms if c.field == name and c.tokens[0] in counts and c.tokens[0] in idf
+            ]:
+                length = query_length * math.hypot(*(1 + math.log(count) for count in counts.values()))
+                parts[document.id] += [
+                    _part(c, c.boost * idf[c.tokens[0]] * (1 + math.log(counts[c.tokens[0]])) / length)
+                    for c in found
+                ]
+    return parts

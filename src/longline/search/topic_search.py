@@ -1,0 +1,193 @@
+"""One request's work in one topic: its candidates in order, and the hits made of the chosen ones."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any
+
+from longline.errors import StoreError
+from longline.index import fields
+from longline.index.clauses import Clause, Group, Pages, Tokens
+from longline.index.protocol import Order, Snapshot
+from longline.runtime import Topic
+from longline.search.facets import Facets, count_facets, value_field
+from longline.search.filters import Filters
+from longline.search.matching import full_matches, loose_matches, scoring
+from longline.search.query import Query, parse
+from longline.search.ranking import SIGNALS, WINDOW, Lifts
+from longline.search.results import Hit
+from longline.search.text_scores import ScorePart, bm25_parts, tfidf_parts
+from longline.store.documents import Filed, Signals
+from longline.store.topic import Transaction
+from longline.text.highlight import Highlighter
+from longline.text.tokens import stem
+from longline.text.vocabulary import vocabulary_of
+from longline.urls import page_id, readable
+
+LIKE_TERMS = 12
+LIKE_SPREAD = 0.5  # a word that more of the documents have says nothing of this one
+
+
+@dataclass(slots=True)
+class Candidate:
+    source: "TopicSearch"
+    signals: Signals
+    text_score: float
+    score: float
+    partial: bool
+    key: Any = None  # the value that it is sorted by
+    similar: int = 0
+
+
+def snapshot_of(topic: Topic) -> Snapshot:
+    if index := topic.index.snapshot():
+        return index
+    raise StoreError(
+        f"the index of {topic.name} cannot be read; `longline reindex {topic.name}` builds it again"
+    )
+
+
+class TopicSearch:
+    def __init__(self, topic: Topic, tx: Transaction, text: str) -> None:
+        self.topic = topic
+        self.tx = tx
+        self.index = snapshot_of(topic)
+        self.vocabulary = vocabulary_of(topic.settings)
+        self._today = datetime.now(topic.zone).toordinal()
+        self._weights = topic.settings.ranking
+        self._lifts = Lifts(self._weights, self._today)
+        self.query = self.parse(text)
+        if self.query.like:
+            self._add_likeness(self.query.like)
+        self._scores = scoring(self.query, self._weights)
+
+    def parse(self, text: str) -> Query:
+        return parse(text, self.vocabulary, Filters(self.index.shape, self._today))
+
+    def _add_likeness(self, url: str) -> None:
+        """Ask for the words that are most particular to the document at `url`."""
+        page = page_id(self.topic.store.id, url)
+        weights: dict[str, float] = {}
+        for word, count in (self.tx.documents.top_words(self.tx.documents.signals([page])) or [{}])[
+            0
+        ].items():
+            spread = max(self.index.frequency(name, stem(word)) for name in ("body", "title"))
+            if 1 < spread <= max(10, LIKE_SPREAD * self.index.size):
+                weights[stem(word)] = (1 + math.log(count)) * math.log(1 + self.index.size / spread)
+        chosen = sorted(weights, key=lambda term: -weights[term])[:LIKE_TERMS]
+        self.query.terms |= {term: weights[term] / weights[chosen[0]] for term in chosen}
+        shares_a_word = [Tokens(name, (term,)) for term in chosen for name in ("body", "title")]
+        self.query.bindings.append(Group(any_of=shares_a_word or [Pages(())]))
+        self.query.excluded.append(Pages([page]))
+
+    def orders(self) -> dict[str, Order]:
+        """Numbers and dates go from high to low, names from A to Z."""
+        own = {
+            name: Order(value_field(name, kind), kind != "text")
+            for name, kind in self.index.shape.own_fields.items()
+        }
+        return {"date": Order(fields.DAY, True), "source": Order(fields.label("source"), False), **own}
+
+    def count(self) -> tuple[int, Facets]:
+        return count_facets(self.index, full_matches(self.query), self._today)
+
+    def best(self, depth: int, partial: bool) -> list[Candidate]:
+        matches = (loose_matches if partial else full_matches)(self.query, self._scores)
+        if matches is None:
+            return []
+        texts = self.index.best(matches, max(WINDOW, depth))
+        if self._weights.model == "tf-idf":
+            parts = tfidf_parts(self.index, self.tx, self._scores, texts)
+            texts = {page: math.fsum(part.value for part in parts[page]) for page in texts if page in parts}
+        candidates = self._candidates(texts, partial)
+        # Past the window the order is the index's, so that deeper pages do not change the earlier ones.
+        return (
+            sorted(candidates[:WINDOW], key=lambda each: (-each.score, each.signals.id)) + candidates[WINDOW:]
+        )
+
+    def first(self, depth: int, order: Order | None) -> list[Candidate]:
+        """Full matches in `order`; with None, this topic lacks the field."""
+        keys = self.index.first(full_matches(self.query), depth, order or Order(fields.DAY, True))
+        chosen: Clause = Group(all_of=[Pages(keys)], bonuses=self._scores)
+        texts = self.index.best(chosen, len(keys)) if keys and self._scores else {}
+        candidates = self._candidates({page: texts.get(page, 0.0) for page in keys}, partial=False)
+        for each in candidates:
+            each.key = keys[each.signals.id] if order else None
+        return candidates
+
+    def _candidates(self, texts: dict[int, float], partial: bool) -> list[Candidate]:
+        signals, lifts = self.tx.documents.signals(texts), self._lifts
+        # With no words to score, the signals alone tell documents apart.
+        scores = texts if self._scores else dict.fromkeys(texts, 1.0)
+        return [
+            Candidate(self, known, text, text * (1 + sum(lifts(known))), partial)
+            for page, text in scores.items()
+            if (known := signals.get(page))
+        ]
+
+    def hits(self, chosen: Sequence[Candidate], explain: bool) -> dict[int, Hit]:
+        pages = [each.signals.id for each in chosen]
+        filed, parts = self.tx.documents.filed(pages), self._text_parts(pages) if explain else None
+        return {
+            page: self._hit(each, filed[page], None if parts is None else self._explain(each, parts[page]))
+            for page, each in zip(pages, chosen, strict=True)
+        }
+
+    def _text_parts(self, pages: list[int]) -> dict[int, list[ScorePart]]:
+        if self._weights.model == "tf-idf":
+            return tfidf_parts(self.index, self.tx, self._scores, pages)
+        return bm25_parts(self.index, self._scores, pages)
+
+    def _explain(self, candidate: Candidate, text_parts: list[ScorePart]) -> list[ScorePart]:
+        text = candidate.text_score
+        # The index adds in single precision; this spreads its rounding over the parts.
+        rounding = text / (math.fsum(part.value for part in text_parts) or 1.0)
+        parts = [part._replace(value=part.value * rounding) for part in text_parts] or [
+            ScorePart("match", None, text)
+        ]
+        lifts = zip(SIGNALS, self._lifts(candidate.signals), strict=True)
+        return sorted(parts, key=lambda part: -part.value) + [
+            ScorePart(name, None, text * lift) for name, lift in lifts
+        ]
+
+    @cached_property
+    def _highlighter(self) -> Highlighter:
+        return Highlighter(self.query.runs)
+
+    @cached_property
+    def _loose_highlighter(self) -> Highlighter:
+        """A loose match may hold only parts of the query's words."""
+        return Highlighter([*self.query.runs, *((token,) for run in self.query.runs for token in run)])
+
+    def _hit(self, candidate: Candidate, filed: Filed, explanation: list[ScorePart] | None) -> Hit:
+        url, document, first_seen = filed
+        highlighter = self._loose_highlighter if candidate.partial else self._highlighter
+        title = highlighter.mark(document.title or readable(url))
+        body = document.text.removeprefix(f"{document.title}\n\n")
+        texts = [text for text in (body, document.description, document.rest) if text] or [""]
+        snippet = highlighter.snippet(texts[0])
+        if self.query.runs and not (snippet.has_match or title.has_match):  # then show where the match is
+            snippet = next(
+                (other for other in map(highlighter.snippet, texts[1:]) if other.has_match), snippet
+            )
+        day = candidate.signals.day
+        return Hit(
+            id=candidate.signals.id,
+            topic=self.topic.name,
+            url=url,
+            marked_title=title,
+            marked_snippet=snippet,
+            date=date.fromordinal(day).isoformat() if day else None,
+            date_kind="published" if document.date else "listed" if day else "first-seen",
+            first_seen=datetime.fromtimestamp(first_seen, self.topic.zone).date().isoformat(),
+            type=document.type,
+            author=document.author,
+            source=document.source,
+            fields=document.fields,
+            score=candidate.score,
+            explanation=explanation,
+            partial=candidate.partial,
+            similar=candidate.similar,
+        )

@@ -1,0 +1,44 @@
+"""Kinds of value that several settings share."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator
+
+_LIST_SEPARATOR = re.compile(r"[,，、;；\n]")
+
+
+def as_list(value: Any) -> Any:
+    """A lone string is a list of one; blank entries are skipped."""
+    values = [value] if isinstance(value, str) else value
+    if not isinstance(values, list | tuple):
+        return values
+    return [item for item in values if not isinstance(item, str) or item.strip()]
+
+
+def _split_words(entries: list[str]) -> list[str]:
+    words = [part.strip() for entry in entries for part in _LIST_SEPARATOR.split(entry) if part.strip()]
+    if wordless := [word for word in words if not any(map(str.isalnum, word))]:
+        raise ValueError(f"{wordless[0]!r} holds no word")
+    return words
+
+
+def _check_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(
+            f"{pattern!r} is not a regular expression ({error}); '.*' matches anything"
+        ) from None
+    return pattern
+
+
+def _plain_choice(value: Any) -> Any:
+    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
+
+
+Listed = BeforeValidator(as_list)
+Choice = BeforeValidator(_plain_choice)
+Pattern = Annotated[str, AfterValidator(_check_pattern)]
+Patterns = Annotated[list[Pattern], Listed]
+Words = Annotated[list[str], Listed, AfterValidator(_split_words)]

@@ -1,0 +1,18 @@
+"""Pinyin, spelled loosely: speakers of many regions do not tell z from zh, or n from ng."""
+
+from functools import lru_cache
+
+
+def loosely(pinyin: str) -> str:
+    for exact, loose in (("zh", "z"), ("ch", "c"), ("sh", "s"), ("ng", "n"), ("'", "")):
+        pinyin = pinyin.replace(exact, loose)
+    return pinyin
+
+
+@lru_cache(maxsize=100_000)
+def sounds_of(word: str) -> tuple[str, str]:
+    """A Chinese word's loose pinyin, and its initials."""
+    from pypinyin import lazy_pinyin  # its tables take a quarter of a second to load
+
+    syllables = lazy_pinyin(word)
+    return loosely("".join(syllables)), "".join(syllable[0] for syllable in syllables)

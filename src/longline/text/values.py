@@ -1,0 +1,16 @@
+"""Numbers as people write them."""
+
+import re
+
+from longline.text.fold import fold
+
+_NUMBER = re.compile(r"([-−+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?) ?([万亿]?)")
+_SCALES = {"": 1, "万": 1e4, "亿": 1e8}
+
+
+def find_number(text: str, whole: bool = False) -> float | None:
+    """The first number in `text`, as in "12,000 t" or "1.2万吨"; with `whole`, only if it is all of it."""
+    found = (_NUMBER.fullmatch if whole else _NUMBER.search)(fold(text).strip())
+    if not found or len(found[1]) > 30:
+        return None
+    return round(float(found[1].replace(",", "").replace("−", "-")) * _SCALES[found[2]], 9)

@@ -1,0 +1,51 @@
+import pytest
+
+from longline.model import Document
+from longline.text.likeness import are_copies, sketch
+from longline.text.tokens import analyse
+from tests.support.prose import prose
+from tests.support.sites import page
+
+NOTICE = (
+    "因大风影响，北港区3号泊位自今日十八时起暂停作业，船舶请到锚地避风，恢复时间另行通知，请各单位互相转告。"
+)
+ARTICLE = " ".join(prose("port", n, words=9) for n in range(40))
+
+
+def outline(title="封航通知", text=NOTICE, date=None):
+    return sketch(Document(title=title, text=text, date=date), analyse(text).tokens, "http://port.example/")
+
+
+@pytest.mark.parametrize(
+    ("change", "is_copy"),
+    [
+        ({"title": "转发：封航通知"}, True),
+        ({"text": NOTICE.replace("，", ", ").replace("风", "風")}, True),
+        ({"text": f"来源：海事局 浏览：315\n\n{NOTICE}\n\n欢迎关注本站"}, True),
+        ({"text": NOTICE.replace("3号", "4号")}, False),
+        ({"text": NOTICE.replace("十八时", "二十时")}, False),
+        ({"text": NOTICE.replace("北港区", "南港区")}, False),
+        ({"date": "2024-03-05"}, False),
+        ({"title": "复航通知"}, False),
+    ],
+)
+def test_notices(change, is_copy):
+    assert are_copies(outline(), outline(**change)) is is_copy
+
+
+def test_a_spelled_out_day_is_a_figure():
+    assert not are_copies(
+        outline(text=f"{ARTICLE} Closed on Monday."), outline(text=f"{ARTICLE} Closed on Friday.")
+    )
+
+
+def test_a_lightly_edited_article_is_folded_until_asked_for(harbour, serve):
+    pages = {
+        "/a": page("Quay", ARTICLE),
+        "/b": page("Quay", ARTICLE.replace(prose("port", 7, words=9), "Edited.")),
+    }
+    pages["/c"] = page("Quay", ARTICLE + " It cost 9 million.")
+    harbour.run(serve({"/": page("Index", "", list(pages)), **pages}).url)
+    results = harbour.search("ports", "quay")
+    assert (results.total, sorted(hit.similar for hit in results.hits)) == (2, [0, 1])
+    assert len(harbour.found("quay", fold=False)) == 3
