@@ -8,6 +8,10 @@ from longline.search.query import Query
 from longline.settings.topic import RankingSettings
 
 MAX_SCORED_TERMS = 256
+# A few words name a page, and its title settles which. A long query describes one, and a title that happens
+# to share some of its words says little.
+LOOKUP_WORDS = 3
+LONG_QUERY_TITLE_SHARE = 1 / 3
 MAX_SEQUENCE = 40  # tokens: a longer query is a pasted passage, not a title
 TITLE_SEQUENCE_WEIGHT = 0.5  # for a title that holds the query as it was typed
 
@@ -26,10 +30,12 @@ def loose_matches(query: Query, scores: Sequence[Clause]) -> Clause | None:
 def scoring(query: Query, weights: RankingSettings) -> list[Tokens]:
     """The text score is the sum of these."""
     terms = list(query.terms.items())[:MAX_SCORED_TERMS]
+    by_field = {name: getattr(weights, name) for name in fields.SCORED}
+    by_field["title"] *= max(LONG_QUERY_TITLE_SHARE, min(1.0, LOOKUP_WORDS / max(1, len(query.words))) ** 2)
     scores = [
         Tokens(name, (term,), weight * share)
-        for name in fields.SCORED
-        if (weight := getattr(weights, name))
+        for name, weight in by_field.items()
+        if weight
         for term, share in terms
     ]
     if weights.title and 1 < len(query.sequence) <= MAX_SEQUENCE:

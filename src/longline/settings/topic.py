@@ -101,7 +101,7 @@ class FocusSettings(Section):
 
 class RankingSettings(Section):
     model: Annotated[Literal["bm25", "tf-idf"], BeforeValidator(_plain_model)] = "bm25"
-    title: Weight = 1.0
+    title: Weight = 1.3
     keywords: Weight = 0.2
     description: Weight = 0.2
     headings: Weight = 0.2
