@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from longline.errors import UnsupportedFormatError
-from longline.extract.html import Page, is_html, read_html
-from longline.extract.plain import is_plain, read_plain
+from longline.extract import formats
+from longline.extract.html import Page
 from longline.extract.rules import apply_rule, read_fields, rule_for
 from longline.model import Analysis, Document, Link, Response
-from longline.settings.rules import Rule
 from longline.settings.topic import TopicSettings
 from longline.text.likeness import Sketch, sketch
 from longline.text.tokens import analyse, frequent_words
@@ -27,32 +25,34 @@ class Digest:
     forwards_to: str | None
 
 
+def extract(response: Response, settings: TopicSettings, link_text: str = "") -> Page:
+    """Raises UnreadableError, with the cause."""
+    rule = rule_for(response.url, settings.rules)
+    if rule and rule.encoding:
+        # A label in the header outranks any in the page.
+        kind = (response.header("content-type") or "").partition(";")[0]
+        response = replace(
+            response, headers=(("Content-Type", f"{kind}; charset={rule.encoding}"), *response.headers)
+        )
+    page = formats.read(response, rule, link_text)
+    if rule and page.document.type != "html":
+        return replace(
+            page, document=apply_rule(page.document, rule, read_fields(rule, None, page.document.text))
+        )
+    return page
+
+
 def digest(response: Response, settings: TopicSettings) -> Digest:
-    page = _read(response, rule_for(response.url, settings.rules))
+    return digest_page(extract(response, settings), response.url, settings)
+
+
+def digest_page(page: Page, url: str, settings: TopicSettings) -> Digest:
     document = page.document
     analysis = analyse_document(document, settings)
     text = f"{document.title}\n\n{document.text[:MAX_ANALYSED_LENGTH]}"
     top_words = frequent_words(text, FREQUENT_WORDS, vocabulary_of(settings).dictionary)
-    outline = sketch(document, analysis["body"].tokens, response.url)
+    outline = sketch(document, analysis["body"].tokens, url)
     return Digest(document, analysis, top_words, outline, page.links, page.forwards_to)
-
-
-def _read(response: Response, rule: Rule | None) -> Page:
-    if rule and rule.encoding:
-        # A label in the header outranks any in the page.
-        kind = (response.header("content-type") or "text/html").partition(";")[0]
-        response = replace(
-            response, headers=(("Content-Type", f"{kind}; charset={rule.encoding}"), *response.headers)
-        )
-    if is_html(response):
-        return read_html(response, rule)
-    if is_plain(response):
-        document = read_plain(response)
-        return Page(
-            apply_rule(document, rule, read_fields(rule, None, document.text)) if rule else document, []
-        )
-    kind = (response.header("content-type") or "").partition(";")[0].strip()
-    raise UnsupportedFormatError(f"it is neither a web page nor plain text ({kind or 'no type given'})")
 
 
 def analyse_document(document: Document, settings: TopicSettings) -> Analysis:

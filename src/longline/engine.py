@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self, overload
 from longline.errors import SeedError, SettingsError
 from longline.jobs.control import Control, Progress
 from longline.jobs.evaluation import Evaluation, evaluate
-from longline.jobs.export import rows, write_jsonl
+from longline.jobs.export.rows import rows
 from longline.jobs.judgment_files import read_judgments, read_queries
 from longline.jobs.reader_log import ReaderLogger
 from longline.jobs.report import Report, report
 from longline.jobs.status import Explanation, Status, status, why
 from longline.jobs.suggest import Suggestion
 from longline.jobs.upkeep import Upkeep
+from longline.model import Response
 from longline.runtime import Runtime, Topic
 from longline.search.guidance import complete
 from longline.search.results import Request, Results
@@ -27,13 +28,15 @@ from longline.search.searcher import search
 from longline.settings import files
 from longline.settings.home import Home
 from longline.settings.topic import CrawlSettings, TopicSettings
-from longline.urls import parse_typed
+from longline.urls import address_or_host
 
 if TYPE_CHECKING:
+    from longline.jobs.add.intake import AddSummary
     from longline.jobs.crawl.summary import CrawlSummary
     from longline.jobs.reindex import ReindexSummary
     from longline.jobs.teaching import Teacher
 
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 OnProgress = Callable[[Progress], None]
 
 
@@ -99,6 +102,70 @@ class Longline:
             raise SeedError(summary.describe_failed_seeds())
         return summary
 
+    def add(
+        self,
+        topic: str,
+        paths: Paths,
+        *,
+        rows: bool = False,
+        key: str | None = None,
+        progress: OnProgress | None = None,
+        stop: threading.Event | None = None,
+    ) -> "AddSummary":
+        """Take in what is new or changed in files, folders and archives. Makes the topic if it is new.
+
+        With `rows`, a CSV file is one document a row, named by the column `key`. A file that cannot be
+        read is listed in the summary's `failures`; the rest go in.
+        """
+        from longline.jobs.add.files import AddOptions, add, list_files
+
+        listing, control = list_files(_as_texts(paths), self.home.data), _control(progress, stop)
+        if not self.home.topic_path(topic).exists():
+            self.extend(topic)
+        return control.run(
+            add([self._current(topic)], listing, AddOptions(False, rows, key), self.home.data, control)
+        )
+
+    def classify(
+        self,
+        paths: Paths,
+        *,
+        rows: bool = False,
+        key: str | None = None,
+        progress: OnProgress | None = None,
+        stop: threading.Event | None = None,
+    ) -> "AddSummary":
+        """Add each document to the topics whose keywords it fits. The summary's `filed` says which."""
+        from longline.jobs.add.files import AddOptions, add, list_files
+
+        listing, control = list_files(_as_texts(paths), self.home.data), _control(progress, stop)
+        if not (topics := [self._current(name) for name in self.topics() if self.home.topic(name).keywords]):
+            raise SettingsError("no topic has keywords to sort documents by")
+        return control.run(add(topics, listing, AddOptions(True, rows, key), self.home.data, control))
+
+    def sync(
+        self, topic: str, *, progress: OnProgress | None = None, stop: threading.Event | None = None
+    ) -> "AddSummary":
+        """Follow the inserts, updates and deletions in the topic's databases."""
+        from longline.jobs.add.databases import sync
+
+        opened, control = self._current(topic), _control(progress, stop)
+        if not opened.settings.databases:
+            raise SettingsError(f"{self.home.topic_path(topic)}: the topic has no [[databases]] entry")
+        return control.run(sync(opened, self.home.path, control))
+
+    def remove(self, topic: str, targets: Paths) -> int:
+        """Take URLs, files, folders or archives out of the index and the store, and keep them out."""
+        from longline.jobs.removal import remove
+
+        return remove(self._runtime.topic(topic), _as_texts(targets))
+
+    def undo_removal(self, topic: str, targets: Paths) -> int:
+        """Let them back in at the next crawl, add or sync."""
+        from longline.jobs.removal import undo_removal
+
+        return undo_removal(self._runtime.topic(topic), _as_texts(targets))
+
     def search(
         self,
         topic: str | Sequence[str],
@@ -156,7 +223,7 @@ class Longline:
         """What became of `url`, and the reason."""
         opened = self._current(topic)
         try:
-            return why(opened, parse_typed(url))
+            return why(opened, address_or_host(url))
         except ValueError as error:
             raise SettingsError(str(error)) from None
 
@@ -165,14 +232,32 @@ class Longline:
         return rows(self._current(topic))
 
     def export(self, topic: str, output: str | os.PathLike[str] | BinaryIO, format: str = "jsonl") -> int:
-        """Write the kept documents to a path or a binary stream, and say how many there were."""
+        """Write the kept documents to a path or a binary stream, and say how many there were.
+
+        XML goes to one file a document if the path is a folder, or is new and has no suffix.
+        """
+        from longline.jobs.export.formats import WRITERS, write_warc, write_xml_files
+
         opened = self._current(topic)
-        if format.lower() != "jsonl":
-            raise SettingsError(f"unknown export format {format!r}; use jsonl")
+        if (write := WRITERS.get(format.lower())) is None:
+            raise SettingsError(f"unknown export format {format!r}; use {', '.join(WRITERS)}")
         if not isinstance(output, str | os.PathLike):
-            return write_jsonl(opened, output)
-        with files.replacing(Path(output)) as file:
-            return write_jsonl(opened, file)
+            return write(opened, output)
+        path = Path(output).expanduser()
+        if format.lower() == "xml" and (path.is_dir() or not (path.suffix or path.exists())):
+            return write_xml_files(opened, path)
+        with files.replacing(path) as file:
+            is_plain_warc = write is write_warc and path.suffix.lower() == ".warc"
+            return write_warc(opened, file, plain=True) if is_plain_warc else write(opened, file)
+
+    def original(self, topic: str, page: int) -> Response | None:
+        """The stored bytes of the kept document whose hit has this `id`."""
+        from longline.store.warc import from_record
+
+        opened = self._runtime.topic(topic)
+        with opened.store.read() as tx:
+            address = tx.records.of_pages(tx.documents.signals([page])).get(page)
+        return from_record(opened.originals.read(address)) if address else None
 
     def reindex(
         self, topic: str, *, progress: OnProgress | None = None, stop: threading.Event | None = None
@@ -237,6 +322,10 @@ class Longline:
     def start_reader_log(self) -> ReaderLogger:
         """For a server to note searches and clicks in. Close it when the server stops."""
         return ReaderLogger(self.home.settings().server.log_days, self._runtime.topic, self.topics)
+
+
+def _as_texts(paths: Paths) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def _control(progress: OnProgress | None, stop: threading.Event | None) -> Control:

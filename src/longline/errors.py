@@ -29,5 +29,9 @@ class StoreError(LonglineError):
     """The home's data cannot be read or written."""
 
 
-class UnsupportedFormatError(LonglineError):
+class UnreadableError(LonglineError):
+    """The bytes are damaged, encrypted or a scan."""
+
+
+class UnsupportedFormatError(UnreadableError):
     """The bytes are in no format that Longline reads."""

@@ -24,6 +24,11 @@ RESERVED_FIELDS = (
 )
 
 
+def is_web_page(url: str) -> bool:
+    """As against a local file, a row, or a member of an archive from the web."""
+    return url.startswith(("http://", "https://")) and "!/" not in url
+
+
 def kind_of(value: FieldValue) -> FieldKind:
     if not isinstance(value, str):
         return "number"
@@ -43,6 +48,8 @@ class Outcome(StrEnum):
     UNSUPPORTED = "unsupported"
     UNREADABLE = "unreadable"
     TOO_LARGE = "too-large"
+    UNPACKED = "unpacked"
+    REMOVED = "removed"
     REDIRECTED = "redirected"
     BAD_REDIRECT = "bad-redirect"
     NOT_FOUND = "not-found"
@@ -86,6 +93,10 @@ class Response:
     headers: tuple[tuple[str, str], ...]
     body: bytes
     fetched_at: float
+
+    @property
+    def is_from_web(self) -> bool:
+        return is_web_page(self.url)
 
     def all_headers(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key.lower() == name]
@@ -146,7 +157,12 @@ class Document:
     headings: list[str] = field(default_factory=list)
     emphasis: list[str] = field(default_factory=list)
     noindex: bool = False
+    added: bool = False  # by the owner, and so always kept
     type: str = "html"
+    file_name: str = ""
+    link: str | None = None  # where a row is shown on the web
+    places: list[tuple[int, str]] = field(default_factory=list)  # where in `text` each page or sheet begins
+    place_kind: Literal["page", "sheet"] | None = None
     section: str | None = None  # as the page names it
     category: str | None = None  # as a site rule names it
     fields: dict[str, FieldValue] = field(default_factory=dict)

@@ -1,11 +1,16 @@
 """Addresses: resolved as a browser would, and compared by a normalised key."""
 
 import json
+import os
 import re
 from hashlib import blake2b
+from pathlib import Path
 from urllib.parse import quote, unquote
 
 from ada_url import join_url, normalize_url
+
+from longline.decoding import decode
+from longline.model import is_web_page
 
 MAX_URL_LENGTH = 4096
 
@@ -18,6 +23,7 @@ _VISITOR_PARAMETER = re.compile(
     r"(?:jsessionid|phpsessid|aspsessionid\w*|utm_\w+|gclid|fbclid|spm)=", re.IGNORECASE
 )
 _NUMBER = re.compile(r"(?<![%\d])(?<!%[0-9A-Fa-f])\d+")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.IGNORECASE)
 
 
@@ -58,8 +64,45 @@ def parse_typed(text: str) -> str:
     return url.partition("#")[0]
 
 
+def file_url(path: Path) -> str:
+    """Not escaped, so that it ends with the file's name. A name in another charset than the system's is mended."""
+    written = path.as_posix()
+    if _UNDECODED.search(written):
+        written = "/".join(decode(os.fsencode(part)) for part in written.split("/"))
+    return f"file://{'' if written.startswith('/') else '/'}{written}"
+
+
+def address_of(named: str, must_exist: bool = True) -> str:
+    """The address that a person means by a URL or a path. Raises ValueError with the cause."""
+    if named.startswith(("file:", "db:")) or ("!/" in named and "://" in named):
+        return named
+    outer, *inside = re.split(r"(!/|#)", named, maxsplit=1)
+    for path, rest in ((Path(named), ""), (Path(outer), "".join(inside))):
+        if "://" not in named and os.path.exists(path.expanduser()):  # noqa: PTH110 (too long a name is no error)
+            return file_url(path.expanduser().resolve()) + rest
+    if named.lower().startswith(("http://", "https://", "www.")):
+        return parse_typed(named)
+    if must_exist:
+        raise ValueError(
+            f"{named} is neither a file here nor an address that starts with http:// or https://"
+        )
+    return file_url(Path(named).expanduser().resolve())
+
+
+def address_or_host(named: str) -> str:
+    """As address_of, where a bare host name such as port.example/news may be meant too."""
+    try:
+        return address_of(named)
+    except ValueError:
+        return (
+            address_of(named, must_exist=False) if named.startswith(("/", ".", "~")) else parse_typed(named)
+        )
+
+
 def page_key(url: str) -> str:
     """Equal for addresses of one page. It is compared, never requested."""
+    if not is_web_page(url):
+        return url
     if "%" in url:
         url = _ESCAPE.sub(_normalise_escape, url)
     if ";" in url:
@@ -111,11 +154,11 @@ def site_of(url: str) -> str:
 
 def pattern_of(url: str) -> str:
     """What the addresses in one part of a site share: the folder, or the script, less its numbers."""
-    path, asks, _ = url.split("/", 3)[3].partition("?")
+    path, asks, _ = f"{url}/".split("/", 3)[3][:-1].partition("?")
     return f"{host_of(url)}/{_NUMBER.sub('N', path if asks else path[: path.rfind('/') + 1])}{asks}*"
 
 
 def readable(url: str) -> str:
     """The address with its escapes spelled out, where they make printable text."""
-    decoded = unquote(url)
+    decoded = unquote(url) if url.startswith("http") else url
     return decoded if decoded.isprintable() and "\ufffd" not in decoded else url

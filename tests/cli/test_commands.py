@@ -79,7 +79,7 @@ def test_status_why_and_reindex(harbour, site):
         ("status broken", "broken.toml: unknown key seed"),
         ("crawl ports", "no seeds"),
         ("export ports --format pdf", "jsonl"),
-        ("export ports --output .", "directory"),
+        ("export ports --format csv --output .", "directory"),
         ("search ports x --limit 0", "limit"),
         ("why ports ::", "not a web address"),
         ("serve --port {port}", "cannot listen"),

@@ -209,5 +209,4 @@ def test_a_refresh_forwards_only_from_an_empty_shell():
 
 def test_the_bytes_say_what_is_html():
     assert is_html(response("<!DOCTYPE html><p>x", "application/pdf"))
-    assert not is_html(response(b"%PDF-1.7", "text/html"))
     assert not is_html(response('{"a": 1}', "application/json"))

@@ -11,8 +11,8 @@ from tests.support.tasks import Greeting, crash, fail, greet, hang
 )
 def test_a_bad_task_costs_only_itself(task, cause):
     async def scenario():
-        async with Workers(1, Greeting("hello"), deadline=2) as workers:
-            tasks = workers.run(greet, "a"), workers.run(task), workers.run(greet, "b")
+        async with Workers(1, Greeting("hello")) as workers:
+            tasks = workers.run(2, greet, "a"), workers.run(2, task), workers.run(2, greet, "b")
             return await asyncio.gather(*tasks, return_exceptions=True)
 
     before, error, after = asyncio.run(scenario())
@@ -23,9 +23,9 @@ def test_a_bad_task_costs_only_itself(task, cause):
 def test_the_context_is_built_once_for_each_spec():
     async def scenario():
         async with Workers(1, Greeting("hello")) as workers:
-            answers = [await workers.run(greet, "a"), await workers.run(greet, "a")]
+            answers = [await workers.run(2, greet, "a"), await workers.run(2, greet, "a")]
             workers.spec = Greeting("ahoy")
-            return [*answers, await workers.run(greet, "a")]
+            return [*answers, await workers.run(2, greet, "a")]
 
     first, second, third = asyncio.run(scenario())
     assert first == second

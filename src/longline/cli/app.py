@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from longline.cli import crawl, search, serve, status, suggest, topic
+from longline.cli import crawl, files, search, serve, status, suggest, topic
 from longline.cli.options import HomeOption
 from longline.cli.output import fail, out
 from longline.errors import LonglineError
@@ -18,6 +18,9 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
 )
 app.command()(crawl.crawl)
+app.command()(files.add)
+app.command()(files.sync)
+app.command()(files.remove)
 app.command(context_settings={"ignore_unknown_options": True})(search.search)
 app.command()(serve.serve)
 app.command()(status.status)

@@ -72,7 +72,13 @@ def _print_results(results: "Results", offset: int) -> None:
             "listed": f"listed {hit.date}",
             "first-seen": f"first seen {hit.first_seen}",
         }
-        facts = (day[hit.date_kind], hit.source, hit.similar and f"{hit.similar} similar")
+        facts = (
+            hit.page and f"page {hit.page}",
+            hit.sheet and f"sheet {hit.sheet}",
+            day[hit.date_kind],
+            hit.source,
+            hit.similar and f"{hit.similar} similar",
+        )
         out.print(Text.assemble(f"\n{number}. ", _marked(hit.marked_title, "bold")))
         out.print(
             Text.assemble("   ", plain(hit.url, "green"), *(plain(f"  {f}", "dim") for f in facts if f))
@@ -131,12 +137,14 @@ def evaluate(
 def export(
     context: typer.Context,
     topic: TopicArgument,
-    format: Annotated[str, typer.Option(metavar="jsonl", help="One JSON object a line, in UTF-8.")] = "jsonl",
-    output: Annotated[Path | None, typer.Option(metavar="PATH", help="Else standard output.")] = None,
+    format: Annotated[str, typer.Option(metavar="jsonl|csv|xml|warc")] = "jsonl",
+    output: Annotated[
+        str | None, typer.Option(metavar="PATH", help="A file, or for XML a folder; else standard output.")
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Write out a topic's kept documents."""
-    to_file = output if output and str(output) != "-" else None
+    to_file = output if output != "-" else None
     count = open_home(context, home).export(topic, to_file or sys.stdout.buffer, format)
     if to_file:
         err.print(plain(f"Wrote {counted(count, 'document')} to {to_file}."))

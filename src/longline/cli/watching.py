@@ -55,7 +55,7 @@ def show_progress() -> Iterator[Callable[[Progress], None]]:
 
 def _describe(progress: Progress) -> str:
     if progress.total is None:
-        return progress.stage
+        return f"{progress.stage}: {progress.done:,}" if progress.done else progress.stage
     kept = "" if progress.kept is None else f", {progress.kept:,} kept"
     return f"{progress.stage}: {progress.done:,} of {progress.total:,}{kept}"
 

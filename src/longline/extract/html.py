@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
-from w3lib.encoding import html_to_unicode
 
+from longline.decoding import decode_with_name
 from longline.extract.byline import Byline
 from longline.extract.layout import Block, Layout, Role, lay_out
 from longline.extract.links import find_links, refresh_target
@@ -27,15 +27,6 @@ _OPENS_AS_HTML = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
-_OTHER_FORMATS = (
-    b"%PDF-",
-    b"PK\x03\x04",
-    b"\xd0\xcf\x11\xe0",
-    b"{\\rtf",
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"GIF8",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +41,21 @@ def is_html(response: Response) -> bool:
     opening = response.body[:2048].removeprefix(b"\xef\xbb\xbf")
     if _OPENS_AS_HTML.match(opening):
         return True
-    is_binary = opening.startswith(_OTHER_FORMATS) or (
-        opening.count(0) > 8 and not opening.startswith(_BYTE_ORDER_MARKS)
-    )
-    return "html" in (response.header("content-type") or "html").lower() and not is_binary
+    is_binary = opening.count(0) > 8 and not opening.startswith(_BYTE_ORDER_MARKS)
+    if not response.is_from_web and not response.header("content-type"):
+        is_wide = opening.startswith(_BYTE_ORDER_MARKS) and _OPENS_AS_HTML.match(
+            opening[2:].replace(b"\0", b"")
+        )
+        return bool(is_wide) or (
+            response.url.lower().endswith((".html", ".htm", ".shtml", ".xhtml")) and not is_binary
+        )
+    is_download = response.header("content-disposition") and b"<" not in opening
+    return "html" in (response.header("content-type") or "html").lower() and not (is_binary or is_download)
 
 
 def read_html(response: Response, rule: Rule | None = None, obey_nofollow: bool = True) -> Page:
     url = response.url
-    encoding, source = html_to_unicode(response.header("content-type"), response.body, url=url)
+    encoding, source = decode_with_name(response.body, response.header("content-type"), url)
     tree = LexborHTMLParser(source)
     metadata = Metadata(tree)
     layout = whole = _lay_out(tree.body)
@@ -106,7 +103,12 @@ def read_html(response: Response, rule: Rule | None = None, obey_nofollow: bool 
         whole.anchors = [anchor for anchor in whole.anchors if not anchor.nofollow]
     links = find_links(tree, whole, roles, url, encoding, latest)
     refresh = refresh_target(metadata.first("refresh"), url, encoding)
-    if refresh and len(document.text) <= MAX_SHELL_LENGTH and not tree.css_first("noscript meta"):
+    if (
+        refresh
+        and response.is_from_web
+        and len(document.text) <= MAX_SHELL_LENGTH
+        and not tree.css_first("noscript meta")
+    ):
         return Page(document, [], forwards_to=refresh)
     if refresh:
         links.append(Link(refresh, ""))

@@ -1,23 +1,37 @@
-"""Plain text."""
+"""Plain text, Markdown and tables in text."""
 
 import re
 
-from w3lib.encoding import html_to_unicode
+from longline.extract.assembly import Contents, Properties, table_text
+from longline.extract.tables import read_table
 
-from longline.extract.title import MAX_TITLE_LENGTH
-from longline.model import Document, Response
-
-_LINE_END = re.compile(r"\r\n?")
-
-
-def is_plain(response: Response) -> bool:
-    return (response.header("content-type") or "").lower().startswith(("text/plain", "text/markdown"))
+_FRONT_MATTER = re.compile(r"\A---\s*\n(.*?)\n---\s*\n", re.DOTALL)
+_ENTRY = re.compile(r"^(\w+):\s*[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
 
 
-def read_plain(response: Response) -> Document:
-    _, text = html_to_unicode(response.header("content-type"), response.body, url=response.url)
-    text = _LINE_END.sub("\n", text).strip()
-    first_line = text.partition("\n")[0].strip("# \t")
-    return Document(
-        title=first_line if len(first_line) <= MAX_TITLE_LENGTH // 3 else "", text=text, type="text"
+def read_plain(text: str) -> Contents:
+    return Contents("text", pieces=[("", text)])
+
+
+def read_delimited(text: str, kind: str) -> Contents:
+    return Contents(kind, pieces=[("", table_text(row for _, row in read_table(text)[0]))])
+
+
+def read_markdown(text: str) -> Contents:
+    from markdown_it import MarkdownIt
+    from selectolax.lexbor import LexborHTMLParser
+
+    from longline.extract.layout import lay_out
+
+    front = _FRONT_MATTER.match(text)
+    entries = {key.lower(): value for key, value in _ENTRY.findall(front[1] if front else "")}
+    body = LexborHTMLParser(MarkdownIt().enable("table").render(text[front.end() if front else 0 :])).body
+    blocks = lay_out(body).blocks if body else []
+    headings = [block.text for block in blocks if block.is_heading]
+    title = entries.get("title") or (blocks[0].text if blocks and blocks[0].is_heading else "")
+    properties = Properties(
+        title, entries.get("author", ""), entries.get("date", ""), entries.get("description", "")
+    )
+    return Contents(
+        "markdown", properties, [("", "\n\n".join(block.text for block in blocks))], headings=headings
     )

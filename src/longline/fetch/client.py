@@ -1,5 +1,6 @@
 """One request. Redirects are reported, not followed: each hop meets robots.txt, scope and pacing anew."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from importlib.metadata import version
@@ -18,6 +19,8 @@ from longline.model import Decision, Outcome, Response
 from longline.settings.topic import TopicSettings
 from longline.urls import resolve
 
+MAX_PAGE_BYTES = 32 * 2**20  # of HTML; an attachment may be larger
+SLOWEST_DOWNLOAD = 100_000  # bytes a second: a body that comes faster than this earns more time
 MAX_HEADER_BYTES = 65536
 
 _ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
@@ -52,7 +55,7 @@ class Client:
                 "Accept": _ACCEPT,
                 "Accept-Language": self._settings.accept_language,
             },
-            timeout=aiohttp.ClientTimeout(total=self._settings.timeout),
+            timeout=aiohttp.ClientTimeout(),
             trace_configs=[tracing] if self._settings.delay else None,
             max_line_size=MAX_HEADER_BYTES,
             max_field_size=MAX_HEADER_BYTES,
@@ -72,28 +75,39 @@ class Client:
             if proxy and not is_trusted:
                 await self._guard.check_name(url)
             session = self._trusted if proxy or is_trusted else self._guarded
-            async with session.get(
-                URL(url, encoded=True),
-                proxy=proxy,
-                allow_redirects=False,
-                trace_request_ctx={"sent": on_sent},
-            ) as answer:
+            async with (
+                asyncio.timeout(self._settings.timeout) as deadline,
+                session.get(
+                    URL(url, encoded=True),
+                    proxy=proxy,
+                    allow_redirects=False,
+                    trace_request_ctx={"sent": on_sent},
+                ) as answer,
+            ):
                 if 200 <= answer.status < 300:
-                    return await self._read(url, answer, cut_at)
+                    return await self._read(url, answer, cut_at, deadline)
                 if 300 <= answer.status < 400:
                     return _redirect(url, answer)
                 return failures.from_status(answer.status, answer.headers.get("Retry-After"))
         except (aiohttp.ClientError, OSError, ValueError) as error:
             return failures.from_error(error, self._settings.timeout)
 
-    async def _read(self, url: str, answer: aiohttp.ClientResponse, cut_at: int | None) -> Response | Failure:
-        limit = cut_at or self._settings.max_bytes
-        too_large = Failure(Decision(Outcome.TOO_LARGE, f"it is larger than crawl.max_bytes ({limit:,})"))
+    async def _read(
+        self, url: str, answer: aiohttp.ClientResponse, cut_at: int | None, deadline: asyncio.Timeout
+    ) -> Response | Failure:
+        is_page = answer.content_type == "text/html" and "Content-Disposition" not in answer.headers
+        limit = cut_at or min(
+            self._settings.max_bytes, MAX_PAGE_BYTES if is_page else self._settings.max_bytes
+        )
+        too_large = Failure(
+            Decision(Outcome.TOO_LARGE, f"it is larger than {limit:,} bytes; see crawl.max_bytes")
+        )
         if not cut_at and (answer.content_length or 0) > limit:
             return too_large
         body = bytearray()
         while len(body) <= limit and (chunk := await answer.content.readany()):
             body += chunk
+            deadline.reschedule((deadline.when() or 0) + len(chunk) / SLOWEST_DOWNLOAD)
         if not cut_at and len(body) > limit:
             return too_large
         headers = tuple(
@@ -101,7 +115,7 @@ class Client:
             for name, value in answer.raw_headers
             if name.lower() not in _UNKEPT_HEADERS
         )
-        return Response(url, answer.status, headers, bytes(body[:limit]), time.time())
+        return Response(url, answer.status, headers, bytes(memoryview(body)[:limit]), time.time())
 
 
 async def _report_sent(_session: aiohttp.ClientSession, context: SimpleNamespace, _params: object) -> None:

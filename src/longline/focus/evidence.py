@@ -28,13 +28,14 @@ class Evidence(NamedTuple):
     is_notice: bool
     is_empty: bool
     noindex: bool
+    added: bool
 
 
 def examine(document: Document, analysis: Analysis, keywords: Keywords, weights: TagWeights) -> Evidence:
     is_empty = not any(analysis[part].tokens for part in ("title", "body", "rest"))
     language = language_of(analysis["body"] if analysis["body"].tokens else analysis["title"])
     if not keywords:
-        return Evidence(0.0, {}, language, 0.0, False, is_empty, document.noindex)
+        return Evidence(0.0, {}, language, 0.0, False, is_empty, document.noindex, document.added)
     parts = weighted_parts(analysis, weights)
     terms = count_terms(parts)
     cosine = keywords.cosine(parts, sum(terms.values()), language)
@@ -45,5 +46,12 @@ def examine(document: Document, analysis: Analysis, keywords: Keywords, weights:
     is_notice = _NOTICE.search(fold(f"{document.title} {opening[:SHORT_BYTES]}")) is not None
     length = len(opening.encode()) / (SHORT_BYTES * (NOTICE_ALLOWANCE if is_notice else 1))
     return Evidence(
-        cosine, terms, language, min(1.0, max(0.0, 2 - length)), is_notice, is_empty, document.noindex
+        cosine,
+        terms,
+        language,
+        min(1.0, max(0.0, 2 - length)),
+        is_notice,
+        is_empty,
+        document.noindex,
+        document.added,
     )

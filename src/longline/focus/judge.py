@@ -58,6 +58,8 @@ class Judge:
     def _decide(
         self, url: str, evidence: Evidence, mark: bool | None, own: float, relevance: float
     ) -> Decision:
+        if evidence.added and mark is None:
+            return Decision(Outcome.KEPT, "the owner added it")
         if evidence.noindex:
             return Decision(Outcome.NOINDEX, "the page asks not to be indexed")
         if exclusion := self.scope.exclusion(url):

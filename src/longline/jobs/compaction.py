@@ -27,6 +27,19 @@ def compact(topic: Topic, grace: float = GRACE_SECONDS) -> None:
         _delete_unused(topic, set(sizes), grace)
 
 
+def purge(topic: Topic, segments: set[str]) -> None:
+    """Rewrite these segments now, so that records which were removed from them leave the disk."""
+    with topic.store.lock("compaction"):
+        with topic.store.read() as tx:
+            live = tx.records.live_bytes()
+        for group in _groups(segments & live.keys(), live):
+            _merge(topic, group)
+        for segment in segments:
+            topic.originals.delete(segment)
+    with topic.store.write() as tx:
+        tx.copies.forget_unused()
+
+
 def _groups(segments: set[str], live: dict[str, int]) -> Iterator[list[str]]:
     group: list[str] = []
     size = 0

@@ -1,12 +1,18 @@
 """What a worker makes of a response: digested, judged and packed, ready to commit."""
 
-from dataclasses import dataclass
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from longline.digest import Digest, digest
-from longline.errors import UnsupportedFormatError
+from longline.digest import Digest, digest_page, extract
+from longline.errors import UnreadableError, UnsupportedFormatError
+from longline.extract import ocr
+from longline.extract.html import Page
 from longline.focus.judge import Judge, Lessons, evidence_basis
 from longline.focus.link_words import LinkWords, link_text
 from longline.focus.promise import first_promise, on_topic_share
+from longline.jobs.add.parcels import Parcel
 from longline.model import Decision, Lead, Outcome, Response, Verdict
 from longline.settings.topic import TopicSettings
 from longline.store import warc
@@ -19,6 +25,25 @@ from longline.store.packing import (
     pack_links,
 )
 from longline.urls import hash63, page_id
+
+DEADLINE = 60.0  # seconds for the smallest page
+BYTES_PER_SECOND = 500_000  # the least that any reader manages
+OCR_BYTES_PER_SECOND = 5_000
+
+
+def seconds_to_read(size: int, may_be_scan: bool = True) -> float:
+    return DEADLINE + size / (
+        OCR_BYTES_PER_SECOND if may_be_scan and ocr.is_available() else BYTES_PER_SECOND
+    )
+
+
+class Provenance(NamedTuple):
+    """What is known of some bytes besides themselves."""
+
+    link_text: str = ""
+    is_added: bool = False
+    follow: bool = True
+    fingerprint: int | None = None  # of the last reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,33 +97,59 @@ class Reader:
         self._link_words = LinkWords(self._judge)
         self._basis = evidence_basis(spec.settings)
 
-    def read_fetched(self, response: Response, known_fingerprint: int | None) -> Reading:
-        return self._read(response, known_fingerprint, is_new=True)
+    def read_fetched(self, response: Response, known: Provenance) -> Reading:
+        reading = self._read(response, known)
+        if isinstance(reading, Read):
+            if (
+                reading.verdict.decision.outcome is Outcome.OFF_TOPIC
+                and not self._judge.focus.store_off_topic
+            ):
+                return reading
+        elif not isinstance(reading, Unread):
+            return reading
+        return replace(reading, original=warc.to_record(response))
 
-    def read_stored(self, original: bytes) -> Reading:
-        return self._read(warc.from_record(original), None, is_new=False)
+    def read_stored(self, original: bytes, known: Provenance) -> Reading:
+        return self._read(warc.from_record(original), known)
 
-    def _read(self, response: Response, known_fingerprint: int | None, is_new: bool) -> Reading:
+    @staticmethod
+    def read_parcel(readers: "Sequence[Reader]", parcel: Parcel, is_added: bool) -> list[Reading]:
+        """For several topics at once. Those with the same rules share the work of extracting."""
+        response, extracted = parcel.response(time.time()), {}  # type: ignore[var-annotated]
+        return [
+            each._read(response, Provenance(is_added=is_added, follow=False), extracted) for each in readers
+        ]
+
+    def read_member(self, parcel: Parcel) -> list[Reading]:
+        return Reader.read_parcel([self], parcel, is_added=False)
+
+    def _read(
+        self, response: Response, known: Provenance, extracted: dict[str, Page] | None = None
+    ) -> Reading:
+        extracted, rules = {} if extracted is None else extracted, str(self._settings.rules)
         try:
-            page = digest(response, self._settings)
-        except UnsupportedFormatError as error:
-            return Unread(
-                Decision(Outcome.UNSUPPORTED, str(error)), warc.to_record(response) if is_new else None
+            found = extracted[rules] = extracted.get(rules) or extract(
+                response, self._settings, known.link_text
             )
-        if page.forwards_to:
-            return Forwarded(page.forwards_to)
+        except UnreadableError as error:
+            outcome = Outcome.UNSUPPORTED if isinstance(error, UnsupportedFormatError) else Outcome.UNREADABLE
+            return Unread(Decision(outcome, str(error)), None)
+        if found.forwards_to:
+            return Forwarded(found.forwards_to)
+        # The links in a file do not start a crawl.
+        found = Page(replace(found.document, added=known.is_added), found.links if known.follow else [])
+        page = digest_page(found, response.url, self._settings)
 
         targets = [page_id(self._topic_id, link.url) for link in page.links]
         document = pack_document(page.document, page.analysis, page.top_words, page.sketch)
         fingerprint = hash63(document.document + str(targets).encode())
-        if fingerprint == known_fingerprint:
+        if fingerprint == known.fingerprint:
             return Unchanged()
 
         judge, threshold = self._judge, self._judge.focus.threshold
         evidence = judge.examine(page.document, page.analysis)
         verdict = judge.verdict(page_id(self._topic_id, response.url), response.url, evidence)
         leads, links = self._follow(page, targets, on_topic_share(verdict.relevance, threshold))
-        is_dropped = verdict.decision.outcome is Outcome.OFF_TOPIC and not judge.focus.store_off_topic
         return Read(
             fingerprint,
             document,
@@ -107,7 +158,7 @@ class Reader:
             verdict.kept or verdict.relevance >= threshold,
             links,
             leads,
-            original=warc.to_record(response) if is_new and not is_dropped else None,
+            original=None,
         )
 
     def _follow(self, page: Digest, targets: list[int], source: float) -> tuple[list[Lead], PackedLinks]:

@@ -11,11 +11,12 @@ from longline.jobs.control import Control, Progress
 from longline.jobs.learning.learner import Learner, learner_of
 from longline.jobs.learning.lessons import is_read_as_set, load_lessons, note_read
 from longline.jobs.rank import rank
-from longline.jobs.reading import Read, Reader, ReaderSpec
+from longline.jobs.reading import Provenance, Read, Reader, ReaderSpec, seconds_to_read
 from longline.jobs.saving import save_readings
 from longline.jobs.workers import TaskError, Workers
 from longline.runtime import Topic
 from longline.store.originals import Address
+from longline.store.pages import PageRow
 
 
 @dataclass(slots=True)
@@ -75,16 +76,24 @@ async def _reread(
 ) -> None:
     in_memory = asyncio.Semaphore(2 * topic.processes)
 
-    async def read(address: Address) -> object:
+    async def read(page: PageRow, address: Address) -> object:
         async with in_memory:
             try:
-                return await workers.run(Reader.read_stored, topic.originals.read(address))
+                known = Provenance(page.anchor, page.added, follow=page.holder is None)
+                seconds = seconds_to_read(address.length)
+                return await workers.run(seconds, Reader.read_stored, topic.originals.read(address), known)
             except (TaskError, FileNotFoundError) as error:
                 return error
 
     with topic.store.read() as tx:
         addresses, before = tx.records.of_pages(ids), tx.pages.get(ids)
-    results = dict(zip(addresses, await asyncio.gather(*map(read, addresses.values())), strict=True))
+    results = dict(
+        zip(
+            addresses,
+            await asyncio.gather(*(read(before[page], at) for page, at in addresses.items())),
+            strict=True,
+        )
+    )
     with topic.store.write() as tx:
         # A crawl may have stored a newer version meanwhile.
         pages = [

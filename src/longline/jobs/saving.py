@@ -1,7 +1,7 @@
 """Writing what workers have read into the store."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from longline.focus.policy import FrontierPolicy
 from longline.jobs.reading import Read
@@ -35,3 +35,9 @@ def save_readings(tx: Transaction, readings: Mapping[PageRow, Read], policy: Fro
         for page, read in pairs
     )
     tx.frontier.offer(offers, policy)
+
+
+def discard(tx: Transaction, pages: Collection[int]) -> None:
+    """Delete all that was stored of these pages. Their own rows, which say why, are the caller's to change."""
+    for table in (tx.documents, tx.evidence, tx.links, tx.records):
+        table.remove(pages)

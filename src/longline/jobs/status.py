@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from longline.focus.scope import Scope
-from longline.model import Decision, Outcome
+from longline.model import Decision, Outcome, is_web_page
 from longline.runtime import Topic
 from longline.urls import page_id
 
@@ -62,6 +62,8 @@ def why(topic: Topic, url: str) -> Explanation:
     with topic.store.read() as tx:
         page = tx.pages.get([key]).get(key)
         if page is None:
+            if not is_web_page(url):
+                return Explanation(url, None, "it has not been added")
             refusal: Decision | None = Scope(topic.settings).refusal(url)
             return Explanation(url, *refusal or (None, "no page crawled so far links to it"))
         referrer = tx.pages.get([page.referrer]).get(page.referrer) if page.referrer else None

@@ -14,7 +14,7 @@ from longline.jobs import indexing
 from longline.jobs.learning.learner import learner_of
 from longline.jobs.learning.lessons import load_lessons
 from longline.jobs.learning.verdicts import rejudge
-from longline.jobs.sources import address_of, open_source
+from longline.jobs.sources import named_address, open_source
 from longline.model import Outcome
 from longline.runtime import Topic
 from longline.store.packing import pack_text
@@ -99,9 +99,7 @@ class Teacher:
         marked = {mark.id: mark.source for mark in self.marks()}
         pages = []
         for source in _with_folders_opened(sources):
-            # A marked file may be gone by now.
-            gone = Path(source).expanduser().resolve().as_uri()
-            page = page_id(self._topic.store.id, gone if gone in marked.values() else address_of(source))
+            page = page_id(self._topic.store.id, named_address(source, must_exist=False))
             if page not in marked:
                 raise SourceError(f"{source} has no mark")
             pages.append(page)

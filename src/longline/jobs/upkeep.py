@@ -13,15 +13,19 @@ from longline.search.entries import wanted_shape
 class Upkeep:
     def __init__(self) -> None:
         self._starting = threading.Lock()
+        self._sound: dict[str, object] = {}  # the settings and index that were last found in step
         self._running: dict[str, Future[None]] = {}
 
     def ensure(self, topic: Topic, patience: float | None) -> None:
         """Past `patience` seconds the work goes on in the background, and readers see the old state."""
         if (index := topic.index.snapshot()) is None:
             indexing.drain(topic)
+        elif self._sound.get(topic.name) == (topic.settings, index):
+            return
         with topic.store.read() as tx:
             is_shaped = index is None or index.shape == wanted_shape(topic, tx)
             if is_shaped and is_read_as_set(tx, topic.settings) and is_settled(tx, topic.settings):
+                self._sound[topic.name] = topic.settings, index
                 return
         with self._starting:
             work = self._running.get(topic.name)

@@ -4,8 +4,10 @@ import os
 import pickle
 import struct
 import sys
+from contextlib import suppress
 from typing import Any, BinaryIO
 
+MAX_MEMORY = 6 * 2**30
 FRAME = struct.Struct("<Q")
 
 
@@ -28,10 +30,20 @@ def serve(calls: BinaryIO, answers: BinaryIO) -> None:
         answers.flush()
 
 
+def _cap_memory() -> None:
+    """So that a file which makes a parser ask for everything costs this worker, not the machine."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # a lower cap is set already
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+
+
 def main() -> None:
     # The answers get the real standard output to themselves, so that a library's print cannot garble one.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    _cap_memory()
     try:
         serve(sys.stdin.buffer, answers)
     except (BrokenPipeError, EOFError, pickle.UnpicklingError):

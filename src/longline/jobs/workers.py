@@ -16,8 +16,6 @@ from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar
 from longline.errors import LonglineError
 from longline.jobs import worker
 
-DEADLINE = 60.0  # seconds for one task
-
 Context = TypeVar("Context", covariant=True)
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -34,9 +32,8 @@ class TaskError(Exception):
 
 
 class Workers(Generic[Context]):
-    def __init__(self, size: int, spec: Spec[Context], deadline: float = DEADLINE) -> None:
+    def __init__(self, size: int, spec: Spec[Context]) -> None:
         self.spec = spec  # replace it, and each worker builds anew before its next task
-        self._deadline = deadline
         self._all = [_Worker() for _ in range(size)]
         # Last in, first out: a light load stays on one worker, and the others are never started.
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
@@ -51,18 +48,19 @@ class Workers(Generic[Context]):
 
     async def run(
         self,
+        seconds: float,
         function: Callable[Concatenate[Context, Arguments], Value],
         *arguments: Arguments.args,
         **_: Arguments.kwargs,
     ) -> Value:
-        """Call a module-level `function` in a worker, with that worker's context first."""
+        """Call a module-level `function` in a worker, with that worker's context first, for at most `seconds`."""
         chosen = await self._idle.get()
         try:
             await chosen.prepare(self.spec)
-            async with asyncio.timeout(self._deadline):
+            async with asyncio.timeout(seconds):
                 succeeded, value = await chosen.call(None, function, arguments)
         except TimeoutError:
-            raise TaskError(f"it took more than {self._deadline:g} s") from None
+            raise TaskError(f"it took more than {seconds:.0f} s") from None
         except (EOFError, ConnectionError):
             raise TaskError("it crashed the process that read it") from None
         finally:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import accumulate
+from pathlib import PurePosixPath
 
 from longline.index import fields
 from longline.index.fields import Entry, Shape
@@ -21,6 +22,14 @@ MAX_LABEL_LENGTH = 100
 MAX_TAGGED_FOLDERS = 4
 TOKENS_PER_GUIDE_WORD = 1500  # in a longer text, one mention does not make a category
 
+_FAMILIES = {
+    "doc": "word",
+    "docx": "word",
+    "xls": "excel",
+    "xlsx": "excel",
+    "ppt": "powerpoint",
+    "pptx": "powerpoint",
+}
 _UNQUOTABLE = re.compile(r'["“”„「」『』＂\x00-\x1f]')
 _SECTION_NAME = re.compile(r"[^\W\d_]{2}")
 
@@ -66,6 +75,10 @@ class EntryMaker:
             "source": [card.source or ""],
         }
         tags = [tag(name, value) for name in fields.FACETS for value in labels[name] if value]
+        tags += [
+            tag("type", value)
+            for value in (_FAMILIES.get(card.type, card.type), PurePosixPath(source.url).suffix[1:6])
+        ]
         texts = {
             fields.TEXT: text,
             fields.PAIRS: " ".join(han_pairs(text)),
@@ -113,16 +126,22 @@ def _as_label(value: str) -> str:
 
 
 def _folders(url: str) -> list[str]:
-    return readable(url).partition("?")[0].split("/")[3:-1]
+    """Of a local file, only the one that it is in: the rest of its path is the owner's business."""
+    folders = readable(url).partition("?")[0].partition("#")[0].split("/")[3:-1]
+    return folders if url.startswith("http") else folders[-1:]
 
 
 def _section_of(url: str) -> str:
     """The first two folders that are names, not dates or numbers."""
-    return "/".join([folder for folder in _folders(url) if _SECTION_NAME.search(folder)][:2])
+    return "/".join(
+        [folder.removesuffix("!") for folder in _folders(url) if _SECTION_NAME.search(folder)][:2]
+    )
 
 
 def _site_tags(url: str) -> Iterator[str]:
     """The host, each domain above it, and its first folders."""
+    if not host_of(url):
+        return
     names = hostname_of(url).split(".")
     for site in {host_of(url).removeprefix("www."), *(".".join(names[skip:]) for skip in range(len(names)))}:
         yield tag("site", site)

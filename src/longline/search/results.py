@@ -44,6 +44,10 @@ class Hit:
     date_kind: Literal["published", "listed", "first-seen"]
     first_seen: str
     type: str
+    file_name: str
+    link: str | None  # where a row is shown on the web
+    page: int | None  # on which the snippet lies
+    sheet: str | None
     author: str | None
     source: str | None
     fields: dict[str, FieldValue]
@@ -62,7 +66,8 @@ class Hit:
         return self.marked_snippet.__html__()
 
     def to_dict(self) -> dict[str, Any]:
-        keys = "url title snippet date date_kind first_seen topic type author source fields score partial similar"
+        keys = "url title snippet date date_kind first_seen topic type page sheet link author source fields"
+        keys += " score partial similar"
         parts = (
             {} if self.explanation is None else {"explanation": [part._asdict() for part in self.explanation]}
         )

@@ -16,6 +16,7 @@ from longline.text.fold import fold
 from longline.text.tokens import merge_forms
 
 TOP_TERMS_FROM = 50  # first results
+FORMS_PER_TERM = 20  # spellings looked at for each term wanted; rarer ones change little
 RELEVANCE = "relevance"
 
 
@@ -107,4 +108,9 @@ def _top_terms(sources: list[TopicSearch], described: list[Candidate], limit: in
             for word, count in words.items():
                 if word not in unwanted:
                     counts[word] = counts.get(word, 0) + count
-    return list(map(TermCount._make, merge_forms(Counter(counts))[:limit]))
+    return list(
+        map(
+            TermCount._make,
+            merge_forms(Counter(dict(Counter(counts).most_common(FORMS_PER_TERM * limit))))[:limit],
+        )
+    )

@@ -67,12 +67,15 @@ class TopicSearch:
         return parse(text, self.vocabulary, Filters(self.index.shape, self._today))
 
     def _add_likeness(self, url: str) -> None:
-        """Ask for the words that are most particular to the document at `url`."""
-        page = page_id(self.topic.store.id, url)
+        """Ask for the words that are most particular to the document that has this address or id."""
+        page = (
+            int(url)
+            if url.isascii() and url.isdigit() and len(url) < 20
+            else page_id(self.topic.store.id, url)
+        )
         weights: dict[str, float] = {}
-        for word, count in (self.tx.documents.top_words(self.tx.documents.signals([page])) or [{}])[
-            0
-        ].items():
+        found = list(self.tx.documents.signals([page]))
+        for word, count in (self.tx.documents.top_words(found) or [{}])[0].items():
             spread = max(self.index.frequency(name, stem(word)) for name in ("body", "title"))
             if 1 < spread <= max(10, LIKE_SPREAD * self.index.size):
                 weights[stem(word)] = (1 + math.log(count)) * math.log(1 + self.index.size / spread)
@@ -80,7 +83,7 @@ class TopicSearch:
         self.query.terms |= {term: weights[term] / weights[chosen[0]] for term in chosen}
         shares_a_word = [Tokens(name, (term,)) for term in chosen for name in ("body", "title")]
         self.query.bindings.append(Group(any_of=shares_a_word or [Pages(())]))
-        self.query.excluded.append(Pages([page]))
+        self.query.excluded.append(Pages(found))
 
     def orders(self) -> dict[str, Order]:
         """Numbers and dates go from high to low, names from A to Z."""
@@ -173,6 +176,8 @@ class TopicSearch:
                 (other for other in map(highlighter.snippet, texts[1:]) if other.has_match), snippet
             )
         day = candidate.signals.day
+        at = snippet.at + len(document.text) - len(body)
+        place = next((name for start, name in reversed(document.places) if start <= at), None)
         return Hit(
             id=candidate.signals.id,
             topic=self.topic.name,
@@ -183,6 +188,10 @@ class TopicSearch:
             date_kind="published" if document.date else "listed" if day else "first-seen",
             first_seen=datetime.fromtimestamp(first_seen, self.topic.zone).date().isoformat(),
             type=document.type,
+            file_name=document.file_name,
+            link=document.link,
+            page=int(place) if place and document.place_kind == "page" else None,
+            sheet=place if document.place_kind == "sheet" else None,
             author=document.author,
             source=document.source,
             fields=document.fields,

@@ -10,8 +10,8 @@ from uuid import uuid4
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
-from w3lib.encoding import html_to_unicode
 
+from longline.decoding import decode
 from longline.errors import SettingsError
 from longline.settings.section import Section
 
@@ -24,9 +24,9 @@ S = TypeVar("S", bound=Section)
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     if path.stat().st_size > max_bytes:
         raise SettingsError(f"{path}: such a file may hold {max_bytes // 2**20} MB")
-    # The address only tips the guess: a few Chinese words are too little to tell GBK from Korean.
-    encoding, text = html_to_unicode(None, path.read_bytes(), url="http://settings.cn/")
-    if _GARBLED.search(text) and not encoding.startswith("utf"):
+    data = path.read_bytes()
+    text = decode(data)
+    if (garbled := _GARBLED.search(text)) and garbled[0].encode() not in data:
         raise SettingsError(f"{path}: its encoding is unclear; save it as UTF-8")
     return text
 
@@ -77,6 +77,8 @@ def _describe(kind: type[Section], problem: ErrorDetails) -> str:
         return f"unknown key {key}: {kind.likely_fix(path)}"
     if problem["type"] == "value_error":
         return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
+    if problem["type"] == "missing":
+        return f"{key} is missing"
     if problem["type"] == "model_type":
         return f"{key} is a table: write [{key}] on a line, with its keys below"
     if problem["type"] == "zoneinfo_str":
@@ -84,7 +86,11 @@ def _describe(kind: type[Section], problem: ErrorDetails) -> str:
     if problem["type"] == "ip_any_network":
         return f"{key}: {problem['input']!r} is not a network such as '10.1.0.0/16'"
     advice = problem["msg"].removeprefix("Input ").partition(", unable")[0]
-    return f"{key} {advice}" + ("" if key.endswith("proxy") else f", not {problem['input']!r:.80}")
+    return f"{key} {advice}" + (
+        ""
+        if key.endswith(("proxy", "url")) or isinstance(problem["input"], dict)
+        else f", not {problem['input']!r:.80}"
+    )
 
 
 def _syntax_hint(text: str, error: tomllib.TOMLDecodeError) -> str:

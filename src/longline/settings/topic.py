@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork
 
 from longline.settings.rules import Rule
 from longline.settings.section import Section
+from longline.settings.sources import DatabaseSettings, FileSettings
 from longline.settings.values import Choice, Listed, Patterns, Words, as_list
 from longline.urls import parse_typed
 
@@ -32,6 +33,12 @@ def _check_keywords(keywords: list[str]) -> list[str]:
     for keyword in keywords:
         Keyword.parse(keyword)
     return keywords
+
+
+def _check_names(databases: list[DatabaseSettings]) -> list[DatabaseSettings]:
+    if len({database.name for database in databases}) < len(databases):
+        raise ValueError("give each its own name")
+    return databases
 
 
 def _plain_model(name: Any) -> Any:
@@ -72,7 +79,7 @@ class CrawlSettings(Section):
     exclude: Patterns = []
     allow_networks: Annotated[list[IPvAnyNetwork], Listed] = []
     timeout: float = Field(30.0, gt=0)
-    max_bytes: int = Field(32 * 2**20, ge=1)
+    max_bytes: int = Field(256 * 2**20, ge=1)
     max_redirects: int = Field(10, ge=0, le=100)
     user_agent: Header | None = None
     accept_language: Header = "zh-CN,zh;q=0.9,en;q=0.8"
@@ -122,6 +129,8 @@ class TopicSettings(Section):
     stop_words: Words = []
     categories: dict[str, Words] = {}
     rules: list[Rule] = []
+    databases: Annotated[list[DatabaseSettings], AfterValidator(_check_names)] = []
+    files: FileSettings = FileSettings()
     public: bool = False
     crawl: CrawlSettings = CrawlSettings()
     focus: FocusSettings = FocusSettings()

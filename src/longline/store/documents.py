@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import Select, bindparam, delete, func, select
 
 from longline.model import Analysis, Document, FieldKind, Outcome, Verdict
 from longline.store.copies import Copies
@@ -13,7 +13,7 @@ from longline.store.dirty import DirtyMarks
 from longline.store.notes import Notes
 from longline.store.packing import Card, PackedDocument, unpack_analysis, unpack_document, unpack_top_words
 from longline.store.schema import contents, documents, pages
-from longline.store.sql import Tables
+from longline.store.sql import Tables, among_ids
 
 MAX_OWN_FIELDS = 100  # further ones are searched as text, but have no operator
 
@@ -59,6 +59,24 @@ class NewDocument(NamedTuple):
 
 
 _DAY = func.coalesce(documents.c.day, documents.c.listed_day)
+_WHOLE = documents.join(pages, pages.c.id == documents.c.id).join(contents, contents.c.id == documents.c.id)
+# Every search runs these, and building a statement costs as much as running it.
+# "+ 0" keeps the planner on the primary key.
+_SIGNALS = select(*(_DAY if name == "day" else documents.c[name] for name in Signals._fields)).where(
+    among_ids(documents.c.id), documents.c.kept, documents.c.topic + 0 == bindparam("topic")
+)
+_FILED = (
+    select(documents.c.id, pages.c.url, contents.c.document, documents.c.first_seen)
+    .select_from(_WHOLE)
+    .where(among_ids(documents.c.id))
+)
+_TOP_WORDS = select(contents.c.top_words).where(among_ids(contents.c.id))
+_INDEXABLE = (
+    select(documents.c.id, pages.c.url, documents.c.anchors, _DAY, documents.c.first_seen)
+    .add_columns(contents.c.top_words, contents.c.card, contents.c.analysis)
+    .select_from(_WHOLE)
+    .where(among_ids(documents.c.id), documents.c.kept)
+)
 _FIELD_KINDS = "field-kinds"
 
 
@@ -155,16 +173,12 @@ class Documents(Tables):
 
     def signals(self, ids: Collection[int]) -> dict[int, Signals]:
         """Of those that are kept: the index may still hold one that no longer is."""
-        columns = (_DAY if name == "day" else documents.c[name] for name in Signals._fields)
-        rows = self._connection.execute(self._of(ids, *columns).where(documents.c.kept)).all()
-        return {each.id: each for each in map(Signals._make, rows)}
+        return {row[0]: Signals._make(row) for row in self._for_ids(_SIGNALS, ids)}
 
     def filed(self, ids: Collection[int]) -> dict[int, Filed]:
-        rows = self._connection.execute(
-            self._whole(ids, documents.c.id, pages.c.url, contents.c.document, documents.c.first_seen)
-        )
         return {
-            page: Filed(url, unpack_document(packed), first_seen) for page, url, packed, first_seen in rows
+            page: Filed(url, unpack_document(packed), seen)
+            for page, url, packed, seen in self._for_ids(_FILED, ids)
         }
 
     def read(self, ids: Collection[int]) -> dict[int, Stored]:
@@ -179,21 +193,14 @@ class Documents(Tables):
         return {page: unpack_analysis(packed) for page, packed in self._connection.execute(query)}
 
     def top_words(self, ids: Collection[int]) -> list[dict[str, int]]:
-        query = select(contents.c.top_words).where(self._among(contents.c.id, ids))
-        return list(map(unpack_top_words, self._connection.scalars(query)))
+        return [unpack_top_words(packed) for (packed,) in self._for_ids(_TOP_WORDS, ids)]
 
     def indexable(self, ids: Collection[int]) -> list[Indexable]:
         """Those that are kept."""
-        narrow = documents.c.id, pages.c.url, documents.c.anchors, _DAY, documents.c.first_seen
-        query = self._whole(ids, *narrow, contents.c.top_words, contents.c.card, contents.c.analysis)
         return [
             Indexable._make((*facts, words.split()[::2], Card(*json.loads(card)), unpack_analysis(analysis)))
-            for *facts, words, card, analysis in self._connection.execute(query.where(documents.c.kept))
+            for *facts, words, card, analysis in self._for_ids(_INDEXABLE, ids)
         ]
-
-    def _whole(self, ids: Collection[int], *columns: Any) -> Select[*tuple[Any, ...]]:
-        query = self._of(ids, *columns).join_from(documents, pages, pages.c.id == documents.c.id)
-        return query.join(contents, contents.c.id == documents.c.id)
 
     def _of(self, ids: Collection[int], *columns: Any) -> Select[*tuple[Any, ...]]:
         return select(*columns).where(self._among(documents.c.id, ids))

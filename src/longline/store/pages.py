@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, delete, func, select
 
 from longline.model import Outcome, Position
 from longline.store.schema import pages
 from longline.store.sql import Tables, Values
+from longline.urls import host_of
 
 
 class PageRow(NamedTuple):
@@ -33,6 +34,8 @@ class PageRow(NamedTuple):
     misses: int
     fetched_at: float | None
     fingerprint: int | None
+    holder: int | None
+    added: bool
 
     @property
     def has_document(self) -> bool:
@@ -41,6 +44,16 @@ class PageRow(NamedTuple):
     @property
     def position(self) -> Position:
         return Position(self.depth, self.tunnel, self.score)
+
+
+class Held(NamedTuple):
+    """Enough of a file, member or row to tell whether it has changed."""
+
+    id: int
+    url: str
+    outcome: str
+    stamp: int | None
+    content_hash: int | None  # set while it has a document
 
 
 class Place(NamedTuple):
@@ -68,6 +81,36 @@ class Pages(Tables):
     def places(self, ids: Collection[int]) -> list[Place]:
         query = select(*(pages.c[name] for name in Place._fields[:-1]), pages.c.fingerprint.is_not(None))
         return list(map(Place._make, self._connection.execute(query.where(self._among(pages.c.id, ids)))))
+
+    def held_by(self, holder: int) -> list[Held]:
+        query = select(*(pages.c[name] for name in Held._fields)).where(pages.c.holder == holder)
+        return list(map(Held._make, self._connection.execute(query)))
+
+    def holders_under(self, prefix: str) -> list[str]:
+        """The addresses of the files that were added from a folder."""
+        below = pages.c.url >= prefix, pages.c.url < f"{prefix}\U0010ffff"
+        query = select(pages.c.url).where(pages.c.topic == self._topic, pages.c.holder == pages.c.id, *below)
+        return list(self._connection.scalars(query))
+
+    def introduce(self, urls: Mapping[int, str], now: float) -> None:
+        """Give rows to those that have none. No link led to them, and they do not wait to be fetched."""
+        blank: dict[str, Any] = {
+            "topic": self._topic,
+            "depth": 1,
+            "tunnel": 0,
+            "score": 1.0,
+            "priority": 0.0,
+            "found_at": now,
+        }
+        blank |= {"anchor": "", "waiting": False, "outcome": Outcome.EMPTY, "reason": ""}
+        rows = [
+            {"id": page, "url": urls[page], "host": host_of(urls[page]), **blank} for page in sorted(urls)
+        ]
+        self._connection.execute(self._insert(pages).on_conflict_do_nothing(), rows)
+
+    def forget(self, ids: Collection[int]) -> None:
+        if ids:
+            self._connection.execute(delete(pages).where(self._among(pages.c.id, ids)))
 
     def kept_at(self, host: str | None) -> list[str]:
         """The addresses of the kept pages, at one host or at all."""

@@ -12,6 +12,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
     text,
 )
 
@@ -111,6 +112,13 @@ pages = Table(
     Column("misses", Integer, nullable=False, server_default="0"),  # 404s and 410s in a row
     Column("fetched_at", Double),
     Column("fingerprint", BigInteger),  # set while the page has a document
+    # For what was not fetched alone: the file, archive or database that it came in, which may be itself.
+    Column("holder", BigInteger),
+    Column("added", Boolean, nullable=False, server_default=false()),  # by the owner
+    Column("stamp", BigInteger),  # of its size and time, or its changed-at column
+    Column("content_hash", BigInteger),
+    Index("ix_pages_holder", "holder", sqlite_where=text("holder IS NOT NULL")),
+    Index("ix_pages_holders", "topic", "url", sqlite_where=text("holder = id")),
     Index("ix_pages_outcome", "topic", "outcome", "host"),
     Index("ix_pages_due", "topic", "due_at", sqlite_where=text("due_at IS NOT NULL")),
 )

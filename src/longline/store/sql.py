@@ -4,10 +4,15 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, column, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, column, func, select, update
 from sqlalchemy.dialects import sqlite
 
 Values = Mapping[str, Any]
+
+
+def among_ids(key: ColumnElement[Any]) -> ColumnElement[bool]:
+    """For a statement that is built once, and run through Tables._for_ids."""
+    return key.in_(select(column("value")).select_from(func.json_each(bindparam("ids"))))
 
 
 class Tables:
@@ -20,6 +25,9 @@ class Tables:
     def _among(self, key: ColumnElement[Any], values: Iterable[int | str]) -> ColumnElement[bool]:
         """`key IN values` as one parameter: no limit on their number, and one cached statement."""
         return key.in_(select(column("value")).select_from(func.json_each(json.dumps(list(values)))))
+
+    def _for_ids(self, statement: Select[*tuple[Any, ...]], ids: Iterable[int]) -> Sequence[Any]:
+        return self._connection.execute(statement, {"ids": json.dumps(list(ids)), "topic": self._topic}).all()
 
     def _insert(self, table: Table) -> sqlite.Insert:
         return sqlite.insert(table)

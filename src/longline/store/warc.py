@@ -1,8 +1,11 @@
-"""A response as one gzip member of a WARC file, so that it can be read alone by its offset."""
+"""A response or file as one gzip member of a WARC file, so that it can be read alone by its offset."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from http.client import responses
 from io import BytesIO
+from typing import Any, BinaryIO
+from urllib.parse import quote, unquote
 
 from isal import igzip
 from warcio.recordloader import ArcWarcRecordLoader
@@ -11,32 +14,58 @@ from warcio.warcwriter import WARCWriter
 
 from longline.model import Response
 
+_BUILDER = WARCWriter(None)
+_UNTYPED = "application/octet-stream"
+_PRINTABLE = "".join(map(chr, range(0x20, 0x7F)))
 
-def to_record(response: Response) -> bytes:
-    headers = [*response.headers, ("Content-Length", str(len(response.body)))]
-    status = f"{response.status} {responses.get(response.status, 'OK')}"
+
+def to_record(response: Response, body: BinaryIO | None = None, size: int | None = None) -> bytes:
+    """A large body can be given as a stream of `size` bytes, in place of the response's own."""
+    size = len(response.body) if size is None else size
     moment = datetime.fromtimestamp(response.fetched_at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    shared = {
+        "payload": body or BytesIO(response.body),
+        "length": size,
+        "warc_headers_dict": {"WARC-Date": moment},
+    }
+    if not response.is_from_web:
+        kind = response.header("content-type") or _UNTYPED
+        return _compressed(
+            _BUILDER.create_warc_record(
+                quote(response.url, ":/!"), "resource", warc_content_type=kind, **shared
+            )
+        )
+    status = f"{response.status} {responses.get(response.status, 'OK')}"
+    # Escaped here byte for byte; warcio would take a header in raw GBK for Latin-1 text.
+    headers = [(name, quote(value, _PRINTABLE, "latin-1", "replace")) for name, value in response.headers]
+    http = StatusAndHeaders(status, [*headers, ("Content-Length", str(size))], protocol="HTTP/1.1")
+    return _compressed(_BUILDER.create_warc_record(response.url, "response", http_headers=http, **shared))
+
+
+def info_record(info: Mapping[str, str]) -> bytes:
+    return _compressed(_BUILDER.create_warcinfo_record("", info))
+
+
+def _compressed(record: Any) -> bytes:
     output = BytesIO()
-    writer = WARCWriter(output, gzip=False)
-    record = writer.create_warc_record(
-        response.url,
-        "response",
-        payload=BytesIO(response.body),
-        length=len(response.body),
-        http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
-        warc_headers_dict={"WARC-Date": moment},
-    )
-    writer.write_record(record)
     # warcio's own gzip is fixed at level 9, sixteen times slower.
-    return igzip.compress(output.getvalue(), compresslevel=2)
+    with igzip.IGzipFile(fileobj=output, mode="wb", compresslevel=2) as stream:
+        WARCWriter(stream, gzip=False).write_record(record)
+    return output.getvalue()
 
 
 def from_record(member: bytes) -> Response:
-    record = ArcWarcRecordLoader().parse_record_stream(BytesIO(igzip.decompress(member)), known_format="warc")
+    record = ArcWarcRecordLoader().parse_record_stream(
+        igzip.IGzipFile(fileobj=BytesIO(member)), known_format="warc"
+    )
+    url, http = record.rec_headers["WARC-Target-URI"], record.http_headers
+    headers = (
+        http.headers if http else [("Content-Type", record.content_type)] * (record.content_type != _UNTYPED)
+    )
     return Response(
-        url=record.rec_headers["WARC-Target-URI"],
-        status=int(record.http_headers.get_statuscode()),
-        headers=tuple(header for header in record.http_headers.headers if header[0] != "Content-Length"),
+        url=url if http else unquote(url),
+        status=int(http.get_statuscode()) if http else 200,
+        headers=tuple(header for header in headers if header[0] != "Content-Length"),
         body=record.raw_stream.read(),
         fetched_at=datetime.fromisoformat(record.rec_headers["WARC-Date"]).timestamp(),
     )

@@ -50,8 +50,14 @@ def _fold_character(character: str) -> str:
 
 
 class _Table(dict[int, str]):
+    def __init__(self) -> None:
+        self.irregular: set[str] = set()  # the characters met so far that do not fold to exactly one
+
     def __missing__(self, code: int) -> str:
-        self[code] = folded = _fold_character(chr(code))
+        folded = _fold_character(chr(code))
+        if len(folded) != 1:
+            self.irregular.add(chr(code))
+        self[code] = folded
         return folded
 
 
@@ -64,8 +70,8 @@ def fold(text: str) -> str:
 
 
 def unfold_spans(text: str, spans: list[Span]) -> list[Span]:
-    """Turn offsets in `fold(text)` into offsets in `text`."""
-    if not spans or all(len(_TABLE[ord(character)]) == 1 for character in set(text)):
+    """Turn offsets in `fold(text)`, which has been called, into offsets in `text`."""
+    if not spans or _TABLE.irregular.isdisjoint(text):
         return spans
     ends = list(accumulate(map(len, map(_TABLE.__getitem__, map(ord, text)))))
     return [(bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in spans]

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from longline.text.fold import Span, fold, unfold_spans
@@ -21,6 +22,7 @@ class Marked:
     """Text in pieces, each with whether it matched."""
 
     pieces: tuple[tuple[str, bool], ...]
+    at: int = 0  # where in the whole text its first match lies
 
     def __str__(self) -> str:
         return "".join(text for text, _ in self.pieces)
@@ -51,7 +53,7 @@ class Highlighter:
         """The passage of `text` that shows the most different terms."""
         matches = self._find(text)
         sample = text[:SNIPPET_WIDTH] or " "
-        width = SNIPPET_WIDTH * len(sample) // (len(sample) + sum(map(is_han, sample)))
+        width = SNIPPET_WIDTH * 2 * len(sample) // (len(sample) + len(sample.encode(errors="replace")))
         first, last = _densest(matches, width * 3 // 4)
         # Some words lead up to the match; more of them where the text would end too soon.
         reach = max(min(width // 3, width - (last - first)), first + width - len(text), 0)
@@ -61,10 +63,15 @@ class Highlighter:
 
     def _find(self, text: str) -> list[tuple[Span, tuple[str, ...]]]:
         # The pattern only proposes; the tokeniser, which the index also uses, decides.
-        proposed = ((m.span(), tuple(tokenise(prepare(m[0])))) for m in self._candidates.finditer(fold(text)))
+        proposed = ((m.span(), _tokens_of(m[0])) for m in self._candidates.finditer(fold(text)))
         found = list(islice((match for match in proposed if match[1] in self._terms), _MAX_MATCHES))
         spans = unfold_spans(text, [span for span, _ in found])
         return [(span, term) for span, (_, term) in zip(spans, found, strict=True)]
+
+
+@lru_cache(maxsize=10_000)
+def _tokens_of(folded: str) -> tuple[str, ...]:
+    return tuple(tokenise(prepare(folded)))
 
 
 def _pattern(term: Sequence[str]) -> str:
@@ -78,7 +85,8 @@ def _token_pattern(token: str) -> str:
         return re.escape(token)
     # A stem's last letter may not be the word's: "ferri" stands for "ferry".
     opening = re.escape(token[:-1] if len(token) > 2 else token)
-    return rf"{opening}(?<!{LETTER}{opening}){LETTER}*+(?:\+\+|#)?"
+    letter = "[a-z]" if token.isascii() else LETTER  # the full class takes a millisecond to compile
+    return rf"{opening}(?<!{letter}{opening}){letter}*+(?:\+\+|#)?"
 
 
 def _densest(matches: list[tuple[Span, tuple[str, ...]]], width: int) -> Span:
@@ -124,4 +132,7 @@ def _cut(text: str, window: Span, spans: list[Span]) -> Marked:
         pieces.append(((pieces.pop()[0] if touches_last else "") + text[max(left, start) : right], True))
         start = right
     pieces.append((text[start:end] + ("…" if end < len(text) else ""), False))
-    return Marked(tuple((_SPACE.sub(" ", piece), matched) for piece, matched in pieces if piece))
+    return Marked(
+        tuple((_SPACE.sub(" ", piece), matched) for piece, matched in pieces if piece),
+        spans[0][0] if spans else 0,
+    )

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
+from longline.model import is_web_page
 from longline.web.visitor import Asking, Visitor
 
 router = APIRouter()
@@ -25,6 +26,10 @@ class Hit(BaseModel):
     first_seen: str = Field(description="It stands in for a missing date in filters and sorting.")
     topic: str
     type: str
+    page: int | None = Field(description="On which the snippet lies, in a PDF or OFD file.")
+    sheet: str | None
+    link: str | None = Field(description="Where a row is shown on the web.")
+    original: str = Field("", description="For a file: the path on this server that gives its stored copy.")
     author: str | None
     source: str | None
     fields: dict[str, str | float]
@@ -84,7 +89,12 @@ def _search(visitor: Visitor, wanted: list[str], asked: Asked) -> dict[str, Any]
     results = visitor.engine.search(topics, asked.q, **asked.model_dump(exclude={"q", "topic"}))
     if not asked.offset:
         visitor.log.searched(topics, asked.q, results.total)
-    return results.to_dict()
+    answer = results.to_dict()
+    for hit, shown in zip(results.hits, answer["hits"], strict=True):
+        shown["url"] = visitor.address(hit)
+        if hit.type != "html" or not is_web_page(hit.url):
+            shown["original"] = visitor.original_of(hit)
+    return answer
 
 
 @router.get("/complete")

@@ -4,12 +4,14 @@ from contextlib import suppress
 from typing import Annotated, NamedTuple
 from urllib.parse import quote
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Path, Query, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
 from longline.accounts.owner import SESSION_SECONDS
 from longline.errors import SettingsError, UnknownTopicError
+from longline.extract import record
+from longline.extract.names import file_name
 from longline.search.results import MAX_DEPTH
 from longline.web.language import say
 from longline.web.rendering import render
@@ -108,6 +110,20 @@ def opened(visitor: Asking, name: str, page: Annotated[int, Query(ge=0, lt=2**63
     """Browsers call this for a link's `ping` attribute, so a result's address stays its own."""
     visitor.topic(name)
     visitor.log.opened(name, q, page)
+
+
+@router.get("/topics/{name}/originals/{page}/{_:path}")
+def original(visitor: Asking, name: str, page: Annotated[int, Path(ge=0, lt=2**63)]) -> Response:
+    """Nothing here is given a type that a browser would run."""
+    visitor.topic(name)
+    if (stored := visitor.engine.original(name, page)) is None:
+        raise HTTPException(404)
+    if stored.header("content-type") == record.CONTENT_TYPE:
+        return Response(stored.body, media_type="text/plain; charset=utf-8")
+    disposition = f"attachment; filename*=UTF-8''{quote(file_name(stored) or 'page.html', safe='')}"
+    return Response(
+        stored.body, headers={"Content-Disposition": disposition}, media_type="application/octet-stream"
+    )
 
 
 @router.get("/sign-in")

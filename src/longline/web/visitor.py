@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import Depends, Request
 
@@ -11,6 +12,8 @@ from longline.accounts.owner import Owner
 from longline.engine import Longline
 from longline.errors import SettingsError, UnknownTopicError
 from longline.jobs.reader_log import ReaderLogger
+from longline.model import is_web_page
+from longline.search.results import Hit
 from longline.settings.topic import TopicSettings
 from longline.web.language import choose_language
 
@@ -43,6 +46,24 @@ class Visitor:
             if (settings := self.engine.home.topic(name)).public:
                 return settings
         raise UnknownTopicError(name)
+
+    def original_of(self, hit: Hit) -> str:
+        """The path that gives the stored copy. It ends with the file's name."""
+        name = hit.file_name or hit.url.rpartition("/")[2]
+        return f"{self.base}/topics/{quote(hit.topic)}/originals/{hit.id}/{quote(name, safe='')}"
+
+    def opening(self, hit: Hit) -> str:
+        """Where a click on the result leads."""
+        if is_web_page(hit.url):
+            return f"{hit.url}#page={hit.page}" if hit.page and hit.type == "pdf" else hit.url
+        return hit.link or self.original_of(hit)
+
+    def address(self, hit: Hit) -> str:
+        """Only the owner sees where on the server's disk a file lay."""
+        if self.is_owner or not hit.url.startswith("file:"):
+            return hit.url
+        outer, bang, member = hit.url.partition("!/")
+        return f"file:///{outer.rpartition('/')[2]}{bang}{member}"
 
     def topics(self, wanted: Sequence[str] = ()) -> dict[str, TopicSettings]:
         """The `wanted` ones, or else all that this visitor may search."""

@@ -9,13 +9,16 @@ from longline.fetch.host import PoliteHost
 from longline.fetch.pacing import HostRestingError, Pacer
 from longline.fetch.results import Failure, Redirect
 from longline.fetch.robots import Robots
+from longline.jobs.add.archives import archive_kind
+from longline.jobs.add.parcels import Parcel
+from longline.jobs.crawl.attachments import unpack
 from longline.jobs.crawl.lane import Lane, Outages
 from longline.jobs.crawl.ledger import Appetite, Ledger, Turn
 from longline.jobs.crawl.settle import Result, Settled, Visit
-from longline.jobs.reading import Forwarded, Reader, Unread
+from longline.jobs.reading import Forwarded, Provenance, Reader, Unread, seconds_to_read
 from longline.jobs.workers import TaskError, Workers
 from longline.model import Decision, Outcome, Response
-from longline.settings.topic import CrawlSettings
+from longline.runtime import Topic
 from longline.store import warc
 from longline.store.pages import PageRow
 
@@ -44,7 +47,7 @@ class Overseer(Protocol):
 class Crawler:
     def __init__(
         self,
-        settings: CrawlSettings,
+        topic: Topic,
         ledger: Ledger,
         client: Client,
         workers: Workers[Reader],
@@ -52,7 +55,8 @@ class Crawler:
     ) -> None:
         self._overseer = overseer
         self.outages = Outages()
-        self._settings = settings
+        self._topic = topic
+        self._settings = topic.settings.crawl
         self._ledger = ledger
         self._client = client
         self._workers = workers
@@ -140,7 +144,11 @@ class Crawler:
     async def _read(self, response: Response, page: PageRow) -> Result:
         self._hold(len(response.body))
         try:
-            reading = await self._workers.run(Reader.read_fetched, response, page.fingerprint)
+            if archive_kind(parcel := Parcel(response.url, response.body, response.headers)):
+                return Unread(await unpack(self._topic, parcel, self._workers), None)
+            seconds = seconds_to_read(len(response.body), may_be_scan=response.body.startswith(b"%PDF"))
+            known = Provenance(page.anchor, page.added, fingerprint=page.fingerprint)
+            reading = await self._workers.run(seconds, Reader.read_fetched, response, known)
         except TaskError as error:
             original = await asyncio.to_thread(warc.to_record, response)
             return Unread(Decision(Outcome.UNREADABLE, f"reading it failed: {error}"), original)

@@ -71,9 +71,7 @@ class _Run:
         self._upkeep = asyncio.create_task(self._keep_up())
         try:
             async with Client(topic.settings) as client, self._workers:
-                crawler = Crawler(
-                    topic.settings.crawl, Ledger(topic, self.number), client, self._workers, self
-                )
+                crawler = Crawler(topic, Ledger(topic, self.number), client, self._workers, self)
                 await self._crawl_and_settle(crawler)
         finally:
             self._over.set()

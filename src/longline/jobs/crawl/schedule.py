@@ -15,7 +15,13 @@ def after_success(page: PageRow) -> float:
 
 def after_failure(page: PageRow, failure: Failure) -> float:
     outcome = failure.decision.outcome
-    if page.depth == 0 or page.has_document or failure.transient or outcome is Outcome.UNREACHABLE:
+    if (
+        page.depth == 0
+        or page.has_document
+        or page.outcome == Outcome.UNPACKED
+        or failure.transient
+        or outcome is Outcome.UNREACHABLE
+    ):
         return 0.0
     return DAY if outcome is Outcome.ROBOTS_DENIED else 30 * DAY
 

@@ -9,7 +9,7 @@ from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
 from longline.jobs.crawl import schedule
 from longline.jobs.reading import Read, Unchanged, Unread
-from longline.jobs.saving import save_readings
+from longline.jobs.saving import discard, save_readings
 from longline.model import Decision, Lead, LinkText, Outcome
 from longline.runtime import Topic
 from longline.store.frontier import QUEUED, Offer
@@ -60,12 +60,14 @@ class Settlement:
         tx = self.tx
         # Read again, because a page may have been found at a lesser depth since it was claimed.
         current = tx.pages.get([visit.page.id for visit in visits])
-        settled = [self._settle(Visit(current[page.id], result)) for page, result in visits]
+        current = {key: page for key, page in current.items() if page.outcome != Outcome.REMOVED}
+        settled = [
+            self._settle(Visit(current[page.id], result)) for page, result in visits if page.id in current
+        ]
         tx.pages.update(self._pages)
-        tx.documents.remove(self._withdrawn)
-        tx.evidence.remove(self._withdrawn)
-        tx.links.remove(self._withdrawn)
-        tx.records.remove(self._withdrawn)
+        members = [held.id for page in self._withdrawn for held in tx.pages.held_by(page)]
+        discard(tx, self._withdrawn + members)
+        tx.pages.forget(members)
         tx.records.save({page: address for page, address in addresses.items() if page in current})
         save_readings(tx, self._readings, self.policy)
         self._follow_redirects()
@@ -96,11 +98,12 @@ class Settlement:
         changes: dict[str, Any] = {"waiting": False, "due_at": self.now + due_in, "fetched_at": self.now}
         changes |= {"problem": None, "attempts": 0, "misses": 0}
         self._pages[page.id] = changes
-        if setback and page.has_document and not withdraw:
+        is_set_back = setback and setback.outcome is not Outcome.UNPACKED and not withdraw
+        if setback and is_set_back and (page.has_document or page.outcome == Outcome.UNPACKED):
             changes |= {"problem": setback.reason, "fetched_at": page.fetched_at}
         elif setback:
             changes |= {"fingerprint": None, **setback._asdict()}
-            if page.fetched_at:
+            if page.fetched_at and setback.outcome is not Outcome.UNPACKED:
                 self._withdrawn.append(page.id)
 
     def _fail(self, visit: Visit, failure: Failure) -> Settled:

@@ -36,7 +36,7 @@ def ask(topic: Topic, engines: DiscoverySettings, query: str | None) -> list[lis
 
 
 def read_saved(topic: Topic, path: Path) -> list[Suggestion]:
-    saved = file_response(path, topic.settings.crawl.max_bytes)
+    saved = file_response(path, topic.settings.files.max_bytes)
     return _from_page(Response(_NOWHERE, 200, (), saved.body, saved.fetched_at))
 
 

@@ -136,6 +136,10 @@ def upgrade() -> None:
         sa.Column("misses", sa.Integer(), server_default="0", nullable=False),
         sa.Column("fetched_at", sa.Double(), nullable=True),
         sa.Column("fingerprint", sa.BigInteger(), nullable=True),
+        sa.Column("holder", sa.BigInteger(), nullable=True),
+        sa.Column("added", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=True),
+        sa.Column("content_hash", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_pages_due", "pages", ["topic", "due_at"], sqlite_where=sa.text("due_at IS NOT NULL"))
@@ -145,6 +149,8 @@ def upgrade() -> None:
         ["topic", "host", sa.literal_column("priority DESC"), "found_at"],
         sqlite_where=sa.text("waiting = 1"),
     )
+    op.create_index("ix_pages_holder", "pages", ["holder"], sqlite_where=sa.text("holder IS NOT NULL"))
+    op.create_index("ix_pages_holders", "pages", ["topic", "url"], sqlite_where=sa.text("holder = id"))
     op.create_index("ix_pages_outcome", "pages", ["topic", "outcome", "host"])
     op.create_table(
         "queues",

@@ -1,0 +1,98 @@
+"""`add`, `sync` and `remove`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from longline.cli.options import HomeOption, TopicArgument, open_home
+from longline.cli.output import counted, err, out, plain, table
+
+if TYPE_CHECKING:
+    from longline.jobs.add.intake import AddSummary
+
+
+def add(
+    context: typer.Context,
+    arguments: Annotated[
+        list[str], typer.Argument(metavar="TOPIC PATH...", help="With --classify, only the paths.")
+    ],
+    classify: Annotated[
+        bool, typer.Option("--classify", help="File each document under the topics that it fits.")
+    ] = False,
+    rows: Annotated[bool, typer.Option("--rows", help="Take a CSV file as one document a row.")] = False,
+    key: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names a row.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """Add files, folders and archives. Adding them again takes only what has changed."""
+    from longline.cli.watching import show_progress, stop_on_signal
+
+    if not classify and len(arguments) < 2:
+        raise typer.BadParameter("give a topic, then at least one path")
+    engine = open_home(context, home)
+    with stop_on_signal() as stop, show_progress() as progress:
+        if classify:
+            summary = engine.classify(arguments, rows=rows, key=key, progress=progress, stop=stop)
+        else:
+            summary = engine.add(
+                arguments[0], arguments[1:], rows=rows, key=key, progress=progress, stop=stop
+            )
+    if by_topic := Counter(topic for topics in summary.filed.values() for topic in topics):
+        out.print(table(("topic", "documents"), by_topic.most_common()))
+    for url in (url for url, topics in summary.filed.items() if not topics):
+        out.print(plain(f"Fits no topic: {_shown(url)}"))
+    _conclude(summary)
+
+
+def sync(context: typer.Context, topic: TopicArgument, home: HomeOption = None) -> None:
+    """Follow the inserts, updates and deletions in the topic's databases."""
+    from longline.cli.watching import show_progress, stop_on_signal
+
+    with stop_on_signal() as stop, show_progress() as progress:
+        summary = open_home(context, home).sync(topic, progress=progress, stop=stop)
+    _conclude(summary)
+
+
+def _conclude(summary: "AddSummary") -> NoReturn:
+    from longline.cli.watching import INTERRUPTED
+
+    for url, cause in summary.failures:
+        err.print(plain("failed:", "bold red"), plain(f"{_shown(url)}: {cause}"))
+    counts = {
+        "updated": summary.updated,
+        "unchanged": summary.unchanged,
+        "dropped": summary.dropped,
+        "failed": len(summary.failures),
+    }
+    others = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
+    out.print(f"{counted(summary.added, 'document')} added{others}.", style="bold")
+    if summary.removed:
+        out.print(
+            f"Left out {len(summary.removed):,} that you removed; `longline remove --undo` lets them back in."
+        )
+    if summary.stopped:
+        out.print("Stopped. The same command resumes.")
+    raise typer.Exit(INTERRUPTED if summary.stopped else int(bool(summary.failures)))
+
+
+def _shown(url: str) -> str:
+    return url.removeprefix("file://")
+
+
+def remove(
+    context: typer.Context,
+    topic: TopicArgument,
+    targets: Annotated[
+        list[str], typer.Argument(metavar="URL|PATH...", help="A folder or archive takes all in it.")
+    ],
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Let them back in at the next crawl, add or sync.")
+    ] = False,
+    home: HomeOption = None,
+) -> None:
+    """Take documents out of the index and the store, and keep them out."""
+    engine = open_home(context, home)
+    if undo:
+        out.print(f"The next crawl, add or sync may take in {engine.undo_removal(topic, targets):,} again.")
+    else:
+        out.print(f"Removed {counted(engine.remove(topic, targets), 'document')}.")

@@ -1,0 +1,140 @@
+"""Which reader a file gets. Its bytes decide, since names and servers mislabel files in every way.
+
+Readers are imported when first needed: most crawls meet few of these formats.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import IO
+from zipfile import BadZipFile, ZipFile
+
+from longline.decoding import decode
+from longline.errors import UnreadableError, UnsupportedFormatError
+from longline.extract import record
+from longline.extract.assembly import Contents, assemble
+from longline.extract.html import Page, is_html, read_html
+from longline.extract.names import best_title, file_name, suffix_of
+from longline.model import Document, Response
+from longline.settings.rules import Rule
+
+_SIGNATURES = {
+    "pdf": rb"(?:\xef\xbb\xbf)?[\s\0]*%PDF-",
+    "package": rb"PK\x03\x04|\xd0\xcf\x11\xe0|(?:\xef\xbb\xbf)?\s*\{\\rtf",
+    "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0",
+    "audio": rb"ID3[\x02-\x04]|fLaC|OggS|RIFF....WAVE|FORM....AIF|....ftypM4[AB]|\xff[\xfb\xf3\xf2]|\x30\x26\xb2\x75",
+    "mhtml": rb"(?:\xef\xbb\xbf)?\s*(?:[\w-]+:[^\n]*\n|[ \t][^\n]*\n)*?(?i:content-type:\s*multipart/related)",
+}
+_SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (k.encode(), v) for k, v in _SIGNATURES.items()), re.DOTALL)
+_XML = re.compile(r"\s*<\?xml")
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
+_FEED_ROOTS = ("rss", "feed", "RDF", "urlset", "sitemapindex")
+_TABLE_SUFFIXES = ("csv", "tsv", "xls", "et")
+_TEXT_SUFFIXES = ("txt", "text", "md", "markdown", "xml", *_TABLE_SUFFIXES)
+_BINARY_SUFFIXES = (
+    "pdf doc docx wps xlsx ppt pptx dps odt ods odp ofd epub rtf zip gz tar 7z rar jpg jpeg png mp3".split()
+)
+MAX_NOT_TEXT_SHARE = 0.02
+
+
+def read(response: Response, rule: Rule | None = None, link_text: str = "") -> Page:
+    """Raises UnsupportedFormatError or UnreadableError, with the cause."""
+    label = (response.header("content-type") or "").partition(";")[0].strip().lower()
+    if label == record.CONTENT_TYPE and not response.is_from_web:
+        return Page(record.read_record(response.body), [])
+    signature = _SIGNATURE.match(response.body, 0, 4096)
+    is_named_xml = not response.is_from_web and response.url.lower().endswith(".xml")
+    if signature is None and not is_named_xml and is_html(response):
+        page = read_html(response, rule)
+        is_file = not response.is_from_web or response.header("content-disposition")
+        return replace(page, document=_named(page.document, response, link_text)) if is_file else page
+    if signature and signature.lastgroup == "mhtml":
+        from longline.extract.mhtml import read_mhtml
+
+        return Page(_named(read_mhtml(response), response, link_text), [])
+    contents = (
+        _read_binary(str(signature.lastgroup), response.body) if signature else _read_text(response, label)
+    )
+    return Page(_named(assemble(contents), response, link_text), [])
+
+
+def _named(document: Document, response: Response, link_text: str) -> Document:
+    name = file_name(response)
+    title = best_title(document.title, link_text, name)
+    return replace(document, title=title, site_name=name.removeprefix(title), file_name=name)
+
+
+def is_document_package(data: IO[bytes]) -> bool:
+    """Whether a ZIP is one document rather than an archive."""
+    with suppress(BadZipFile), ZipFile(data) as package:
+        return not {"[Content_Types].xml", "mimetype", "OFD.xml", "word/document.xml"}.isdisjoint(
+            package.namelist()
+        )
+    return False
+
+
+def _read_binary(signature: str, data: bytes) -> Contents:
+    if signature == "pdf":
+        from longline.extract.pdf import read_pdf
+
+        return read_pdf(data)
+    if signature in ("image", "audio"):
+        from longline.extract.media import read_audio, read_image
+
+        return read_image(data) if signature == "image" else read_audio(data)
+
+    import anydoc
+
+    from longline.extract import ofd, office, sheets
+
+    if kind := anydoc.format_from_bytes(data):
+        return sheets.read_workbook(data, kind) if kind in ("xlsx", "ods") else office.read_office(data, kind)
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        raise UnreadableError("it is encrypted")
+    if data.startswith(b"PK") and ofd.ENTRY.encode() in data:
+        return ofd.read_ofd(data)
+    raise UnreadableError("it is damaged, or an office file of a kind that Longline does not read")
+
+
+def _read_text(response: Response, label: str) -> Contents:
+    from longline.extract import plain, sheets, xml
+
+    suffix = suffix_of(file_name(response))
+    if not response.body:
+        raise UnreadableError("it is empty")
+    text = decode(response.body, response.header("content-type"), response.url)
+    is_text = len(_NOT_TEXT.findall(opening := text[:8192])) <= MAX_NOT_TEXT_SHARE * len(opening)
+    if is_text and (_XML.match(text) or suffix == "xml"):
+        root = xml.parse(response.body)
+        if response.is_from_web and xml.name_of(root) in _FEED_ROOTS:
+            raise UnsupportedFormatError("it is a feed or a sitemap")
+        return sheets.read_spreadsheet_ml(root) if xml.name_of(root) == "Workbook" else xml.read_xml(root)
+    is_table = suffix in _TABLE_SUFFIXES or label in (
+        "text/csv",
+        "text/tab-separated-values",
+        "application/vnd.ms-excel",
+    )
+    if suffix in _BINARY_SUFFIXES or (
+        suffix in ("xls", "et") and not (is_text and re.search("[\t,;]", opening))
+    ):
+        raise UnreadableError(f"it is damaged: it does not begin as a .{suffix} file does")
+    # On the web, other text is mostly scripts, styles and data for them.
+    is_wanted = (
+        is_table
+        or suffix in _TEXT_SUFFIXES
+        or label in ("text/plain", "text/markdown")
+        or not response.is_from_web
+    )
+    if not (is_text and is_wanted):
+        raise UnsupportedFormatError(
+            f"its format is unknown ({label or 'no type given'})"
+            if response.is_from_web
+            else "its format is unknown"
+        )
+    if is_table:
+        return plain.read_delimited(text, "xls" if suffix in ("xls", "et") else "csv")
+    return (
+        plain.read_markdown(text)
+        if suffix in ("md", "markdown") or label == "text/markdown"
+        else plain.read_plain(text)
+    )

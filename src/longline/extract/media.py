@@ -1,0 +1,69 @@
+"""Images and recordings: what their metadata says, and with OCR what an image shows in writing."""
+
+import re
+from io import BytesIO
+
+from PIL import ExifTags, Image, ImageOps, ImageSequence
+from tinytag import TinyTag, TinyTagException
+
+from longline.decoding import decode
+from longline.errors import UnreadableError
+from longline.extract import ocr, xml
+from longline.extract.assembly import Contents, Properties
+
+_TAG = ExifTags.Base
+
+
+def read_image(data: bytes) -> Contents:
+    try:
+        with Image.open(BytesIO(data)) as image:
+            contents = Contents("image", _image_properties(image))
+            if ocr.is_available():
+                frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
+                texts = (ocr.read_picture(ImageOps.exif_transpose(frame)) for frame in frames)
+                contents.pieces = [("", text) for text in texts]
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        raise UnreadableError("it is a damaged or outsized image") from None
+    contents.pieces.insert(0, ("", contents.properties.subject))
+    return contents
+
+
+def _image_properties(image: Image.Image) -> Properties:
+    exif = image.getexif()
+    tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+    xmp = (
+        xml.properties_in(xml.parse(packet.rstrip(b"\0")))
+        if isinstance(packet := image.info.get("xmp"), bytes)
+        else Properties()
+    )
+
+    def first(*keys: int | str) -> str:
+        """Of EXIF tags and PNG's text chunks."""
+        for key in keys:
+            value = image.info.get(key) if isinstance(key, str) else tags.get(key)
+            if isinstance(value, bytes):  # Windows writes its own tags in UTF-16
+                value = value.decode("utf-16-le", errors="replace")
+            elif isinstance(value, str) and isinstance(key, int):  # Pillow reads EXIF text as Latin-1
+                value = decode(value.encode("latin-1", errors="replace"))
+            if isinstance(value, str) and value.strip("\0 "):
+                return value.strip("\0 ")
+        return ""
+
+    day = first(_TAG.DateTimeOriginal, _TAG.DateTime, "Creation Time")
+    return Properties(
+        title=first(_TAG.XPTitle, "Title") or xmp.title,
+        author=first(_TAG.XPAuthor, _TAG.Artist, "Author") or xmp.author,
+        date=re.sub(r"^(\d{4}):(\d\d):", r"\1-\2-", day) or xmp.date,
+        subject=first(_TAG.ImageDescription, _TAG.XPSubject, _TAG.XPComment, "Description", "Comment")
+        or xmp.subject,
+        keywords=first(_TAG.XPKeywords),
+    )
+
+
+def read_audio(data: bytes) -> Contents:
+    try:
+        tag = TinyTag.get(file_obj=BytesIO(data), duration=False)
+    except TinyTagException:
+        raise UnreadableError("it is a damaged recording") from None
+    text = "\n\n".join(filter(None, (tag.album, tag.genre, tag.comment, *tag.other.get("lyrics", ()))))
+    return Contents("audio", Properties(tag.title or "", tag.artist or "", tag.year or ""), [("", text)])

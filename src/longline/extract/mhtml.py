@@ -1,0 +1,28 @@
+"""MHTML: a saved web page, and what many sites export under the names .doc and .xls."""
+
+from dataclasses import replace
+from email import message_from_bytes, policy
+
+from longline.errors import UnreadableError
+from longline.extract.html import read_html
+from longline.model import Document, Response
+
+
+def read_mhtml(response: Response) -> Document:
+    message = message_from_bytes(response.body.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+    documents = []
+    for part in message.walk():
+        if part.get_content_type() == "text/html" and isinstance(
+            body := part.get_payload(decode=True), bytes
+        ):
+            # Office labels its parts us-ascii or unicode, and leaves the truth to their meta tags.
+            charset = part.get_content_charset("").replace("us-ascii", "").replace("unicode", "")
+            headers = (("Content-Type", f"text/html; charset={charset}" if charset else "text/html"),)
+            documents.append(read_html(replace(response, headers=headers, body=body)).document)
+    if not documents:
+        raise UnreadableError("it is a MIME message with no web page in it")
+    # A workbook has a page for each sheet.
+    text = "\n\n".join(filter(None, (document.text for document in documents)))
+    return replace(
+        documents[0], title=documents[0].title or str(message["Subject"] or ""), text=text, type="mhtml"
+    )

@@ -1,0 +1,60 @@
+"""A file's name, and its title where the one inside it is useless."""
+
+import re
+from email.message import Message
+from email.utils import collapse_rfc2231_value
+from urllib.parse import unquote_to_bytes
+
+from longline.decoding import decode
+from longline.extract.title import MAX_TITLE_LENGTH
+from longline.model import Response
+from longline.text.anchors import useful_anchor
+
+_SUFFIX = re.compile(r"\.(?!\d+$)[a-z0-9]{1,5}$", re.IGNORECASE)
+_USELESS = re.compile(
+    r"microsoft (?:office )?(?:word|excel|powerpoint|visio)\b.*"
+    r"|.*\.(?:docx?|xlsx?|pptx?|pdf|wps|et|dps|rtf|cdr|indd|qxd|dvi|tex|tmp)"
+    r"|(?:untitled|no title|unknown|document|doc|book|sheet|slide|(?:powerpoint )?presentation|title|print|normal"
+    r"|无标题|未命名|标题|文档|工作簿|幻灯片|(?:powerpoint |wps )?演示文稿|新建.{0,30}(?:文档|工作表))[\s\d_-]*"
+    r"|<?[\da-f-]{16,}>?|[\W\d_]*|.*\ufffd.*",
+    re.IGNORECASE,
+)
+_SAYS_ONLY_ATTACHMENT = re.compile(
+    r"\W*(?:附件|附表|下载附件|附件下载|attachment|pdf|word|excel|docx?|xlsx?)[\W\d_]*", re.IGNORECASE
+)
+
+
+def file_name(response: Response) -> str:
+    """From Content-Disposition, which servers write in raw GBK, UTF-8 or percent escapes; else the address."""
+    if not response.is_from_web:
+        return response.url.rpartition("/")[2]
+    header = Message()
+    header["Content-Disposition"] = response.header("content-disposition") or ""
+    given = [
+        value
+        for key, value in header.get_params([], "content-disposition") or []
+        if key.lower() == "filename"
+    ]
+    if extended := [value for value in given if isinstance(value, tuple)]:
+        name = collapse_rfc2231_value(extended[0])
+    else:
+        written = given[0] if given else response.url.partition("?")[0].rpartition("/")[2]
+        name = decode(unquote_to_bytes(written.encode("latin-1", errors="replace")))
+    return re.split(r"[/\\]", name)[-1].strip()
+
+
+def suffix_of(name: str) -> str:
+    return found[0][1:].lower() if (found := _SUFFIX.search(name)) else ""
+
+
+def best_title(embedded: str, link_text: str, name: str) -> str:
+    embedded = " ".join(embedded.split())
+    if not _USELESS.fullmatch(embedded):
+        return embedded[:MAX_TITLE_LENGTH]
+    is_telling = useful_anchor(link_text) and not _SAYS_ONLY_ATTACHMENT.fullmatch(link_text)
+    chosen = link_text if is_telling else name
+    return (
+        _SUFFIX.sub("", chosen)
+        if suffix_of(chosen) == suffix_of(name) or _USELESS.fullmatch(chosen)
+        else chosen
+    )[:MAX_TITLE_LENGTH]

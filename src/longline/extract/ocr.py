@@ -1,0 +1,30 @@
+"""Reading text in pictures, on this machine, if the extra `ocr` is installed."""
+
+from functools import cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_SIDE = 2400  # pixels: about A4 at 200 dpi
+
+
+@cache
+def is_available() -> bool:
+    return all(map(find_spec, ("rapidocr", "onnxruntime")))
+
+
+@cache
+def _engine() -> Any:
+    from rapidocr import RapidOCR
+
+    # One thread, since each core has a worker. The models come in the package; nothing is downloaded.
+    return RapidOCR(
+        params={"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": 1}
+    )
+
+
+def read_picture(picture: "Image") -> str:
+    picture.thumbnail((MAX_SIDE, MAX_SIDE))
+    return "\n".join(_engine()(picture.convert("RGB")).txts or ())

@@ -1,0 +1,58 @@
+"""OFD (GB/T 33190), China's format for official documents: a ZIP of XML pages."""
+
+import posixpath
+from collections.abc import Iterator
+from io import BytesIO
+from xml.etree.ElementTree import Element
+from zipfile import BadZipFile, ZipFile
+
+from longline.errors import UnreadableError
+from longline.extract import xml
+from longline.extract.assembly import Contents
+from longline.extract.properties import read_part
+
+ENTRY = "OFD.xml"
+LINE_HEIGHT = 2.0  # millimetres: text that moves up or down by less is on the same line
+WORD_GAP = 1.0
+CELL_GAP = 8.0
+
+
+def read_ofd(data: bytes) -> Contents:
+    try:
+        with ZipFile(BytesIO(data)) as package:
+            entry = xml.parse(read_part(package, ENTRY))
+            texts = [_page_text(page) for page in _pages(package, entry)]
+    except (BadZipFile, KeyError, ValueError) as error:
+        raise UnreadableError(f"it is a damaged OFD file: {error}") from None
+    if not any(texts):
+        raise UnreadableError("it has no text; it may be a scan")
+    return Contents(
+        "ofd", xml.properties_in(entry), [(str(n), text) for n, text in enumerate(texts, 1)], "page"
+    )
+
+
+def _pages(package: ZipFile, entry: Element) -> Iterator[Element]:
+    def located(base: str, written: str) -> str:
+        return posixpath.normpath(
+            posixpath.join(posixpath.dirname(base), written.strip().replace("\\", "/"))
+        ).lstrip("/")
+
+    for root in xml.named(entry, "DocRoot"):
+        document = located(ENTRY, root.text or "")
+        for page in xml.named(xml.parse(read_part(package, document)), "Page"):
+            yield xml.parse(read_part(package, located(document, page.get("BaseLoc", ""))))
+
+
+def _page_text(page: Element) -> str:
+    """Writers place text in runs as short as one character; their boxes show where lines and cells end."""
+    pieces: list[str] = []
+    right = top = 0.0
+    for run in xml.named(page, "TextObject"):
+        x, y, width, _ = map(float, run.get("Boundary", "0 0 0 0").split())
+        gap = x - right
+        pieces.append(
+            "\n" if abs(y - top) > LINE_HEIGHT else "\t" if gap > CELL_GAP else " " if gap > WORD_GAP else ""
+        )
+        pieces += (code.text or "" for code in xml.named(run, "TextCode"))
+        right, top = x + width, y
+    return "".join(pieces).strip()

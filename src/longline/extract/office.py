@@ -1,0 +1,45 @@
+"""Text documents and slides: Word, PowerPoint and their WPS twins, RTF, OpenDocument and EPUB."""
+
+from collections.abc import Iterable, Iterator
+
+import anydoc
+
+from longline.errors import UnreadableError
+from longline.extract.assembly import Contents, table_text
+from longline.extract.properties import properties_of
+
+
+def read_office(data: bytes, kind: anydoc.Format) -> Contents:
+    # Only to_document: it runs here. The library's other entry points can upload a file for OCR.
+    try:
+        document = anydoc.to_document(data, kind)
+    except anydoc.EncryptedError:
+        raise UnreadableError("it is encrypted") from None
+    except anydoc.ResourceLimitError as error:
+        raise UnreadableError(f"it is past a limit of the reader: {error}") from None
+    except anydoc.ConvertError as error:
+        raise UnreadableError(f"it is damaged: {error}") from None
+    blocks = [*document.blocks, *(block for note in document.notes for block in note.blocks)]
+    headings = [_inline(block.content) for block in blocks if block.kind == "heading"]
+    return Contents(kind, properties_of(data), [("", "\n\n".join(_texts(blocks)))], headings=headings)
+
+
+def _texts(blocks: Iterable[anydoc.Block]) -> Iterator[str]:
+    for block in blocks:
+        if block.list:
+            yield from _texts(inner for item in block.list.items for inner in item.blocks)
+        elif block.table:
+            yield table_text(
+                [" ".join(_texts(slot.cell.blocks)) for slot in row if slot.cell] for row in block.table.grid
+            )
+        elif block.blocks:
+            yield from _texts(block.blocks)
+        elif text := (block.text or _inline(block.content)).strip():
+            yield text
+
+
+def _inline(content: list[anydoc.Inline] | None) -> str:
+    return "".join(
+        "\n" if each.kind == "line_break" else each.text or each.alt or _inline(each.content)
+        for each in content or ()
+    )

@@ -1,0 +1,16 @@
+"""A row of a database or a table. Its stored original is a small JSON object."""
+
+import json
+from typing import Any
+
+from longline.model import Document
+
+CONTENT_TYPE = "application/vnd.longline.record+json"
+
+
+def write_record(**parts: Any) -> bytes:
+    return json.dumps(parts, ensure_ascii=False, indent=1).encode(errors="replace")
+
+
+def read_record(data: bytes) -> Document:
+    return Document(**json.loads(data), type="record")

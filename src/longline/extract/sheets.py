@@ -1,0 +1,45 @@
+"""Spreadsheets, with the name of each sheet."""
+
+from io import BytesIO
+from xml.etree.ElementTree import Element
+
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+
+from longline.errors import UnreadableError
+from longline.extract import xml
+from longline.extract.assembly import Contents, table_text
+from longline.extract.properties import OLE, properties_of
+
+
+def read_workbook(data: bytes, kind: str) -> Contents:
+    try:
+        with CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False) as book:
+            sheets = [
+                (name, table_text(book.get_sheet_by_name(name).to_python())) for name in book.sheet_names
+            ]
+    except PasswordError:
+        raise UnreadableError("it is encrypted") from None
+    except CalamineError as error:
+        raise UnreadableError(f"it is damaged: {error}") from None
+    return _contents("xls" if data.startswith(OLE) else kind, sheets, data)
+
+
+def _contents(kind: str, sheets: list[tuple[str, str]], data: bytes) -> Contents:
+    return Contents(
+        kind, properties_of(data), sheets, "sheet", headings=[name for name, text in sheets if text]
+    )
+
+
+def read_spreadsheet_ml(root: Element) -> Contents:
+    """Excel 2003's XML, which many sites export under the name .xls."""
+
+    def text(sheet: Element) -> str:
+        return table_text(
+            ["".join(cell.itertext()) for cell in xml.named(row, "Data")] for row in xml.named(sheet, "Row")
+        )
+
+    contents = _contents(
+        "xls", [(xml.attribute(each, "Name"), text(each)) for each in xml.named(root, "Worksheet")], b""
+    )
+    contents.properties = xml.properties_in(root)
+    return contents

@@ -1,0 +1,40 @@
+"""Delimited text, as spreadsheets and people save it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from longline.errors import UnreadableError
+
+SEPARATORS = "\t,;|"
+SAMPLE_ROWS = 200
+
+csv.field_size_limit(2**30)
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n')
+
+
+def read_table(text: str) -> tuple[list[tuple[int, list[str]]], str]:
+    """The rows that have anything in them, each with its line number, and the separator."""
+    hint = _EXCEL_HINT.match(text)
+    text = "\n" + text[hint.end() :] if hint else text
+    separator = hint[1] if hint else max(SEPARATORS, key=lambda each: _regularity(text[:200_000], each))
+    reader = csv.reader(
+        io.StringIO(text.rstrip("\x1a"), newline=""), delimiter=separator, skipinitialspace=True
+    )
+    try:
+        return [
+            (reader.line_num, [cell.strip() for cell in row]) for row in reader if any(map(str.strip, row))
+        ], separator
+    except csv.Error as error:
+        raise UnreadableError(f"line {reader.line_num} is not a row of a table: {error}") from None
+
+
+def _regularity(text: str, separator: str) -> tuple[int, int]:
+    """How many rows share one width above 1, and that width. csv.Sniffer gives up at a title above the header."""
+    rows = islice(
+        csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True), SAMPLE_ROWS
+    )
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))

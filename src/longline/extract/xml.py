@@ -1,0 +1,64 @@
+"""XML files, and the XML inside other formats."""
+
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from longline.decoding import decode
+from longline.errors import UnreadableError
+from longline.extract.assembly import Contents, Properties
+
+_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
+
+
+def parse(data: bytes) -> Element:
+    """Expat fetches no external entity and refuses runaway ones. It cannot read GBK, so it is given text."""
+    try:
+        return fromstring(_DECLARATION.sub("", decode(data)))
+    except ParseError as error:
+        raise UnreadableError(f"its XML is damaged: {error}") from None
+
+
+def name_of(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def named(root: Element, name: str) -> Iterator[Element]:
+    """In any namespace."""
+    return (element for element in root.iter() if name_of(element).lower() == name.lower())
+
+
+def attribute(element: Element, name: str) -> str:
+    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")
+
+
+def first_text(root: Element, *names: str) -> str:
+    """Of the first of `names` that has any."""
+    texts = ("".join(element.itertext()).strip() for name in names for element in named(root, name))
+    return next(filter(None, texts), "")
+
+
+def properties_in(root: Element) -> Properties:
+    """By Dublin Core's names, and their like in Office, OpenDocument and OFD."""
+    return Properties(
+        title=first_text(root, "title", "标题"),
+        author=first_text(root, "initial-creator", "author", "creator", "作者"),
+        date=first_text(root, "created", "creation-date", "creationdate", "date", "pubdate", "日期"),
+        subject=first_text(root, "subject", "abstract", "description"),
+        keywords=", ".join(
+            filter(None, ((e.text or "").strip() for n in ("keywords", "keyword") for e in named(root, n)))
+        ),
+    )
+
+
+def read_xml(root: Element) -> Contents:
+    """Each element's text is a block. Where text and elements mix, the elements are inline."""
+    blocks, pending = [], [root]
+    while pending:
+        element = pending.pop()
+        if (element.text or "").strip() or any((child.tail or "").strip() for child in element):
+            blocks.append(" ".join("".join(element.itertext()).split()))
+        else:
+            blocks.append("\t".join(value for key, value in element.items() if "}" not in key))
+            pending += reversed(element)
+    return Contents("xml", properties_in(root), [("", "\n\n".join(filter(None, blocks)))])

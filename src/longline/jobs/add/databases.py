@@ -1,0 +1,162 @@
+"""`sync`: the rows of the topic's databases."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import (
+    URL,
+    Connection,
+    NullPool,
+    column,
+    create_engine,
+    literal_column,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from longline.errors import UnreadableError
+from longline.jobs.add.intake import AddSummary, Intake
+from longline.jobs.add.parcels import AsBefore, Items, Refused
+from longline.jobs.add.rows import Row, RowReader, as_text
+from longline.jobs.add.session import run_intake
+from longline.jobs.batches import batches
+from longline.jobs.control import Control, Progress
+from longline.model import Decision, Outcome
+from longline.runtime import Topic
+from longline.settings.sources import DatabaseSettings
+from longline.store.pages import Held
+from longline.urls import fingerprint
+
+KEYS_PER_QUERY = 500
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+async def sync(topic: Topic, home: Path, control: Control) -> AddSummary:
+    async def feed(intake: Intake) -> None:
+        for database in topic.settings.databases:
+            await intake.take(
+                f"db://{database.name}", partial(_items, database, home), None, is_container=True
+            )
+
+    return await run_intake([topic], feed, lambda summary: Progress("syncing", summary.handled), control)
+
+
+def _items(database: DatabaseSettings, home: Path, held: dict[str, Held]) -> Items:
+    """A failure is told under the database's own address, which keeps any row from being dropped."""
+    address = f"db://{database.name}"
+    try:
+        with _connect(database, home) as connection:
+            yield from _Source(database, connection).items(address, held)
+    except UnreadableError as error:
+        yield Refused(address, Decision(Outcome.UNREADABLE, f"{error}; nothing was deleted"))
+
+
+@contextmanager
+def _connect(database: DatabaseSettings, home: Path) -> Iterator[Connection]:
+    """Its transaction is never committed, and its errors hold no password."""
+    url: URL | None = None
+    try:
+        url = _url(database.url, home)
+        # The rows are pulled by whichever thread is free.
+        options = {"check_same_thread": False} if url.get_backend_name() == "sqlite" else {}
+        with create_engine(url, poolclass=NullPool, connect_args=options).connect() as connection:
+            yield connection
+    except ImportError as error:
+        raise UnreadableError(f"its driver is missing: pip install {error.name}") from None
+    except (SQLAlchemyError, ValueError) as error:
+        cause = (
+            " ".join(str(error.orig if isinstance(error, DBAPIError) else error).split())
+            if url
+            else "its url is not valid"
+        )
+        raise UnreadableError(cause.replace(url.password, "***") if url and url.password else cause) from None
+
+
+def _url(written: str, home: Path) -> URL:
+    def value_of(found: re.Match[str]) -> str:
+        if found[1] not in os.environ:
+            raise UnreadableError(f"the environment variable {found[1]} is not set")
+        return os.environ[found[1]]
+
+    # A password is filled in after parsing, so that it needs no escaping.
+    password = re.search(r"://[^/:@]*:(\$\{\w+\})@", written)
+    url = make_url(
+        _VARIABLE.sub(value_of, written.replace(f":{password[1]}@", ":x@", 1) if password else written)
+    )
+    url = url.set(password=_VARIABLE.sub(value_of, password[1])) if password else url
+    if url.get_backend_name() == "sqlite" and url.database and not url.query:
+        if not (path := home / Path(url.database).expanduser()).is_file():
+            raise UnreadableError(f"{path} does not exist")  # SQLite would create it
+        url = url.set(database=f"{path.as_uri()}?mode=ro", query={"uri": "true"})
+    return url
+
+
+class _Source:
+    def __init__(self, database: DatabaseSettings, connection: Connection) -> None:
+        self._database = database
+        self._connection = connection.execution_options(yield_per=KEYS_PER_QUERY)
+        # A colon is the query's own, not the start of a parameter.
+        self._query = (
+            text(database.query.strip().rstrip(";").replace(":", r"\:") + "\n").columns().subquery("source")
+        )
+        self._everything = select(literal_column("*")).select_from(self._query)  # type: ignore[var-annotated]
+        names = list(self._connection.execute(self._everything.where(text("1 = 0"))).keys())
+        unlisted = [database.changed_at] if database.changed_at else []
+        self._reader = RowReader(names, database.key, database.columns, database.fields, unlisted)
+        self._key = self._reader.column(database.key)
+        self._changed_at = self._reader.column(database.changed_at) if database.changed_at else None
+        self._basis = fingerprint(database.model_dump(exclude={"url"}))
+
+    def items(self, address: str, held: dict[str, Held]) -> Items:
+        keys: set[str] = set()
+        for row in self._rows(address, held):
+            if not (key := as_text(row[self._key])) or key in keys:
+                raise UnreadableError(
+                    f"its key {self._key} is {f'{key!r} in two rows' if key else 'empty in a row'}"
+                )
+            keys.add(key)
+            url = f"{address}/{key}"
+            try:
+                yield AsBefore(url) if len(row) == 1 else self._reader.parcel(url, row, self._stamp(row))
+            except ValueError as error:
+                yield Refused(url, Decision(Outcome.UNREADABLE, str(error)))
+        if not keys and held.keys() - {address}:
+            raise UnreadableError(
+                f"its query gave no rows (if that is right, run `longline remove TOPIC {address}`)"
+            )
+
+    def _rows(self, address: str, held: dict[str, Held]) -> Iterator[Row]:
+        """Whole, or only the key where the changed-at column shows no change."""
+        if not (self._changed_at and held):
+            yield from self._connection.execute(self._everything).mappings()  # type: ignore[misc]
+            return
+        # Each row's own time is compared. A high-water mark would miss a transaction that commits late.
+        wanted: list[object] = []
+        for row in self._connection.execute(
+            select(column(self._key), column(self._changed_at)).select_from(self._query)
+        ).mappings():
+            known = held.get(f"{address}/{as_text(row[self._key])}")
+            if known and known.stamp is not None and known.stamp == self._stamp(row):  # type: ignore[arg-type]
+                yield {self._key: row[self._key]}
+            elif row[self._key] is None:
+                yield {self._key: None}
+            else:
+                wanted.append(row[self._key])
+        yield from self._by_keys(list(dict.fromkeys(wanted)))
+
+    def _by_keys(self, keys: Sequence[object]) -> Iterator[Row]:
+        for batch in batches(keys, KEYS_PER_QUERY):
+            yield from self._connection.execute(
+                self._everything.where(column(self._key).in_(batch))
+            ).mappings()  # type: ignore[misc]
+
+    def _stamp(self, row: Row) -> int | None:
+        changed_at = row[self._changed_at] if self._changed_at else None
+        return None if changed_at is None else fingerprint(self._basis, str(changed_at))

@@ -1,0 +1,136 @@
+"""`add`: files and folders."""
+
+import asyncio
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from longline.errors import SourceError
+from longline.extract.names import suffix_of
+from longline.jobs.add.archives import Unpacker, archive_kind, is_debris
+from longline.jobs.add.intake import AddSummary, Intake
+from longline.jobs.add.parcels import Items, Parcel, Refused
+from longline.jobs.add.row_files import JSON_SUFFIXES, TABLE_SUFFIXES, rows_of
+from longline.jobs.add.session import PARCELS_PER_WORKER, run_intake
+from longline.jobs.add.shelf import Shelf
+from longline.jobs.control import Control, Progress
+from longline.model import Decision, Outcome
+from longline.runtime import Topic
+from longline.urls import file_url, fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class AddOptions:
+    classify: bool = False
+    rows: bool = False  # a CSV file is one document a row, as JSON Lines always is
+    key: str | None = None  # the column that names a row
+
+
+@dataclass(slots=True)
+class Listing:
+    files: dict[str, Path] = field(default_factory=dict)  # by address
+    folders: list[str] = field(default_factory=list)  # whose missing files are to be dropped
+    failures: list[tuple[str, str]] = field(default_factory=list)
+
+
+async def add(
+    topics: Sequence[Topic], listing: Listing, options: AddOptions, data: Path, control: Control
+) -> AddSummary:
+    """`data` is the home's data folder: scratch files go there."""
+    done = 0
+
+    async def feed(intake: Intake) -> None:
+        intake.summary.failures += listing.failures
+        pending = iter(listing.files.items())
+
+        async def take_turns(scratch: Path) -> None:
+            nonlocal done
+            for url, path in pending:
+                await _take(intake, topics[0], Parcel(url, path), options, scratch)
+                done += 1
+
+        with TemporaryDirectory(prefix="unpacking-", dir=data, ignore_cleanup_errors=True) as scratch:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(PARCELS_PER_WORKER * topics[0].processes):
+                    group.create_task(take_turns(Path(scratch)))
+        if not options.classify:
+            intake.summary.dropped += await asyncio.to_thread(
+                _drop_missing, Shelf(topics[0], is_added=True), listing
+            )
+
+    return await run_intake(
+        topics, feed, lambda _: Progress("adding", done, len(listing.files)), control, options.classify
+    )
+
+
+async def _take(intake: Intake, topic: Topic, file: Parcel, options: AddOptions, scratch: Path) -> None:
+    assert isinstance(file.body, Path)
+    limits, suffix = topic.settings.files, suffix_of(file.url)
+    try:
+        status, is_archive = file.body.stat(), archive_kind(file) is not None
+    except OSError as error:
+        intake.summary.failures.append((file.url, str(error.strerror)))
+        return
+    has_rows = suffix in JSON_SUFFIXES or (options.rows and suffix in TABLE_SUFFIXES)
+
+    def items(_: object) -> Items:
+        if is_archive:
+            yield from Unpacker(file, limits, scratch).items()
+        elif status.st_size > limits.max_bytes:
+            yield Refused(
+                file.url,
+                Decision(Outcome.TOO_LARGE, f"it is larger than files.max_bytes ({limits.max_bytes:,})"),
+            )
+        else:
+            yield from rows_of(file, suffix in JSON_SUFFIXES, options.key) if has_rows else [file]
+
+    stamp = fingerprint(status.st_size, status.st_mtime_ns, status.st_ctime_ns, has_rows and [options.key])
+    await intake.take(file.url, items, stamp, is_container=is_archive or has_rows)
+
+
+def list_files(paths: Sequence[str], data: Path) -> Listing:
+    """Raises SourceError if there are none. `data`, the home's own folder, is passed over."""
+    listing = Listing()
+    for path in (Path(path).expanduser().resolve() for path in paths):
+        if path.is_dir():
+            found = {file_url(file): file for file in _walk(path, data.resolve(), listing)}
+            # An empty folder is more likely an unmounted disk than an order to delete.
+            listing.folders += [f"{file_url(path).rstrip('/')}/"] if found else []
+            listing.failures += [] if found else [(file_url(path), "the folder has no files")]
+            listing.files |= found
+        elif path.is_file():
+            listing.files[file_url(path)] = path
+        else:
+            listing.failures.append(
+                (file_url(path), "it is not a regular file" if path.exists() else "no such file or folder")
+            )
+    if not listing.files and listing.failures:
+        raise SourceError("{}: {}".format(*listing.failures[0]).removeprefix("file://"))
+    return listing
+
+
+def _walk(folder: Path, data: Path, listing: Listing) -> Iterator[Path]:
+    def unreadable(error: OSError) -> None:
+        listing.failures.append((file_url(Path(error.filename)), str(error.strerror)))
+
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted(
+            name for name in folders if not is_debris(f"{name}/") and Path(parent, name) != data
+        )
+        files = (Path(parent, name) for name in sorted(names) if not is_debris(name))
+        # A link may lead out of the folder that the owner meant to publish.
+        yield from (
+            file
+            for file in files
+            if file.is_file() and (not file.is_symlink() or file.resolve().is_relative_to(folder))
+        )
+
+
+def _drop_missing(shelf: Shelf, listing: Listing) -> int:
+    unread = tuple(f"{url}/" for url, _ in listing.failures)
+    with shelf.topic.store.read() as tx:
+        known = [url for folder in listing.folders for url in tx.pages.holders_under(folder)]
+    missing = (url for url in known if url not in listing.files and not url.startswith(unread))
+    return shelf.drop([each for url in missing for each in shelf.held(url).values()])

@@ -1,0 +1,61 @@
+"""What is handed in to be read: a file, an archive's member or a row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from longline.model import Decision, Response
+
+IN_MEMORY_BYTES = 4 * 2**20  # a larger body stays on disk, and whoever needs it reads it there
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    url: str
+    body: bytes | Path
+    headers: tuple[tuple[str, str], ...] = ()
+    taken_at: float | None = None  # for a page from a WARC file: when it was fetched
+    stamp: int | None = None  # changes when the source says that it has
+    is_scratch: bool = field(default=False, compare=False)  # `body` is a file to delete after use
+
+    def open(self) -> BinaryIO:
+        return self.body.open("rb") if isinstance(self.body, Path) else BytesIO(self.body)
+
+    @property
+    def size(self) -> int:
+        return self.body.stat().st_size if isinstance(self.body, Path) else len(self.body)
+
+    def content_hash(self) -> int:
+        digest = blake2b(digest_size=8)
+        with self.open() as stream:
+            while chunk := stream.read(IN_MEMORY_BYTES):
+                digest.update(chunk)
+        return int.from_bytes(digest.digest()) >> 1
+
+    def response(self, now: float, with_body: bool = True) -> Response:
+        body = b"" if not with_body else self.body.read_bytes() if isinstance(self.body, Path) else self.body
+        return Response(self.url, 200, self.headers, body, self.taken_at or now)
+
+    def discard(self) -> None:
+        if self.is_scratch and isinstance(self.body, Path):
+            self.body.unlink(missing_ok=True)
+
+
+class Refused(NamedTuple):
+    """Something that could not be handed in. What was stored of it, or from inside it, stays."""
+
+    url: str
+    decision: Decision
+
+
+class AsBefore(NamedTuple):
+    """Something that its source says has not changed."""
+
+    url: str
+
+
+Item = Parcel | Refused | AsBefore
+Items = Iterator[Item]

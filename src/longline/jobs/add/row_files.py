@@ -1,0 +1,133 @@
+"""JSON Lines and CSV files as one document a row."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from longline.decoding import decode
+from longline.errors import UnreadableError
+from longline.extract.tables import read_table
+from longline.jobs.add.parcels import Items, Parcel, Refused
+from longline.jobs.add.rows import Row, RowReader, as_text
+from longline.model import Decision, Outcome
+from longline.text.values import find_number
+from longline.urls import fingerprint
+
+JSON_SUFFIXES = ("jsonl", "ndjson")
+TABLE_SUFFIXES = ("csv", "tsv")
+
+_CODE = re.compile(r"0\d|\+|\d{16}")  # a berth 007, a telephone or a card is no number
+_DECIMAL_COMMA = re.compile(r"-?(?:\d{1,3}(?:\.\d{3})+|\d+)(?:,\d+)?")
+_SHORT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b.*")
+
+
+def rows_of(file: Parcel, is_json: bool, key: str | None) -> Items:
+    try:
+        text = decode(file.response(0).body)
+        numbered = list(_json_rows(text) if is_json else _table_rows(text))
+        reader = RowReader(
+            list({name: None for _, row in numbered if isinstance(row, dict) for name in row}), key
+        )
+        if not numbered:
+            raise UnreadableError("it has no rows")
+    except UnreadableError as error:
+        yield Refused(file.url, Decision(Outcome.UNREADABLE, str(error)))
+        return
+    lines: dict[str, int] = {}
+    for line, row in numbered:
+        try:
+            if not isinstance(row, dict):
+                raise ValueError(row)
+            # With no key, a row is known by what it says, so that sorting the file changes nothing.
+            name = (
+                as_text(row.get(reader.key))
+                if reader.key
+                else f"{fingerprint(list(map(as_text, row.values()))):x}"
+            )
+            if not name or (lines.setdefault(name, line) != line and reader.key):
+                raise ValueError(
+                    f"{reader.key} {name!r} is on line {lines[name]} too"
+                    if name
+                    else f"{reader.key} is empty"
+                )
+            yield reader.parcel(f"{file.url}#{name}", row)
+        except ValueError as error:
+            # Under the file's own address, so that no row is dropped as missing.
+            yield Refused(file.url, Decision(Outcome.UNREADABLE, f"line {line}: {error}"))
+
+
+def _json_rows(text: str) -> Iterator[tuple[int, Row | str]]:
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if line.strip():
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                row = f"it is not JSON: {getattr(error, 'msg', 'too deeply nested')}"
+            else:
+                row = row if isinstance(row, dict) else "it is not a JSON object"
+            yield number, row
+
+
+def _table_rows(text: str) -> Iterator[tuple[int, Row | str]]:
+    rows, separator = read_table(text)
+    filled = [sum(map(bool, cells)) for _, cells in rows]
+    # A title above the header fills fewer cells than most rows do.
+    usual = max(Counter(filled).items(), key=lambda each: each[::-1], default=(0, 0))[0]
+    start = next(
+        (at for at, count in enumerate(filled) if count >= usual and (count > 1 or max(filled) == 1)), 0
+    )
+    if not rows:
+        return
+    header, body = (
+        rows[start][1],
+        [(line, cells) for line, cells in rows[start + 1 :] if cells != rows[start][1]],
+    )
+    names = [name or f"column {at}" for at, name in enumerate(header, 1)]
+    if twice := [name for name, count in Counter(map(str.lower, names)).items() if count > 1]:
+        raise UnreadableError(f"two columns are named {twice[0]!r}")
+    readers = [
+        _reader([cells[at] for _, cells in body if cells[at:] and cells[at]], separator)
+        for at in range(len(names))
+    ]
+    for line, cells in body:
+        if any(cells[len(names) :]):
+            yield (
+                line,
+                f"it has {len(cells)} cells under a header of {len(names)}; put quotes around text with {separator!r}",
+            )
+        else:
+            yield (
+                line,
+                {name: read(cell) for name, read, cell in zip(names, readers, cells, strict=False) if cell},
+            )
+
+
+def _reader(column: list[str], separator: str) -> Callable[[str], Any]:
+    """A column has a type only if all of its cells do."""
+    if not any(map(_CODE.match, column)):
+        if (
+            separator == ";"
+            and all(map(_DECIMAL_COMMA.fullmatch, column))
+            and any("," in cell for cell in column)
+        ):
+            return lambda cell: float(cell.replace(".", "").replace(",", "."))
+        if all(find_number(cell, whole=True) is not None for cell in column):
+            return find_number
+    # One date such as 25/03/2024 shows how the column's others are to be read.
+    short = [(int(found[1]), int(found[2])) for cell in column if (found := _SHORT_DATE.fullmatch(cell))]
+    day_first, month_first = (any(pair[at] > 12 for pair in short) for at in (0, 1))
+    if day_first != month_first:
+        return lambda cell: _short_date(cell, day_first)
+    return str
+
+
+def _short_date(cell: str, day_first: bool) -> date | str:
+    with suppress(ValueError):
+        if found := _SHORT_DATE.fullmatch(cell):
+            first, second, year = map(int, found.groups())
+            return date(year, second, first) if day_first else date(year, first, second)
+    return cell

@@ -1,0 +1,140 @@
+"""Turning rows into documents: which column gives what, and with what type."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from longline.errors import UnreadableError
+from longline.extract import record
+from longline.extract.assembly import clean
+from longline.extract.rules import MAX_FIELD_LENGTH
+from longline.jobs.add.parcels import Parcel
+from longline.model import RESERVED_FIELDS, FieldKind, FieldValue
+from longline.settings.sources import ColumnField, Columns
+from longline.text.dates import find_date
+from longline.text.fold import fold
+from longline.text.values import find_number
+from longline.urls import resolve
+
+Row = Mapping[str, Any]
+
+_USUAL_NAMES = {
+    "key": "_id id key 编号",
+    "title": "title headline subject name 标题 题名 名称",
+    "text": "text body content contents description 正文 内容 摘要",
+    "author": "author 作者",
+    "source": "source 来源",
+    "date": "date published pubdate 日期 发布日期 发布时间",
+    "link": "url link 链接 网址",
+}
+_DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*")
+
+
+class RowReader:
+    def __init__(
+        self,
+        names: Sequence[str],
+        key: str | None = None,
+        columns: Columns | None = None,
+        fields: Mapping[str, ColumnField] | None = None,
+        unlisted: Sequence[str] = (),
+    ) -> None:
+        """With no `fields`, every column that gives no other part and is not `unlisted` is a field."""
+        self._names = {fold(name).strip(): name for name in names}
+        columns = columns or Columns()
+        texts, chosen = columns.text, columns.model_dump(exclude={"text"}) | {"key": key}
+        self._text = [self.column(name) for name in texts] or list(filter(None, [self._usual("text")]))
+        self._parts = {
+            part: self.column(name) if name else self._usual(part) for part, name in chosen.items()
+        }
+        self.key = self._parts["key"]
+        used = {*self._text, *self._parts.values(), *map(self.column, unlisted)}
+        self._fields: dict[str, tuple[str, FieldKind | None]]
+        if fields is None:
+            self._fields = {
+                _field_name(name): (name, None) for name in names if name not in used and _field_name(name)
+            }
+        else:
+            self._fields = {
+                name: (self.column(each.column or name), each.type) for name, each in fields.items()
+            }
+
+    def column(self, name: str) -> str:
+        if (found := self._names.get(fold(name).strip())) is None:
+            raise UnreadableError(
+                f"it has no column {name!r}; its columns are {', '.join(self._names.values())}"
+            )
+        return found
+
+    def _usual(self, part: str) -> str | None:
+        return next((self._names[name] for name in _USUAL_NAMES[part].split() if name in self._names), None)
+
+    def parcel(self, url: str, row: Row, stamp: int | None = None) -> Parcel:
+        """Raises ValueError, with the cause, for a value that is not of its type."""
+        parts = {part: as_text(row.get(column)) if column else "" for part, column in self._parts.items()}
+        typed = {name: _typed(row.get(column), kind, column) for name, (column, kind) in self._fields.items()}
+        fields = {name: value for name, value in typed.items() if value is not None}
+        text = "\n\n".join(filter(None, (as_text(row.get(column)) for column in self._text)))
+        written = record.write_record(
+            title=" ".join(
+                (parts["title"] or parts["key"] or next(filter(None, map(as_text, row.values())), "")).split()
+            )[:300],
+            text=text
+            or "\t".join(filter(None, (as_text(row.get(column)) for column, _ in self._fields.values()))),
+            author=parts["author"] or None,
+            source=parts["source"] or None,
+            date=_typed(row.get(column := self._parts["date"] or ""), "date", column),
+            link=resolve(parts["link"], parts["link"]) if parts["link"] else None,
+            fields=fields,
+        )
+        return Parcel(url, written, (("Content-Type", record.CONTENT_TYPE),), stamp=stamp)
+
+
+def as_text(value: Any) -> str:
+    if value is None or isinstance(value, bytes | memoryview):
+        return ""
+    if isinstance(value, list) and not any(isinstance(each, dict | list) for each in value):
+        return ", ".join(map(as_text, value))
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    return clean(f"{value:.15g}" if isinstance(value, float) else str(value))
+
+
+def _field_name(column: str) -> str:
+    name = re.sub(r"\W+", "_", fold(column)).strip("_")[:64]
+    return f"{name}_" if name in RESERVED_FIELDS else name
+
+
+def _typed(value: Any, kind: FieldKind | None, column: str) -> FieldValue | None:
+    if not (text := as_text(value)):
+        return None
+    is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    if kind is None:
+        kind = "number" if is_number else "date" if isinstance(value, date) or _is_date(text) else "text"
+    if kind == "number":
+        number = float(value) if is_number else find_number(text)
+        if number is None:
+            raise ValueError(f"{column} is {text[:40]!r}, which is no number")
+        return number if math.isfinite(number) else None
+    if kind == "date":
+        return _day(value, text, column)
+    return " ".join(text.split())[:MAX_FIELD_LENGTH]
+
+
+def _is_date(text: str) -> bool:
+    """With at most a time of day after it. Eight bare digits are more likely a code."""
+    found = None if text.isdigit() or len(text) > 40 else find_date(text)
+    return found is not None and found[1] == 0 and not re.search(r"[^\d\s:.+TZ-]", text[found[2] :])
+
+
+def _day(value: Any, text: str, column: str) -> str:
+    if isinstance(value, date):
+        return (value.date() if isinstance(value, datetime) else value).isoformat()
+    if found := find_date(text):
+        return found[0].isoformat()
+    cause = "could be read in two ways" if _DAY_OR_MONTH_FIRST.fullmatch(text) else "is no date"
+    raise ValueError(f"{column} is {text[:40]!r}, which {cause}; write it as YYYY-MM-DD")

@@ -1,0 +1,38 @@
+"""A process that writes a 7z or RAR archive to standard output as a tar stream."""
+
+import faulthandler
+import os
+import sys
+import tarfile
+
+STALL_SECONDS = 3600
+
+
+def convert(path: str) -> None:
+    try:
+        import libarchive
+    except (
+        ImportError,
+        OSError,
+        AttributeError,
+        TypeError,
+    ):  # how its loader says that the library is absent
+        sys.exit("7z and RAR need the libarchive library, which is not installed")
+    output = sys.stdout.buffer
+    try:
+        with libarchive.file_reader(path) as archive:
+            for entry in (entry for entry in archive if entry.isfile):
+                header = tarfile.TarInfo(os.fsdecode(entry.pathname).replace("\\", "/"))
+                header.size = entry.size
+                output.write(header.tobuf(encoding="utf-8"))
+                output.writelines(entry.get_blocks())
+                output.write(bytes(-entry.size % tarfile.BLOCKSIZE))
+    except libarchive.ArchiveError as error:
+        is_locked = "ncrypt" in str(error.msg)
+        sys.exit("it is encrypted" if is_locked else f"it is a damaged archive: {error.msg}")
+    output.write(bytes(2 * tarfile.BLOCKSIZE))
+
+
+if __name__ == "__main__":
+    faulthandler.dump_traceback_later(STALL_SECONDS, exit=True)
+    convert(sys.argv[1])

@@ -1,0 +1,1 @@
+"""A topic's kept documents, for other programs."""

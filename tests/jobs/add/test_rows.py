@@ -1,0 +1,69 @@
+import pytest
+
+from tests.support import files
+
+CLEAN = "id,title,date,tons,berth\n1,远帆7抵港,2024-03-05,1200.5,007\n2,Dawn sails,2024-03-25,800,012\n"
+EXPECTED = [
+    ("1", "远帆7抵港", "2024-03-05", {"tons": 1200.5, "berth": "007"}),
+    ("2", "Dawn sails", "2024-03-25", {"tons": 800, "berth": "012"}),
+]
+
+
+@pytest.fixture
+def add(harbour, tmp_path):
+    return lambda data, name="calls.csv": harbour.add(
+        "ports", files.write_all(tmp_path, {name: data}) / name, rows=True
+    )
+
+
+def stored(harbour):
+    return sorted(
+        (row["url"].partition("#")[2], row["title"], row["date"], row["fields"])
+        for row in harbour.documents("ports")
+    )
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n").encode("gbk"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        "sep=;\n" + CLEAN.replace(",", ";").replace("1200.5", "1.200,5"),
+        "Calls in March,,,,\n\n"
+        + CLEAN.replace("id,title,date,tons", "ID, Title,DATE,Tons").replace("\n2", "\n,,,,\n2"),
+        CLEAN.replace("2024-03-05", "05/03/2024")
+        .replace("2024-03-25", "25/03/2024")
+        .replace("1200.5", '"1,200.5"'),
+        CLEAN.replace("2024-03-05", "2024年3月5日"),
+    ],
+    ids=["clean", "gbk", "utf-16", "semicolons", "title row", "day first", "Chinese date"],
+)
+def test_a_table_as_people_save_it_gives_the_same_rows(harbour, add, saved):
+    assert not add(saved).failures
+    assert stored(harbour) == EXPECTED
+
+
+def test_an_ambiguous_date_is_named_not_guessed(harbour, add):
+    [(_, cause)] = add(CLEAN.replace("2024-03-05", "01/02/2024")).failures
+    assert "line 2" in cause and "two ways" in cause and stored(harbour) == EXPECTED[1:]
+
+
+def test_json_lines_follow_their_file_and_a_bad_line_drops_nothing(harbour, add):
+    lines = [
+        '{"_id": "a", "title": "Fog", "text": "Closed.", "tons": 3}',
+        '{"_id": "b", "title": "Gale", "text": "Open."}',
+    ]
+    add("\n".join(lines), "n.jsonl")
+    assert "line 2: it is not JSON" in add(f"{lines[0]}\n{{broken", "n.jsonl").failures[0][1]
+    assert len(stored(harbour)) == 2
+    assert add(lines[0], "n.jsonl").dropped == 1
+    assert stored(harbour) == [("a", "Fog", None, {"tons": 3})]
+
+
+def test_without_rows_a_table_is_one_document(harbour, add, tmp_path):
+    add(CLEAN)
+    harbour.add("ports", tmp_path / "calls.csv")
+    assert [(key, title) for key, title, *_ in stored(harbour)] == [("", "calls")]
+    add(CLEAN)
+    assert stored(harbour) == EXPECTED
