@@ -6,6 +6,7 @@ The topic is crawled from benchmarks.news_web. With --home it is kept, and a lat
 """
 
 import argparse
+import gc
 import random
 import time
 from collections import Counter
@@ -79,7 +80,9 @@ def main():
             fill(engine, options.data, options.pages)
         print(f"{engine.search(TOPIC).total:,} documents")
         everything = []
-        for kind, queries in make_queries(options.data).items():
+        kinds = make_queries(options.data)
+        gc.freeze()  # as `longline serve` does
+        for kind, queries in kinds.items():
             times = []
             for query in queries:
                 started = time.perf_counter()

@@ -13,7 +13,7 @@ from longline.extract.properties import OLE, properties_of
 
 def read_workbook(data: bytes, kind: str) -> Contents:
     try:
-        with CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False) as book:
+        with CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False) as book:  # type: ignore[call-arg]
             sheets = [
                 (name, table_text(book.get_sheet_by_name(name).to_python())) for name in book.sheet_names
             ]

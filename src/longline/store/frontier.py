@@ -159,7 +159,7 @@ class Frontier(Tables):
     def next_up(self, host: str, limit: int, taken: Collection[int], now: float) -> list[PageRow]:
         """The host's best pages that are due, apart from those `taken` already."""
         values = {"topic": self._topic, "host": host, "now": now, "limit": limit + len(taken)}
-        rows = self._connection.execute(_NEXT_UP, values)
+        rows = self._connection.execute(_NEXT_UP, values).all()
         return [PageRow._make(row) for row in rows if row[0] not in taken][:limit]
 
     def review_queue(self, host: str) -> bool:

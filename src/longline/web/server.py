@@ -1,5 +1,6 @@
 """Listening: the socket, the addresses to tell people, and the HTTP server."""
 
+import gc
 import os
 import socket
 from ipaddress import ip_address
@@ -49,6 +50,7 @@ class Server:
         return f"{self.url}/sign-in?token={self._owner.new_token()}"
 
     def run(self) -> None:
+        gc.freeze()  # or a search now and then waits 70 ms while every loaded module is scanned for garbage
         self._server.run([self._socket])
 
     def stop(self) -> None:

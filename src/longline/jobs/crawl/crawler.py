@@ -90,7 +90,8 @@ class Crawler:
         self._turn_wanted.clear()
         batch, self._batch = self._batch, []
         lookahead = int(min(self._fetched * LOOKAHEAD_SHARE, MAX_LOOKAHEAD))
-        standings = {host: lane.standing(lookahead) for host, lane in self._lanes.items()}
+        share = min(lookahead, 2 * lookahead // max(1, len(self._lanes)) + 2)  # more would be read in vain
+        standings = {host: lane.standing(share) for host, lane in self._lanes.items()}
         appetite = Appetite(lookahead, list(self.outages.reasons), self._overseer.is_budget_short())
         for lane in self._lanes.values():
             lane.finished = 0
