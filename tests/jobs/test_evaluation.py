@@ -43,6 +43,7 @@ def test_it_agrees_with_trec_eval(harbour, serve, tmp_path):
         "query-id\tcorpus-id\tscore\n1\t船期 表\t2\n",
         'Judgments, March\r\n\r\nQuery;Document;Grade\r\n;;\r\n"1";"船期 表";2,0\r\n',
         "1,0,船期 表,2",
+        "note,score,doc id,qid\nchecked,2,船期 表,1",
     ],
 )
 def test_judgments_as_people_save_them(tmp_path, text):

@@ -13,10 +13,9 @@ from longline.extract.properties import OLE, properties_of
 
 def read_workbook(data: bytes, kind: str) -> Contents:
     try:
-        with CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False) as book:  # type: ignore[call-arg]
-            sheets = [
-                (name, table_text(book.get_sheet_by_name(name).to_python())) for name in book.sheet_names
-            ]
+        with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
+            opened = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+            sheets = [(sheet.name, table_text(sheet.to_python())) for sheet in opened]
     except PasswordError:
         raise UnreadableError("it is encrypted") from None
     except CalamineError as error:

@@ -4,7 +4,7 @@ import re
 
 from longline.text.fold import fold
 
-_NUMBER = re.compile(r"([-−+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?) ?([万亿]?)")
+_NUMBER = re.compile(r"([-−+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]\d\d)?) ?([万亿]?)")
 _SCALES = {"": 1, "万": 1e4, "亿": 1e8}
 
 

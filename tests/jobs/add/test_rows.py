@@ -44,6 +44,11 @@ def test_a_table_as_people_save_it_gives_the_same_rows(harbour, add, saved):
     assert stored(harbour) == EXPECTED
 
 
+def test_a_missing_number_leaves_its_column_numeric(harbour, add):
+    add(CLEAN.replace("1200.5", "#DIV/0!").replace("800", "8.0E+02"))
+    assert harbour.found("tons:>=800") == harbour.found("sails") != []
+
+
 def test_an_ambiguous_date_is_named_not_guessed(harbour, add):
     [(_, cause)] = add(CLEAN.replace("2024-03-05", "01/02/2024")).failures
     assert "line 2" in cause and "two ways" in cause and stored(harbour) == EXPECTED[1:]

@@ -12,7 +12,7 @@ from longline.decoding import decode
 from longline.errors import UnreadableError
 from longline.extract.tables import read_table
 from longline.jobs.add.parcels import Items, Parcel, Refused
-from longline.jobs.add.rows import Row, RowReader, as_text
+from longline.jobs.add.rows import Row, RowReader, as_text, is_blank
 from longline.model import Decision, Outcome
 from longline.text.values import find_number
 from longline.urls import fingerprint
@@ -21,14 +21,14 @@ JSON_SUFFIXES = ("jsonl", "ndjson")
 TABLE_SUFFIXES = ("csv", "tsv")
 
 _CODE = re.compile(r"0\d|\+|\d{16}")  # a berth 007, a telephone or a card is no number
-_DECIMAL_COMMA = re.compile(r"-?(?:\d{1,3}(?:\.\d{3})+|\d+)(?:,\d+)?")
+_DECIMAL_COMMA = re.compile(r"-?(?:\d{1,3}(?:[.\s]\d{3})+|\d+)(?:,\d+)?")
 _SHORT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b.*")
 
 
 def rows_of(file: Parcel, is_json: bool, key: str | None) -> Items:
     try:
         text = decode(file.response(0).body)
-        numbered = list(_json_rows(text) if is_json else _table_rows(text))
+        numbered, separator = (list(_json_rows(text)), ",") if is_json else _table_rows(text)
         reader = RowReader(
             list({name: None for _, row in numbered if isinstance(row, dict) for name in row}), key
         )
@@ -37,6 +37,12 @@ def rows_of(file: Parcel, is_json: bool, key: str | None) -> Items:
     except UnreadableError as error:
         yield Refused(file.url, Decision(Outcome.UNREADABLE, str(error)))
         return
+    readers = {}
+    for column in reader.typed_columns:
+        values = (row.get(column) for _, row in numbered if isinstance(row, dict))
+        readers[column] = _reader(
+            [value for value in values if isinstance(value, str) and not is_blank(value)], separator
+        )
     lines: dict[str, int] = {}
     for line, row in numbered:
         try:
@@ -54,7 +60,12 @@ def rows_of(file: Parcel, is_json: bool, key: str | None) -> Items:
                     if name
                     else f"{reader.key} is empty"
                 )
-            yield reader.parcel(f"{file.url}#{name}", row)
+            typed = {
+                c: read(cell)
+                for c, read in readers.items()
+                if isinstance(cell := row.get(c), str) and not is_blank(cell)
+            }
+            yield reader.parcel(f"{file.url}#{name}", {**row, **typed})
         except ValueError as error:
             # Under the file's own address, so that no row is dropped as missing.
             yield Refused(file.url, Decision(Outcome.UNREADABLE, f"line {line}: {error}"))
@@ -72,7 +83,7 @@ def _json_rows(text: str) -> Iterator[tuple[int, Row | str]]:
             yield number, row
 
 
-def _table_rows(text: str) -> Iterator[tuple[int, Row | str]]:
+def _table_rows(text: str) -> tuple[list[tuple[int, Row | str]], str]:
     rows, separator = read_table(text)
     filled = [sum(map(bool, cells)) for _, cells in rows]
     # A title above the header fills fewer cells than most rows do.
@@ -81,7 +92,7 @@ def _table_rows(text: str) -> Iterator[tuple[int, Row | str]]:
         (at for at, count in enumerate(filled) if count >= usual and (count > 1 or max(filled) == 1)), 0
     )
     if not rows:
-        return
+        return [], separator
     header, body = (
         rows[start][1],
         [(line, cells) for line, cells in rows[start + 1 :] if cells != rows[start][1]],
@@ -89,21 +100,12 @@ def _table_rows(text: str) -> Iterator[tuple[int, Row | str]]:
     names = [name or f"column {at}" for at, name in enumerate(header, 1)]
     if twice := [name for name, count in Counter(map(str.lower, names)).items() if count > 1]:
         raise UnreadableError(f"two columns are named {twice[0]!r}")
-    readers = [
-        _reader([cells[at] for _, cells in body if cells[at:] and cells[at]], separator)
-        for at in range(len(names))
+    too_wide = f"it has more cells than the header; put quotes around text with {separator!r}"
+    numbered: list[tuple[int, Row | str]] = [
+        (line, too_wide if any(cells[len(names) :]) else dict(zip(names, cells, strict=False)))
+        for line, cells in body
     ]
-    for line, cells in body:
-        if any(cells[len(names) :]):
-            yield (
-                line,
-                f"it has {len(cells)} cells under a header of {len(names)}; put quotes around text with {separator!r}",
-            )
-        else:
-            yield (
-                line,
-                {name: read(cell) for name, read, cell in zip(names, readers, cells, strict=False) if cell},
-            )
+    return numbered, separator
 
 
 def _reader(column: list[str], separator: str) -> Callable[[str], Any]:
@@ -114,7 +116,7 @@ def _reader(column: list[str], separator: str) -> Callable[[str], Any]:
             and all(map(_DECIMAL_COMMA.fullmatch, column))
             and any("," in cell for cell in column)
         ):
-            return lambda cell: float(cell.replace(".", "").replace(",", "."))
+            return lambda cell: float(re.sub(r"[.\s]", "", cell).replace(",", "."))
         if all(find_number(cell, whole=True) is not None for cell in column):
             return find_number
     # One date such as 25/03/2024 shows how the column's others are to be read.

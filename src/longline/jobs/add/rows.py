@@ -31,6 +31,7 @@ _USUAL_NAMES = {
     "date": "date published pubdate 日期 发布日期 发布时间",
     "link": "url link 链接 网址",
 }
+_BLANK = re.compile(r"|[-—/]+|n/a|nan|-?inf|null|none|#[\w/]+[!?]|#n/a|无|待定", re.IGNORECASE)
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*")
 
 
@@ -62,6 +63,11 @@ class RowReader:
             self._fields = {
                 name: (self.column(each.column or name), each.type) for name, each in fields.items()
             }
+
+    @property
+    def typed_columns(self) -> list[str]:
+        """The others are text, whatever they look like."""
+        return [column for column, _ in self._fields.values()] + list(filter(None, [self._parts["date"]]))
 
     def column(self, name: str) -> str:
         if (found := self._names.get(fold(name).strip())) is None:
@@ -104,13 +110,18 @@ def as_text(value: Any) -> str:
     return clean(f"{value:.15g}" if isinstance(value, float) else str(value))
 
 
+def is_blank(text: str) -> bool:
+    """Empty, or one of the ways in which tables say that a value is missing."""
+    return _BLANK.fullmatch(text) is not None
+
+
 def _field_name(column: str) -> str:
     name = re.sub(r"\W+", "_", fold(column)).strip("_")[:64]
     return f"{name}_" if name in RESERVED_FIELDS else name
 
 
 def _typed(value: Any, kind: FieldKind | None, column: str) -> FieldValue | None:
-    if not (text := as_text(value)):
+    if is_blank(text := as_text(value)):
         return None
     is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
     if kind is None:
