@@ -51,7 +51,9 @@ def write_files(folder, data, count):
         else:
             suffix, make = list(MAKERS.items())[number % len(MAKERS)]
             markup = re.sub("[\0-\x1f]", "", article(sentences, number))
-            path.with_suffix(f".{suffix}").write_bytes(make(re.sub("<[^>]*>", " ", markup), markup))
+            path.with_suffix(f".{suffix}").write_bytes(
+                make(re.sub("<[^>]*>|&[^;]{0,6};?", " ", markup), markup)
+            )
 
 
 def watch(command):

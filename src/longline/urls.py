@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from ada_url import join_url, normalize_url
 
-from longline.decoding import decode
+from longline.decoding import decode_words
 from longline.model import is_web_page
 
 MAX_URL_LENGTH = 4096
@@ -68,7 +68,7 @@ def file_url(path: Path) -> str:
     """Not escaped, so that it ends with the file's name. A name in another charset than the system's is mended."""
     written = path.as_posix()
     if _UNDECODED.search(written):
-        written = "/".join(decode(os.fsencode(part)) for part in written.split("/"))
+        written = "/".join(decode_words(os.fsencode(part)) for part in written.split("/"))
     return f"file://{'' if written.startswith('/') else '/'}{written}"
 
 

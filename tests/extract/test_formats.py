@@ -90,6 +90,18 @@ def test_whatever_an_xls_file_really_is(name, data):
     assert (document.title, document.text) == ("船期表", f"{TEXT}\t12")
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("貨櫃碼頭轉運量創下單月新高，港口業者表示泊位使用率已接近九成。", "big5"),
+        ("The port’s “new” terminal – opens", "cp1252"),
+        (TEXT, "gbk"),
+    ],
+)
+def test_text_files_in_other_charsets(text, encoding):
+    assert read("a.txt", text.encode(encoding)).text == text
+
+
 def test_a_sheet_that_understates_its_size_gives_all_its_rows():
     with zipfile.ZipFile(BytesIO(files.workbook(One=[["first"], ["second", 2.5, files.DAY]]))) as book:
         parts = {

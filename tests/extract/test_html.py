@@ -210,3 +210,20 @@ def test_a_refresh_forwards_only_from_an_empty_shell():
 def test_the_bytes_say_what_is_html():
     assert is_html(response("<!DOCTYPE html><p>x", "application/pdf"))
     assert not is_html(response('{"a": 1}', "application/json"))
+
+
+FOOTER = """<div><div>地址：蓝屿市滨海路1号 电话：0000-1234567 邮编：000000 传真：0000-7654321</div>
+版权所有：蓝屿港口集团有限公司 蓝ICP备000号</div>"""
+
+
+@pytest.mark.parametrize("beside", ["", f"<div>{HEADLINES}</div>"], ids=["alone", "beside headlines"])
+def test_furniture_that_no_markup_names_is_told_by_its_wording(beside):
+    document = read(
+        f"""<title>复航通知-蓝屿港口集团</title>{MENU}<table><tr><td>{beside}<td>
+        <div>当前位置：首页 > 通知公告 > 正文</div><div><div>复航通知</div>
+        <div>发布时间：2023-03-05 来源：调度室 浏览次数：315</div><div>【字体：大 中 小】【打印】</div>
+        <p>风力减弱，明日6时起恢复作业。</p></div><div>上一篇：关于临时封航的通知</div></table>{FOOTER}"""
+    )
+    assert (document.title, document.date, document.source) == ("复航通知", "2023-03-05", "调度室")
+    assert document.text.removeprefix("复航通知\n\n") == "风力减弱，明日6时起恢复作业。"
+    assert not any(noise in document.rest for noise in ("版权", "位置", "上一篇", "字体"))

@@ -39,6 +39,12 @@ def test_a_spelled_out_day_is_a_figure():
     )
 
 
+def test_long_notices_from_one_template_are_not_copies():
+    assert not are_copies(
+        outline(text=f"北港区今日封航。{ARTICLE}"), outline(text=f"南港区今日复航。{ARTICLE}")
+    )
+
+
 def test_a_lightly_edited_article_is_folded_until_asked_for(harbour, serve):
     pages = {
         "/a": page("Quay", ARTICLE),

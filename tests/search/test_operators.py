@@ -44,7 +44,10 @@ PAGES = {
         "集装箱吞吐量", "码头业务增长。", "2024-03-05", author="王海", source="A Daily"
     ),
     "/news/2024/cold": article(
-        "Cold chain", "A refrigerated container is a hazard in the 码头.", "2024-12-31", source="Z Wire"
+        "Cold chain",
+        "A refrigerated container at -18℃ is a hazard in the 码头.",
+        "2024-12-31",
+        source="Z Wire",
     ),
     "/news/fresh": article("码头封航", "班轮推迟，10:30复航。", TODAY - timedelta(days=3)),
     "/ships/a": ship("远帆7", "12,000", "2025年1月9日", "2023-06-01"),
@@ -100,6 +103,10 @@ def names(library, query, **options):
         ("eta:2025-01", "a"),
         ("船舶 -eta:2025..", "c"),
         ("10:30", "fresh"),
+        ("title:(码头 OR cold)", "cold fresh"),
+        ("码头 -(hazard OR 封航)", "box"),
+        ("码头 -18℃", "cold"),
+        ("12000 靠泊", "a"),
         ("码头：封航", "fresh"),
         ("货柜", "box"),
         ("reefers", "cold"),

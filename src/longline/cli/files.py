@@ -11,6 +11,8 @@ from longline.cli.output import counted, err, out, plain, table
 if TYPE_CHECKING:
     from longline.jobs.add.intake import AddSummary
 
+REMARKS_SHOWN = 20
+
 
 def add(
     context: typer.Context,
@@ -56,6 +58,10 @@ def sync(context: typer.Context, topic: TopicArgument, home: HomeOption = None) 
 def _conclude(summary: "AddSummary") -> NoReturn:
     from longline.cli.watching import INTERRUPTED
 
+    for url, remark in summary.remarks[:REMARKS_SHOWN]:
+        err.print(plain("left out:", "bold yellow"), plain(f"{_shown(url)}: {remark}"))
+    if summary.remarks[REMARKS_SHOWN:]:
+        err.print(f"… and {len(summary.remarks) - REMARKS_SHOWN:,} more values were left out.")
     for url, cause in summary.failures:
         err.print(plain("failed:", "bold red"), plain(f"{_shown(url)}: {cause}"))
     counts = {

@@ -131,6 +131,8 @@ def _read_text(response: Response, label: str) -> Contents:
             if response.is_from_web
             else "its format is unknown"
         )
+    if suffix == "json":
+        return plain.read_json(text)
     if is_table:
         return plain.read_delimited(text, "xls" if suffix in ("xls", "et") else "csv")
     return (

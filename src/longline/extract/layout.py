@@ -24,6 +24,8 @@ _BOXES = (
     )
 )
 
+_NOTED = _BOXES | _EMPHASIS | {"a", "area", "br", "img"}  # any other element only holds text
+
 
 class Role(IntEnum):
     """What a box's markup says it is for."""
@@ -132,15 +134,17 @@ def _role_of_name(name: str) -> Role:
 
 def _role(node: LexborNode, tag: str) -> tuple[Role, bool]:
     """An element's role, and whether it is a guess."""
-    role = _ROLE_OF_TAG.get(tag, Role.PLAIN)
     attributes = node.attributes
-    if not attributes or (role := _ROLE_OF_ARIA.get(attributes.get("role") or "", role)):
+    if not attributes:
+        return _ROLE_OF_TAG.get(tag, Role.PLAIN), False
+    if role := _ROLE_OF_ARIA.get(attributes.get("role") or "") or _ROLE_OF_TAG.get(tag):
         return role, False
-    if "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or ""):
+    if "hidden" in attributes or ("style" in attributes and _HIDING_STYLE.search(attributes["style"] or "")):
         return Role.ASIDE, True
     # Generators make a section's id from its heading, which may well be "Comments" or "File menu".
-    identity = "" if tag == "section" or tag in _HEADINGS else attributes.get("id") or ""
-    return _role_of_name(f"{attributes.get('class') or ''} {identity}"), True
+    identity = attributes.get("id") if tag != "section" and tag not in _HEADINGS else None
+    by_class = _role_of_name(attributes.get("class") or "")
+    return max(by_class, _role_of_name(identity)) if identity else by_class, True
 
 
 class _Walk:
@@ -162,15 +166,17 @@ class _Walk:
         while True:
             if node is None:
                 node, tag, first_piece = ancestors.pop()
-                self._leave(tag, first_piece)
+                if tag in _NOTED:
+                    self._leave(tag, first_piece)
                 if not ancestors:
                     self._end_block()
                     return self._layout
                 node = node.next
             elif (tag := node.tag or "") == "-text":
-                self._add_text(node.text_content or "")
+                if self._pieces or not node.is_empty_text_node:
+                    self._add_text(node.text_content or "")
                 node = node.next
-            elif tag in _UNSEEN or not self._enter(node, tag):
+            elif tag in _UNSEEN or (tag in _NOTED and not self._enter(node, tag)):
                 if not ancestors:
                     return self._layout
                 node = node.next
@@ -179,8 +185,6 @@ class _Walk:
                 node = node.first_child
 
     def _add_text(self, text: str) -> None:
-        if not self._pieces and text.isspace():
-            return
         if not self._preformatted and ("\n" in text or "\t" in text):
             text = text.replace("\n", " ").replace("\t", " ")
         self._pieces.append(text)
@@ -191,7 +195,7 @@ class _Walk:
     def _enter(self, node: LexborNode, tag: str) -> bool:
         """Open an element; False if nothing inside it is to be read."""
         if tag in _BOXES:
-            if tag not in _CELLS:
+            if self._pieces and tag not in _CELLS:
                 self._end_block()
             box = Box(tag, *_role(node, tag), self._open[-1], len(self._layout.blocks))
             self._open.append(box)
@@ -219,9 +223,13 @@ class _Walk:
             box = self._open[-1]
             if tag in _CELLS and box.start == len(self._layout.blocks):
                 self._pieces.append("\t")  # a plain cell: its row is one block, and it holds none
-            else:
+            elif self._pieces:
                 self._end_block()
-            self._open.pop().end = len(self._layout.blocks)
+            else:
+                self._links = 0
+            self._open.pop().end = end = len(self._layout.blocks)
+            if box.start == end and self._layout.boxes[-1] is box:
+                self._layout.boxes.pop()  # most boxes hold no text
             self._preformatted -= tag == "pre"
         elif tag == "a" or tag == "area":
             self._link = None
@@ -229,9 +237,6 @@ class _Walk:
             self._emphasis.append(emphasised)
 
     def _end_block(self) -> None:
-        if not self._pieces:
-            self._links = 0
-            return
         text = "".join(self._pieces)
         if not self._preformatted:
             text = _tidy(text)

@@ -30,7 +30,7 @@ def find_links(
     declared_base = tree.css_first("base[href]")
     base = (declared_base and resolve(url, declared_base.attributes["href"] or "", encoding)) or url
     resolved: dict[str, str | None] = {}
-    links: dict[str, Link] = {}
+    words: dict[str, Link] = {}
     days: dict[str, int] = {}
     for link in _as_written(tree, layout, roles):
         if link.url not in resolved:
@@ -39,16 +39,14 @@ def find_links(
         if target is None or target == url:
             continue
         # Of several links to one page, the first with words of its own outside a menu says most.
-        known = links.get(target)
+        known = words.get(target)
         if known is None or (link.anchor and (not known.anchor or known.in_menu > link.in_menu)):
-            links[target] = Link(target, *link[1:])
+            words[target] = link
         if link.day and link.day <= latest.toordinal():
             days[target] = link.day
-        if len(links) == MAX_LINKS:
+        if len(words) == MAX_LINKS:
             break
-    return [
-        link if link.day == days.get(url) else link._replace(day=days.get(url)) for url, link in links.items()
-    ]
+    return [Link(to, link.anchor, link.context, link.in_menu, days.get(to)) for to, link in words.items()]
 
 
 def refresh_target(content: str, url: str, encoding: str) -> str | None:
@@ -60,7 +58,12 @@ def refresh_target(content: str, url: str, encoding: str) -> str | None:
 def _as_written(tree: LexborHTMLParser, layout: Layout, roles: list[Role]) -> Iterator[Link]:
     block, offset = -1, 0
     headings = _headings_above(layout.blocks)
+    dated = [
+        len(each.text) <= MAX_ROW_LENGTH and _YEAR.search(each.text) is not None for each in layout.blocks
+    ]
     for anchor in layout.anchors:
+        if anchor.href.startswith(("#", "javascript:")):
+            continue
         words = " ".join(anchor.text.split())[:MAX_ANCHOR_LENGTH]
         context, in_menu = "", False
         if anchor.block < len(layout.blocks):
@@ -71,12 +74,13 @@ def _as_written(tree: LexborHTMLParser, layout: Layout, roles: list[Role]) -> It
             elif words and (at := text.find(words, offset, offset + 5000)) >= 0:
                 offset = at + len(words)
                 context = f"{text[max(0, at - CONTEXT_REACH) : at]}\t{text[offset : offset + CONTEXT_REACH]}"
+        is_near_date = any(dated[max(0, anchor.block - MAX_ROW_BLOCKS) : anchor.block + MAX_ROW_BLOCKS])
         yield Link(
             anchor.href.partition("#")[0],
             words,
             context.strip(),
             in_menu,
-            None if in_menu else _listed_day(anchor, layout.blocks),
+            _listed_day(anchor, layout.blocks) if is_near_date and not in_menu else None,
         )
     for frame in tree.css("frame[src], iframe[src]"):
         yield Link(frame.attributes["src"] or "", "")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import accumulate
 
+from longline.extract.furniture import is_legal, role_by_wording
 from longline.extract.layout import Block, Box, Layout, Role
 
 # Sizes are in UTF-8 bytes: three to a Han character, about six to an English word.
@@ -22,6 +23,7 @@ LINK_COST = 0.5  # per byte, against 1 for a byte of prose
 CORE_SHARE = 0.85  # of the best box's worth: an inner box that holds this much is the article itself
 CORE_MARGIN = 600  # provided that it leaves out no more prose than a disclaimer's
 LIST_RATIO = 3  # a page with this much more in linked headlines than in prose is a list
+FOOTER_BLOCKS = 10
 MIN_TEASERS = 3  # like boxes, each of a linked headline and a summary, that make a list
 
 _SENTENCE_END = re.compile(r"[。！？；，]|[.!?][\"'”’)]?(?:\s|$)")
@@ -53,6 +55,10 @@ def divide(layout: Layout, headline: int | None) -> Division:
     ]
     start, end = (main[0], main[-1] + 1) if main else (0, 0)
     return Division([layout.blocks[index] for index in main], rest, page.roles, start, end)
+
+
+def _ends_a_sentence(block: Block) -> bool:
+    return block.text.endswith(("。", "！", "？", ".", "!", "?"))
 
 
 def _kind(block: Block) -> Kind:
@@ -110,7 +116,21 @@ class _Page:
         whole = self._landmark if self._landmark and is_marked else self._boxes[0]
         listed = [index for index in self._plain(whole) if self._kinds[index] is not Kind.LINKS]
         is_article = worth(best) > 0 and not self._is_list(listed, self._prose(core), is_marked)
-        return self._lead(core) + self._article(core) if is_article else listed
+        if not is_article:
+            return listed
+        # However little it is, what stands with the headline is the page's own.
+        own = self._headline_box()
+        beside_headline = self._article(own) if own and own.end <= core.start else []
+        return sorted({*beside_headline, *self._lead(core), *self._article(core)})
+
+    def _headline_box(self) -> Box | None:
+        """The smallest around the headline that has prose too."""
+        if (headline := self._headline) is None:
+            return None
+        around = (box for box in reversed(self._boxes) if box.start <= headline < box.end)
+        return next(
+            (box for box in around if any(self._kinds[i] is Kind.PROSE for i in self._plain(box))), None
+        )
 
     def _mark_teasers(self) -> None:
         headlines = _Sums(kind is Kind.HEADLINES for kind in self._kinds)
@@ -135,7 +155,26 @@ class _Page:
                 role = Role.ASIDE if box.named and self._prose(box) > 3 * SENTENCE_SIZE else box.role
                 if role > roles[box.start]:
                     roles[box.start : box.end] = [role] * (box.end - box.start)
+        for index, block in enumerate(self._blocks):
+            if roles[index] is not Role.MENU and index != self._headline:
+                roles[index] = max(roles[index], role_by_wording(block))
+        if footer := self._unnamed_footer():
+            roles[footer.start : footer.end] = [
+                max(role, Role.ASIDE) for role in roles[footer.start : footer.end]
+            ]
         return roles
+
+    def _unnamed_footer(self) -> Box | None:
+        """The short box that ends the page and holds a copyright line, with the address lines beside it."""
+        end = len(self._blocks)
+        legal = next((i for i in range(max(1, end - FOOTER_BLOCKS), end) if is_legal(self._blocks[i])), None)
+        earliest = max(end - FOOTER_BLOCKS, 1 if self._headline is None else self._headline + 1)
+        around = (
+            box for box in self._boxes if legal is not None and earliest <= box.start <= legal < box.end
+        )
+        return next(
+            (box for box in around if not any(map(_ends_a_sentence, self._blocks[box.start : legal]))), None
+        )
 
     def _wraps_the_text(self, box: Box) -> bool:
         """As <div class="has-sidebar"> does, or a page that stays hidden until a script has run."""
@@ -155,7 +194,9 @@ class _Page:
 
     def _is_list(self, listed: list[int], prose: float, is_marked: bool) -> bool:
         has_headline = self._headline is not None and self._blocks[self._headline].size >= HEADLINE_SIZE
-        if has_headline and not is_marked:
+        own = self._headline_box()
+        stands_apart = own is not None and Kind.HEADLINES not in self._kinds[own.start : own.end]
+        if (has_headline or stands_apart) and not is_marked:
             return False  # a short notice beside the site's other headlines
         return (
             sum(self._blocks[i].size for i in listed if self._kinds[i] is Kind.HEADLINES) > LIST_RATIO * prose

@@ -6,7 +6,7 @@ from io import BytesIO
 from PIL import ExifTags, Image, ImageOps, ImageSequence
 from tinytag import TinyTag, TinyTagException
 
-from longline.decoding import decode
+from longline.decoding import decode_words
 from longline.errors import UnreadableError
 from longline.extract import ocr, xml
 from longline.extract.assembly import Contents, Properties
@@ -44,7 +44,7 @@ def _image_properties(image: Image.Image) -> Properties:
             if isinstance(value, bytes):  # Windows writes its own tags in UTF-16
                 value = value.decode("utf-16-le", errors="replace")
             elif isinstance(value, str) and isinstance(key, int):  # Pillow reads EXIF text as Latin-1
-                value = decode(value.encode("latin-1", errors="replace"))
+                value = decode_words(value.encode("latin-1", errors="replace"))
             if isinstance(value, str) and value.strip("\0 "):
                 return value.strip("\0 ")
         return ""

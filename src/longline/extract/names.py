@@ -5,7 +5,7 @@ from email.message import Message
 from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote_to_bytes
 
-from longline.decoding import decode
+from longline.decoding import decode_words
 from longline.extract.title import MAX_TITLE_LENGTH
 from longline.model import Response
 from longline.text.anchors import useful_anchor
@@ -39,7 +39,7 @@ def file_name(response: Response) -> str:
         name = collapse_rfc2231_value(extended[0])
     else:
         written = given[0] if given else response.url.partition("?")[0].rpartition("/")[2]
-        name = decode(unquote_to_bytes(written.encode("latin-1", errors="replace")))
+        name = decode_words(unquote_to_bytes(written.encode("latin-1", errors="replace")))
     return re.split(r"[/\\]", name)[-1].strip()
 
 

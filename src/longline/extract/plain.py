@@ -1,6 +1,8 @@
 """Plain text, Markdown and tables in text."""
 
+import json
 import re
+from contextlib import suppress
 
 from longline.extract.assembly import Contents, Properties, table_text
 from longline.extract.tables import read_table
@@ -11,6 +13,13 @@ _ENTRY = re.compile(r"^(\w+):\s*[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
 
 def read_plain(text: str) -> Contents:
     return Contents("text", pieces=[("", text)])
+
+
+def read_json(text: str) -> Contents:
+    """Its strings may be spelled in escapes, which no search would find."""
+    with suppress(ValueError, RecursionError):
+        text = json.dumps(json.loads(text), ensure_ascii=False, indent=1).replace("\\n", "\n")
+    return read_plain(text)
 
 
 def read_delimited(text: str, kind: str) -> Contents:

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 import olefile
 
-from longline.decoding import decode
+from longline.decoding import decode_words
 from longline.errors import UnreadableError
 from longline.extract import xml
 from longline.extract.assembly import Properties
@@ -71,7 +71,9 @@ def _from_rtf(data: bytes) -> Properties:
     def unescape(found: re.Match[bytes]) -> str:
         if found[1]:
             return chr(int(found[1]) % 65536)
-        return decode(re.sub(rb"\\'(..)", lambda byte: bytes.fromhex(byte[1].decode()), found[2] or b""))
+        return decode_words(
+            re.sub(rb"\\'(..)", lambda byte: bytes.fromhex(byte[1].decode()), found[2] or b"")
+        )
 
     def text(name: str) -> str:
         group = re.search(rb"\{\\%s\b ?([^{}]*)" % name.encode(), info)

@@ -42,6 +42,7 @@ def _part_shown_as_heading(tab_title: str, blocks: list[Block]) -> str:
         is_longest = len(heading.text) >= max(map(len, others))
         opens = not before and _SEPARATOR.match(tab_title, len(heading.text))
         closes = not after and _SEPARATOR.split(before)[-1] == ""
+        is_longest |= bool(_NAMES_A_SITE.fullmatch(others[-1])) and not _NAMES_A_SITE.fullmatch(heading.text)
         if (opens and (is_longest or not is_logo)) or (closes and is_longest and not is_logo):
             fitting.append(heading.text)
     return max(fitting, key=len, default="")

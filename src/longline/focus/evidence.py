@@ -1,23 +1,17 @@
 """All that the judge needs of a page, so that it can be judged again without being read again."""
 
 import heapq
-import re
 from typing import NamedTuple
 
 from longline.focus.keywords import Keywords
 from longline.focus.terms import Terms, count_terms, language_of, weighted_parts
 from longline.model import Analysis, Document
 from longline.settings.topic import TagWeights
-from longline.text.fold import fold
+from longline.text import notices
 
 MAX_TERMS = 400  # a page's most frequent; more teach nothing further
 SHORT_BYTES = 300  # two or three lines; at twice this a page speaks for itself
 NOTICE_ALLOWANCE = 2  # a notice's greeting and signature say nothing of its subject
-
-_NOTICE = re.compile(
-    r"通知|公告|通告|告示|预警|暂停|停止|停航|关闭|封闭|封航|恢复|取消|延误|延期|禁止|管制|\b(?:notices?|advisory"
-    r"|alert|bulletin|announcement|closed|closure|shut|suspended|cancell?ed|delayed|postponed|resumes?|reopens?)\b"
-)
 
 
 class Evidence(NamedTuple):
@@ -43,7 +37,7 @@ def examine(document: Document, analysis: Analysis, keywords: Keywords, weights:
         terms = {term: terms[term] for term in heapq.nlargest(MAX_TERMS, terms, key=terms.__getitem__)}
 
     opening = document.text[: 2 * SHORT_BYTES * NOTICE_ALLOWANCE]
-    is_notice = _NOTICE.search(fold(f"{document.title} {opening[:SHORT_BYTES]}")) is not None
+    is_notice = notices.is_notice(document)
     length = len(opening.encode()) / (SHORT_BYTES * (NOTICE_ALLOWANCE if is_notice else 1))
     return Evidence(
         cosine,

@@ -1,5 +1,6 @@
 """A worker process: reads pickled calls from standard input and writes back what they return."""
 
+import gc
 import os
 import pickle
 import struct
@@ -22,6 +23,7 @@ def serve(calls: BinaryIO, answers: BinaryIO) -> None:
         spec, function, arguments = pickle.loads(calls.read(*FRAME.unpack(header)))
         if spec is not None:
             context = spec.build()
+            gc.freeze()  # parsing makes many small objects; collections need not scan the libraries each time
         try:
             answer = frame((True, function(context, *arguments)))
         except Exception as error:

@@ -12,13 +12,15 @@ MAX_QUERY_LENGTH = 4096
 # One character for one, so that an exact value keeps its spelling.
 _SYNTAX = str.maketrans("“”„「」『』＂－＝＞＜", '""""""""-=><')
 _PART = re.compile(
-    r"""(?P<minus>(?<![^\s(（])-)?
+    r"""(?P<minus>(?<![^\s(（])-(?!\d+(?:\.\d+)?[℃°度%]))?
     (?: (?P<operator>\w+)[:：](?P<exact>=)?(?P<gap>[ ]?)
         (?: "(?P<quoted_value>[^"]*)"? | (?P<value>[\[{][^\]}]{0,80}[\]}] | [^\s"]+) )
       | "(?P<quoted>[^"]*)"?
       | (?P<bare>[^\s"(（][^\s"]*) )""",
     re.VERBOSE,
 )
+_GROUP = re.compile(r"(?<!\S)(-|-?(\w+)[:：])[(（]([^()（）]*)[)）]")
+_MEMBER = re.compile(r'"[^"]*"|[^\s"]+')
 _OR = ("OR", "ＯＲ", "|", "｜")
 
 
@@ -35,6 +37,7 @@ def split(text: str, operators: Collection[str]) -> list[list[Part]]:
     if len(text) > MAX_QUERY_LENGTH:
         raise QueryError(f"a query may be {MAX_QUERY_LENGTH:,} characters long; this one has {len(text):,}")
     text = text.encode(errors="replace").decode().translate(_SYNTAX)
+    text = _GROUP.sub(lambda found: _distributed(found, operators), text)
     groups: list[list[Part]] = []
     joins, at = False, 0
     while found := _PART.search(text, at):
@@ -50,6 +53,14 @@ def split(text: str, operators: Collection[str]) -> list[list[Part]]:
             groups.append([part])
             joins = False
     return groups
+
+
+def _distributed(found: re.Match[str], operators: Collection[str]) -> str:
+    """title:(a OR b) as title:a OR title:b, and -(a b) as -a -b."""
+    prefix, operator, inside = found.groups()
+    if operator and fold(operator) not in operators:
+        return found[0]
+    return " ".join(each if each in (*_OR, "AND") else prefix + each for each in _MEMBER.findall(inside))
 
 
 def _part(found: re.Match[str], operators: Collection[str]) -> tuple[Part, int]:

@@ -11,7 +11,7 @@ from uuid import uuid4
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from longline.decoding import decode
+from longline.decoding import decode_words
 from longline.errors import SettingsError
 from longline.settings.section import Section
 
@@ -25,7 +25,7 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     if path.stat().st_size > max_bytes:
         raise SettingsError(f"{path}: such a file may hold {max_bytes // 2**20} MB")
     data = path.read_bytes()
-    text = decode(data)
+    text = decode_words(data)
     if (garbled := _GARBLED.search(text)) and garbled[0].encode() not in data:
         raise SettingsError(f"{path}: its encoding is unclear; save it as UTF-8")
     return text

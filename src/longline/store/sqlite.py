@@ -75,7 +75,7 @@ class SqliteDatabase:
 
     @contextmanager
     def lock(self, name: str, wait: bool) -> Iterator[bool]:
-        lock = FileLock(self._path.parent / "locks" / name)
+        lock = FileLock(self._path.parent / "locks" / name, thread_local=False)
         try:
             lock.acquire(blocking=wait)
         except Timeout:

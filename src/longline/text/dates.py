@@ -22,12 +22,20 @@ _SPELLINGS = [
     )
 ]
 _IN_URL = re.compile(rf"[/_t-]{_YEAR}[-/]?(?P<month>[01]\d)[-/]?(?P<day>[0-3]\d)(?!\d)")
+_ANY_YEAR = re.compile(_YEAR)
+_WIDE = re.compile("[０-９／－．]")
 _DIGITS = str.maketrans("０１２３４５６７８９／－．", "0123456789/-.")
 
 
 def find_date(text: str) -> tuple[date, int, int] | None:
     """The first date in `text`, with where it starts and ends."""
-    text = text.translate(_DIGITS)
+    text = text.translate(_DIGITS) if _WIDE.search(text) else text
+    if not _ANY_YEAR.search(text):
+        return None
+    # Most dates open with their year. If that is the first year in the text, the other spellings can be spared.
+    first = _SPELLINGS[0].search(text)
+    if first and not _ANY_YEAR.search(text, 0, first.start()) and (day := _to_date(first)):
+        return day, *first.span()
     matches = sorted(filter(None, (spelling.search(text) for spelling in _SPELLINGS)), key=re.Match.start)
     return next(((day, *match.span()) for match in matches if (day := _to_date(match))), None)
 

@@ -10,12 +10,15 @@ from zlib import crc32
 
 from longline.model import Document
 from longline.text.fold import fold
+from longline.text.notices import is_notice
 from longline.text.tokens import GAP, prepare, tokenise
 from longline.urls import hash63
 
 SKETCH_SIZE = 32  # clauses: those with the least hashes stand for all
+NOTICE_SKETCH_SIZE = 500  # in a notice every clause counts
 LOOKUP_KEYS = 3
-LONG_TEXT = 20  # clauses; in a shorter text, one changed clause may be the whole point
+LONG_TEXT = 20  # clauses; in a notice or a shorter text, one changed clause may be the whole point
+SHORTEST_REPOST = 4
 MIN_OVERLAP = 0.7
 
 _CLAUSE_END = re.compile(r"[,;!?。\n\t]+|\. ")
@@ -39,6 +42,7 @@ class Sketch(NamedTuple):
     title: list[int]
     clauses: list[int]
     size: int
+    is_notice: bool
 
     @property
     def identity(self) -> int:
@@ -64,13 +68,19 @@ def sketch(document: Document, tokens: str, url: str) -> Sketch:
     figures = _FIGURE.findall(f"{fold(document.title)}\n{text}")
     # With no text, nothing shows that two pages are the same.
     facts = (document.date, figures, spelled, sorted(document.fields.items()), "" if clauses else url)
+    notice = is_notice(document)
+    sampled = sorted(clauses)[: NOTICE_SKETCH_SIZE if notice else SKETCH_SIZE]
     hashed_title = sorted({crc32(token.encode()) for token in title})
-    return Sketch(hash63(str(facts).encode()), hashed_title, sorted(clauses)[:SKETCH_SIZE], len(clauses))
+    return Sketch(hash63(str(facts).encode()), hashed_title, sampled, len(clauses), notice)
 
 
 def are_copies(one: Sketch, other: Sketch) -> bool:
     titles = set(one.title), set(other.title)
-    if one.facts != other.facts or not (titles[0] <= titles[1] or titles[1] <= titles[0]):
+    # A repost may add to the title. Under a line or two of text, the title is most of what is said.
+    is_extended = min(one.size, other.size) >= SHORTEST_REPOST and (
+        titles[0] < titles[1] or titles[1] < titles[0]
+    )
+    if one.facts != other.facts or not (titles[0] == titles[1] or is_extended):
         return False
     mine, theirs = set(one.clauses), set(other.clauses)
     if mine == theirs and one.size == other.size:
@@ -78,4 +88,5 @@ def are_copies(one: Sketch, other: Sketch) -> bool:
     sample = sorted(mine | theirs)[:SKETCH_SIZE]
     overlap = sum(clause in mine and clause in theirs for clause in sample) / len(sample)
     only_adds = mine <= theirs or theirs <= mine
-    return overlap >= MIN_OVERLAP and (only_adds or min(one.size, other.size) >= LONG_TEXT)
+    may_be_edited = min(one.size, other.size) >= LONG_TEXT and not (one.is_notice or other.is_notice)
+    return overlap >= MIN_OVERLAP and (only_adds or may_be_edited)

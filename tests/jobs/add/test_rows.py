@@ -50,8 +50,9 @@ def test_a_missing_number_leaves_its_column_numeric(harbour, add):
 
 
 def test_an_ambiguous_date_is_named_not_guessed(harbour, add):
-    [(_, cause)] = add(CLEAN.replace("2024-03-05", "01/02/2024")).failures
-    assert "line 2" in cause and "two ways" in cause and stored(harbour) == EXPECTED[1:]
+    [(url, remark)] = add(CLEAN.replace("2024-03-05", "01/02/2024")).remarks
+    assert url.endswith("#1") and "two ways" in remark
+    assert [day for _, _, day, _ in stored(harbour)] == [None, "2024-03-25"]
 
 
 def test_json_lines_follow_their_file_and_a_bad_line_drops_nothing(harbour, add):
@@ -66,9 +67,15 @@ def test_json_lines_follow_their_file_and_a_bad_line_drops_nothing(harbour, add)
     assert stored(harbour) == [("a", "Fog", None, {"tons": 3})]
 
 
-def test_without_rows_a_table_is_one_document(harbour, add, tmp_path):
-    add(CLEAN)
-    harbour.add("ports", tmp_path / "calls.csv")
+def test_a_table_is_one_document_until_it_is_added_as_rows(harbour, tmp_path):
+    folder = files.write_all(tmp_path / "in", {"calls.csv": CLEAN})
+    harbour.add("ports", folder)
     assert [(key, title) for key, title, *_ in stored(harbour)] == [("", "calls")]
-    add(CLEAN)
+    harbour.add("ports", folder / "calls.csv", rows=True)
+    harbour.add("ports", folder)
     assert stored(harbour) == EXPECTED
+
+
+def test_json_lines_in_an_archive_are_rows(harbour, add):
+    add(files.zipped({"n.jsonl": '{"id": 1, "title": "\\u5c01\\u822a"}'}), "all.zip")
+    assert stored(harbour) == [("1", "封航", None, {})]

@@ -8,6 +8,7 @@ import sys
 import tarfile
 import zlib
 from bz2 import BZ2File
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -21,14 +22,14 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
-from longline.decoding import decode
+from longline.decoding import decode, decode_words
 from longline.errors import UnreadableError
 from longline.extract.formats import is_document_package
 from longline.extract.names import file_name
 from longline.jobs.add.parcels import IN_MEMORY_BYTES, Items, Parcel, Refused
 from longline.model import Decision, Outcome
 from longline.settings.sources import FileSettings
-from longline.urls import resolve
+from longline.urls import fingerprint, resolve
 
 # Text packs some 10 to 1 and sparse tables 100 to 1; only bombs reach this, once past a harmless size.
 MAX_RATIO = 250
@@ -160,7 +161,7 @@ class Unpacker:
     def _tar(self, url: str, stream: IO[bytes]) -> Items:
         with tarfile.open(fileobj=stream, mode="r|", encoding="utf-8") as archive:
             for entry in archive:
-                name = decode(entry.name.encode(errors="surrogateescape"))
+                name = decode_words(entry.name.encode(errors="surrogateescape"))
                 if entry.isfile() and not is_debris(name) and (member := archive.extractfile(entry)):
                     yield self._take(_member_url(url, name), member, entry.size)
                 else:
@@ -177,7 +178,9 @@ class Unpacker:
             if not (address := resolve(target, target)) and not target.startswith(("file:", "db:")):
                 continue
             headers = http.headers if http else [("Content-Type", entry.content_type or "")]
-            inside = _member_url(url, unquote(target).partition("//")[2])
+            # Of a file from another machine, only the name is shown.
+            shown = address or f"//{fingerprint(target):x}/{unquote(target).rpartition('/')[2]}"
+            inside = _member_url(url, shown.partition("//")[2])
             taken = self._take(
                 address if address and self._trust_addresses else inside, entry.content_stream(), is_page=True
             )
@@ -257,9 +260,15 @@ class Unpacker:
 def _zip_names(entries: list[ZipInfo]) -> list[str]:
     """Names without the UTF-8 flag are in the packer's code page. Decoded together, they show which."""
     legacy = [entry.orig_filename.encode("cp437") for entry in entries if not entry.flag_bits & _ZIP_UTF8]
-    decoded = iter(decode(b"\n".join(name.replace(b"\n", b" ") for name in legacy)).split("\n"))
+    decoded = iter(decode_words(b"\n".join(name.replace(b"\n", b" ") for name in legacy)).split("\n"))
     names = (entry.orig_filename if entry.flag_bits & _ZIP_UTF8 else next(decoded) for entry in entries)
-    return [name.replace("\\", "/") for name in names]
+    met: Counter[str] = Counter()
+    distinct = []
+    for name in (name.replace("\\", "/") for name in names):
+        met[name] += 1
+        folder, slash, last = name.rpartition("/")
+        distinct.append(name if met[name] == 1 or not last else f"{folder}{slash}({met[name]}) {last}")
+    return distinct
 
 
 def _member_url(archive: str, name: str) -> str:

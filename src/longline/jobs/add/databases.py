@@ -123,10 +123,7 @@ class _Source:
                 )
             keys.add(key)
             url = f"{address}/{key}"
-            try:
-                yield AsBefore(url) if len(row) == 1 else self._reader.parcel(url, row, self._stamp(row))
-            except ValueError as error:
-                yield Refused(url, Decision(Outcome.UNREADABLE, str(error)))
+            yield AsBefore(url) if len(row) == 1 else self._reader.parcel(url, row, self._stamp(row))
         if not keys and held.keys() - {address}:
             raise UnreadableError(
                 f"its query gave no rows (if that is right, run `longline remove TOPIC {address}`)"

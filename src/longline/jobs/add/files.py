@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
+from urllib.request import url2pathname
 
 from longline.errors import SourceError
 from longline.extract.names import suffix_of
@@ -19,6 +21,9 @@ from longline.jobs.control import Control, Progress
 from longline.model import Decision, Outcome
 from longline.runtime import Topic
 from longline.urls import file_url, fingerprint
+
+RowKeys = dict[str, str | None]  # the files that are taken as rows, each with its key column if one was named
+_ROW_KEYS = "row-keys"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +44,7 @@ async def add(
     topics: Sequence[Topic], listing: Listing, options: AddOptions, data: Path, control: Control
 ) -> AddSummary:
     """`data` is the home's data folder: scratch files go there."""
-    done = 0
+    row_keys, done = _row_keys(topics[0], listing, options), 0
 
     async def feed(intake: Intake) -> None:
         intake.summary.failures += listing.failures
@@ -48,7 +53,7 @@ async def add(
         async def take_turns(scratch: Path) -> None:
             nonlocal done
             for url, path in pending:
-                await _take(intake, topics[0], Parcel(url, path), options, scratch)
+                await _take(intake, topics[0], Parcel(url, path), row_keys, scratch)
                 done += 1
 
         with TemporaryDirectory(prefix="unpacking-", dir=data, ignore_cleanup_errors=True) as scratch:
@@ -65,7 +70,18 @@ async def add(
     )
 
 
-async def _take(intake: Intake, topic: Topic, file: Parcel, options: AddOptions, scratch: Path) -> None:
+def _row_keys(topic: Topic, listing: Listing, options: AddOptions) -> RowKeys:
+    """A file that was once added as rows stays so when its folder is added again."""
+    suffixes = (JSON_SUFFIXES if options.key else ()) + (TABLE_SUFFIXES if options.rows else ())
+    asked = {url: options.key for url in listing.files if suffix_of(url) in suffixes}
+    with topic.store.write() as tx:
+        keys: RowKeys = (tx.notes.get(_ROW_KEYS) or {}) | asked
+        if asked:
+            tx.notes.set(_ROW_KEYS, keys)
+    return keys
+
+
+async def _take(intake: Intake, topic: Topic, file: Parcel, row_keys: RowKeys, scratch: Path) -> None:
     assert isinstance(file.body, Path)
     limits, suffix = topic.settings.files, suffix_of(file.url)
     try:
@@ -73,20 +89,26 @@ async def _take(intake: Intake, topic: Topic, file: Parcel, options: AddOptions,
     except OSError as error:
         intake.summary.failures.append((file.url, str(error.strerror)))
         return
-    has_rows = suffix in JSON_SUFFIXES or (options.rows and suffix in TABLE_SUFFIXES)
+    has_rows = suffix in JSON_SUFFIXES or file.url in row_keys
+    key = row_keys.get(file.url)
 
     def items(_: object) -> Items:
         if is_archive:
-            yield from Unpacker(file, limits, scratch).items()
+            for item in Unpacker(file, limits, scratch).items():
+                if isinstance(item, Parcel) and suffix_of(item.url) in JSON_SUFFIXES:
+                    yield from rows_of(item, True, None)
+                    item.discard()
+                else:
+                    yield item
         elif status.st_size > limits.max_bytes:
             yield Refused(
                 file.url,
                 Decision(Outcome.TOO_LARGE, f"it is larger than files.max_bytes ({limits.max_bytes:,})"),
             )
         else:
-            yield from rows_of(file, suffix in JSON_SUFFIXES, options.key) if has_rows else [file]
+            yield from rows_of(file, suffix in JSON_SUFFIXES, key) if has_rows else [file]
 
-    stamp = fingerprint(status.st_size, status.st_mtime_ns, status.st_ctime_ns, has_rows and [options.key])
+    stamp = fingerprint(status.st_size, status.st_mtime_ns, status.st_ctime_ns, has_rows and [key])
     await intake.take(file.url, items, stamp, is_container=is_archive or has_rows)
 
 
@@ -133,4 +155,6 @@ def _drop_missing(shelf: Shelf, listing: Listing) -> int:
     with shelf.topic.store.read() as tx:
         known = [url for folder in listing.folders for url in tx.pages.holders_under(folder)]
     missing = (url for url in known if url not in listing.files and not url.startswith(unread))
+    # A hidden file is not listed, but may have been added by name.
+    missing = (url for url in missing if not Path(url2pathname(quote(url.removeprefix("file://")))).is_file())
     return shelf.drop([each for url in missing for each in shelf.held(url).values()])

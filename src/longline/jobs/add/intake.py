@@ -29,6 +29,7 @@ class AddSummary:
     dropped: int = 0  # their source no longer has them
     removed: list[str] = field(default_factory=list)  # left out, because the owner has removed them
     failures: list[tuple[str, str]] = field(default_factory=list)  # each address, with the cause
+    remarks: list[tuple[str, str]] = field(default_factory=list)  # each address, with what was left out of it
     filed: dict[str, list[str]] = field(default_factory=dict)  # when classifying: each address's topics
     stopped: bool = False
 
@@ -105,7 +106,7 @@ class Intake:
                 Arrival(source.url, source.url, unpacked, stamp=None if source.refused else stamp)
             )
         if source.seen and source.url not in source.refused and not self._classify:
-            inside_refused = tuple(f"{url}!/" for url in source.refused)
+            inside_refused = tuple(url + mark for url in source.refused for mark in ("!/", "#"))
             missing = source.held[0].keys() - source.seen - {source.url}
             gone = [source.held[0][url] for url in missing if not url.startswith(inside_refused)]
             self.summary.dropped += await asyncio.to_thread(self._shelves[0].drop, gone) if gone else 0
@@ -140,6 +141,7 @@ class Intake:
             if known[0].stamp != stamp:
                 self._batches[0].append(Arrival(parcel.url, source.url, None, stamp=stamp))
             return None
+        summary.remarks += [(parcel.url, remark) for remark in parcel.remarks]
         try:
             readings = await self._read(parcel)
         except TaskError as error:

@@ -19,6 +19,7 @@ class Parcel:
     headers: tuple[tuple[str, str], ...] = ()
     taken_at: float | None = None  # for a page from a WARC file: when it was fetched
     stamp: int | None = None  # changes when the source says that it has
+    remarks: tuple[str, ...] = ()  # on parts of it that were left out
     is_scratch: bool = field(default=False, compare=False)  # `body` is a file to delete after use
 
     def open(self) -> BinaryIO:

@@ -60,6 +60,8 @@ def rows_of(file: Parcel, is_json: bool, key: str | None) -> Items:
                     if name
                     else f"{reader.key} is empty"
                 )
+            if lines[name] != line:
+                continue  # the very same row again
             typed = {
                 c: read(cell)
                 for c, read in readers.items()

@@ -31,7 +31,9 @@ _USUAL_NAMES = {
     "date": "date published pubdate 日期 发布日期 发布时间",
     "link": "url link 链接 网址",
 }
-_BLANK = re.compile(r"|[-—/]+|n/a|nan|-?inf|null|none|#[\w/]+[!?]|#n/a|无|待定", re.IGNORECASE)
+_BLANK = re.compile(
+    r"|[-—/]+|n/a|nan|-?inf|null|none|#[\w/]+[!?]|#n/a|0000-00-00.*|9999-12-31.*|无|待定", re.IGNORECASE
+)
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*")
 
 
@@ -80,10 +82,19 @@ class RowReader:
         return next((self._names[name] for name in _USUAL_NAMES[part].split() if name in self._names), None)
 
     def parcel(self, url: str, row: Row, stamp: int | None = None) -> Parcel:
-        """Raises ValueError, with the cause, for a value that is not of its type."""
+        """A value that is not of its type is left out, with a remark; the row goes in."""
+        remarks = []
+
+        def typed(column: str, kind: FieldKind | None) -> FieldValue | None:
+            try:
+                return _typed(row.get(column), kind, column)
+            except ValueError as error:
+                remarks.append(str(error))
+                return None
+
         parts = {part: as_text(row.get(column)) if column else "" for part, column in self._parts.items()}
-        typed = {name: _typed(row.get(column), kind, column) for name, (column, kind) in self._fields.items()}
-        fields = {name: value for name, value in typed.items() if value is not None}
+        values = {name: typed(column, kind) for name, (column, kind) in self._fields.items()}
+        fields = {name: value for name, value in values.items() if value is not None}
         text = "\n\n".join(filter(None, (as_text(row.get(column)) for column in self._text)))
         written = record.write_record(
             title=" ".join(
@@ -93,11 +104,13 @@ class RowReader:
             or "\t".join(filter(None, (as_text(row.get(column)) for column, _ in self._fields.values()))),
             author=parts["author"] or None,
             source=parts["source"] or None,
-            date=_typed(row.get(column := self._parts["date"] or ""), "date", column),
+            date=typed(self._parts["date"] or "", "date"),
             link=resolve(parts["link"], parts["link"]) if parts["link"] else None,
             fields=fields,
         )
-        return Parcel(url, written, (("Content-Type", record.CONTENT_TYPE),), stamp=stamp)
+        return Parcel(
+            url, written, (("Content-Type", record.CONTENT_TYPE),), stamp=stamp, remarks=tuple(remarks)
+        )
 
 
 def as_text(value: Any) -> str:
@@ -147,5 +160,7 @@ def _day(value: Any, text: str, column: str) -> str:
         return (value.date() if isinstance(value, datetime) else value).isoformat()
     if found := find_date(text):
         return found[0].isoformat()
-    cause = "could be read in two ways" if _DAY_OR_MONTH_FIRST.fullmatch(text) else "is no date"
+    cause = (
+        "could be read in two ways" if _DAY_OR_MONTH_FIRST.fullmatch(text) else "is no day from 1900 to 2099"
+    )
     raise ValueError(f"{column} is {text[:40]!r}, which {cause}; write it as YYYY-MM-DD")

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from longline.fetch.client import Client
@@ -32,11 +32,11 @@ COMPACT_SECONDS = 300.0
 async def crawl(topic: Topic, refresh: bool, control: Control) -> CrawlSummary:
     started = time.monotonic()
     control.report(Progress("preparing"))
-    with learner_of(topic) as learner:
-        if learner:
+    with ExitStack() as locks:
+        if learner := _become_learner(topic, locks):
             await catch_up(topic, learner, control)
         inject(topic, refresh)
-        run = _Run(topic, control, learner)
+        run = _Run(topic, control, learner, locks)
         await run.fetch()
     if not control.stop.is_set():
         control.report(Progress("ranking"))
@@ -49,14 +49,22 @@ async def crawl(topic: Topic, refresh: bool, control: Control) -> CrawlSummary:
     return summary
 
 
+def _become_learner(topic: Topic, locks: ExitStack) -> Learner | None:
+    with ExitStack() as attempt:
+        if learner := attempt.enter_context(learner_of(topic)):
+            locks.push(attempt.pop_all())
+    return learner
+
+
 class _Run:
     """The crawler's overseer."""
 
-    def __init__(self, topic: Topic, control: Control, learner: Learner | None) -> None:
+    def __init__(self, topic: Topic, control: Control, learner: Learner | None, locks: ExitStack) -> None:
         self.tally = Tally(topic)
         self._topic = topic
         self._control = control
         self._learner = learner
+        self._locks = locks
         self._waiting = 0
         self._next_count = 0.0
         self._over = asyncio.Event()
@@ -91,13 +99,14 @@ class _Run:
             await crawler.run()
 
     def _settle(self) -> None:
-        if self._learner:
-            self._learner.settle()
+        if learner := self._learner_if_free():
+            learner.settle()
             self._follow_lessons()
-            return
-        with learner_of(self._topic) as learner:  # the job that was the learner may have ended by now
-            if learner:
-                learner.settle()
+
+    def _learner_if_free(self) -> Learner | None:
+        """The job that was the topic's learner when this run began may have ended since."""
+        self._learner = self._learner or _become_learner(self._topic, self._locks)
+        return self._learner
 
     def should_stop(self) -> bool:
         return self._control.stop.is_set() or self._upkeep.done()
@@ -112,8 +121,8 @@ class _Run:
         for settled in batch:
             self.tally.add(settled)
         if read := sum(isinstance(settled.visit.result, Read) for settled in batch):
-            if self._learner:
-                self._learner.observe(read)
+            if learner := self._learner_if_free():
+                learner.observe(read)
             self._follow_lessons()
         self._count_waiting()
         summary = self.tally.summary

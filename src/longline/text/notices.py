@@ -1,0 +1,18 @@
+"""Telling a notice by its wording."""
+
+import re
+
+from longline.model import Document
+from longline.text.fold import fold
+
+OPENING_LENGTH = 300
+
+_NOTICE = re.compile(
+    r"通知|公告|通告|告示|预警|暂停|停止|停航|关闭|封闭|封航|复航|恢复|取消|延误|延期|禁止|管制"
+    r"|\b(?:notices?|advisory|alert|bulletin|announcement|closed|closure|shut|suspended|cancell?ed|delayed"
+    r"|postponed|resumes?|reopens?)\b"
+)
+
+
+def is_notice(document: Document) -> bool:
+    return _NOTICE.search(fold(f"{document.title} {document.text[:OPENING_LENGTH]}")) is not None
