@@ -74,6 +74,7 @@ class Longline:
         depth: int | None = None,
         max_pages: int | None = None,
         refresh: bool = False,
+        mass_removal: bool = False,
         progress: OnProgress | None = None,
         stop: threading.Event | None = None,
     ) -> "CrawlSummary":
@@ -87,6 +88,7 @@ class Longline:
         limits = {
             key: value for key, value in (("depth", depth), ("max_pages", max_pages)) if value is not None
         }
+        limits |= {"mass_removal": True} if mass_removal else {}
         files.validate(CrawlSettings, limits, "options")
         if seeds or (keywords and self.home.topic(topic)):  # with no seeds, a new name is a slip
             self.home.extend_topic(topic, seeds, keywords, depth)

@@ -22,6 +22,9 @@ def crawl(
         int | None, typer.Option(metavar="N", help="Fetch at most N pages in this run.")
     ] = None,
     refresh: Annotated[bool, typer.Option("--refresh", help="Fetch every page again, due or not.")] = False,
+    mass_removal: Annotated[
+        bool, typer.Option("--mass-removal", help="Remove missing pages, however many.")
+    ] = False,
     home: HomeOption = None,
 ) -> None:
     """Fetch what is new or due, and make it searchable. Makes the topic if it is new."""
@@ -35,6 +38,7 @@ def crawl(
             depth=depth,
             max_pages=max_pages,
             refresh=refresh,
+            mass_removal=mass_removal,
             progress=progress,
             stop=stop,
         )
@@ -58,6 +62,11 @@ def print_summary(summary: "CrawlSummary") -> None:
         out.print(table(("", ""), summary.outside_hosts))
     for host, reason in summary.resting_hosts.items():
         out.print(plain(f"{host} is left for the next run: {reason}.", "yellow"))
+    if summary.spared:
+        advice = "They stay searchable until you crawl with --mass-removal."
+        out.print(
+            f"Much of a site is missing at once: {counted(summary.spared, 'page')}. {advice}", style="yellow"
+        )
     if summary.why_nothing_kept:
         out.print(plain(f"Nothing was kept: {summary.why_nothing_kept}.", "yellow"))
     if summary.stopped:

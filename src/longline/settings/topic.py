@@ -81,6 +81,7 @@ class CrawlSettings(Section):
     timeout: float = Field(30.0, gt=0)
     max_bytes: int = Field(256 * 2**20, ge=1)
     max_redirects: int = Field(10, ge=0, le=100)
+    mass_removal: bool = False
     user_agent: Header | None = None
     accept_language: Header = "zh-CN,zh;q=0.9,en;q=0.8"
     proxy: Annotated[str, AfterValidator(_check_proxy)] | None = Field(None, repr=False)

@@ -112,6 +112,18 @@ class Pages(Tables):
         if ids:
             self._connection.execute(delete(pages).where(self._among(pages.c.id, ids)))
 
+    def missing_at(self, host: str) -> tuple[int, int]:
+        """How many of the host's documents were missing at their last fetch, and how many it has."""
+        stored = (
+            pages.c.topic == self._topic,
+            pages.c.outcome.in_((Outcome.KEPT, Outcome.OFF_TOPIC)),
+            pages.c.host == host,
+        )
+        missing, total = self._connection.execute(
+            select(func.count().filter(pages.c.misses > 0), func.count()).where(*stored)
+        ).one()
+        return missing, total
+
     def kept_at(self, host: str | None) -> list[str]:
         """The addresses of the kept pages, at one host or at all."""
         query = select(pages.c.url).where(pages.c.topic == self._topic, pages.c.outcome == Outcome.KEPT)

@@ -60,3 +60,14 @@ def test_a_page_that_turns_noindex_leaves_the_index(harbour, site):
     site.pages["/notice"] = Reply(site.pages["/notice"], headers={"X-Robots-Tag": "noindex"})
     refresh(harbour)
     assert harbour.found("channel") == []
+
+
+@pytest.mark.parametrize("missing", [None, redirect("/", 301)], ids=["404", "front page"])
+def test_a_mass_removal_waits_for_the_owners_word(harbour, serve, missing):
+    site = serve({"/": page("Home", links=[f"/{n}" for n in range(8)]), "*": lambda asked: page(asked.path)})
+    harbour.run(site.url)
+    site.pages["*"] = missing
+    refresh(harbour)
+    summary = refresh(harbour)
+    assert (summary.kept, summary.spared) == (9, 8)
+    assert "keeps 1 page." in harbour.command("crawl", "ports", "--mass-removal").stdout

@@ -20,6 +20,8 @@ from longline.store.topic import Transaction
 from longline.urls import page_id
 
 MISSES_TO_WITHDRAW = 2  # one 404 may be a slip of the server's
+MASS_SHARE = 0.3
+MASS_PAGES = 5
 
 Result = Read | Unchanged | Unread | Redirect | Failure
 
@@ -40,6 +42,7 @@ class Settled(NamedTuple):
     visit: Visit
     decision: Decision | None  # None: it is to be tried again in this run
     counts: bool  # against the page budget
+    is_spared: bool = False  # it is missing, and stays only because so much of its host is
 
 
 @dataclass(slots=True)
@@ -54,6 +57,7 @@ class Settlement:
     _pages: dict[int, dict[str, Any]] = field(default_factory=dict)
     _readings: dict[PageRow, Read] = field(default_factory=dict)
     _redirects: dict[PageRow, Lead] = field(default_factory=dict)
+    _mass_removals: dict[str, bool] = field(default_factory=dict)
     _withdrawn: list[int] = field(default_factory=list)
 
     def settle(self, visits: list[Visit], addresses: Mapping[int, Address]) -> list[Settled]:
@@ -117,19 +121,39 @@ class Settlement:
             self._pages[page.id] = retry
             return Settled(visit, None, False)
         misses = page.misses + 1 if failure.decision.outcome is Outcome.NOT_FOUND else 0
-        self._finish(
-            page, schedule.after_failure(page, failure), failure.decision, misses >= MISSES_TO_WITHDRAW
-        )
+        is_gone, is_spared = misses >= MISSES_TO_WITHDRAW, False
+        if is_gone and page.has_document and self._is_mass_removal(page.host):
+            is_gone, is_spared = False, True
+        self._finish(page, schedule.after_failure(page, failure), failure.decision, is_gone)
         self._pages[page.id]["misses"] = misses
         if not failure.requested:
             self._pages[page.id]["fetched_at"] = page.fetched_at
-        return Settled(visit, failure.decision, failure.requested)
+        return Settled(visit, failure.decision, failure.requested, is_spared)
+
+    def _is_mass_removal(self, host: str) -> bool:
+        """When much of a site is missing at once, a fault of the site's is likelier than a withdrawal."""
+        if host not in self._mass_removals:
+            missing, total = self.tx.pages.missing_at(host)
+            is_mass = missing > MASS_SHARE * total and missing >= min(MASS_PAGES, max(2, total))
+            self._mass_removals[host] = is_mass and not self.topic.settings.crawl.mass_removal
+        return self._mass_removals[host]
 
     def _redirect(self, visit: Visit, redirect: Redirect) -> Settled:
         page, limit = visit.page, self.topic.settings.crawl.max_redirects
         if page.redirects >= limit:
             reason = f"it is still redirecting after crawl.max_redirects ({limit}) hops"
             return self._settle(Visit(page, Failure(Decision(Outcome.BAD_REDIRECT, reason))))
+        if (
+            redirect.is_permanent
+            and page.has_document
+            and page.depth
+            and redirect.target.count("/") == 3
+            and redirect.target.endswith("/")
+        ):
+            # Many sites send every unknown address to their front page.
+            return self._settle(
+                Visit(page, Failure(Decision(Outcome.NOT_FOUND, "it redirects to the front page")))
+            )
         target = page_id(self.topic.store.id, redirect.target)
         refusal = self.scope.refusal(redirect.target, from_seed=page.depth == 0)
         if target == page.id and not refusal:

@@ -19,6 +19,7 @@ class CrawlSummary:
     fetched: int = 0  # as counted against the page budget
     answered: int = 0  # of those, the ones that came with a body
     unchanged: int = 0
+    spared: int = 0  # missing pages that stay until a mass removal is allowed
     outcomes: Counter[Outcome] = field(default_factory=Counter)  # of the pages that this run visited
     totals: Counter[Outcome] = field(default_factory=Counter)  # of all URLs that the topic has met
     waiting: int = 0
@@ -46,9 +47,10 @@ class Tally:
         self._outside: Counter[str] = Counter()
 
     def add(self, settled: Settled) -> None:
-        (page, result), decision, counts = settled
+        (page, result), decision, counts, is_spared = settled
         summary = self.summary
         summary.fetched += counts
+        summary.spared += is_spared
         summary.answered += isinstance(result, Read | Unchanged | Unread)
         summary.unchanged += isinstance(result, Unchanged)
         if decision:
