@@ -18,6 +18,11 @@ from longline.settings.topic import Keyword, TopicSettings
 from longline.urls import parse_typed
 
 _TOPIC_NAME = re.compile(r"\w[\w.-]{0,63}")
+_NEW_FILE = """\
+# A Longline topic. Every key is optional; docs/settings.md lists them.
+# It is private to you. To let others search it, take the # off the next line.
+# public = true
+"""
 
 
 class ServerSettings(Section):
@@ -102,7 +107,7 @@ class Home:
         wanted = {"seeds": list(dict.fromkeys(old.seeds + added.seeds)), "keywords": list(by_text.values())}
 
         before = "" if is_new else files.read_text(path)
-        document = tomlkit.parse(before)
+        document = tomlkit.parse(_NEW_FILE if is_new else before)
         for key, values in wanted.items():
             _set_list(document, key, getattr(old, key), values)
         if is_new and depth is not None:

@@ -61,8 +61,10 @@ def topic(visitor: Asking, name: str, asked: Annotated[Asked, Query()]) -> Respo
     place = Place(f"/topics/{quote(name)}", settings.title or name, [name])
     if asked.model_dump(exclude_defaults=True) or "q" in visitor.request.query_params:
         return _results(visitor, place, asked)
-    latest = visitor.engine.search(name, limit=LATEST, top_terms=0)
-    counts = {each.value: each for each in latest.facets["category"]}
+    newest = visitor.engine.search(name, limit=5 * LATEST, top_terms=0)
+    # Lists and front pages have no date, and only seem new.
+    latest = sorted(newest.hits, key=lambda hit: hit.date is None)[:LATEST]
+    counts = {each.value: each for each in newest.facets["category"]}
     guide = [counts[name] for name in dict.fromkeys([*settings.categories, *counts]) if name in counts]
     return render(
         visitor, "front.html", place=place, state=visitor.engine.status(name), latest=latest, guide=guide

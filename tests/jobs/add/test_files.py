@@ -9,7 +9,7 @@ from longline.errors import SourceError
 from tests.support import files
 from tests.support.prose import KEYWORDS, prose
 from tests.support.serving import serving
-from tests.support.sites import Reply, page
+from tests.support.sites import Reply, page, wait_until
 
 TIDES = files.pdf("High water at six", "Dredging in the basin", title="Tides")
 PAPERS = {
@@ -190,3 +190,15 @@ def test_classifying_files_each_under_the_topics_that_it_fits(harbour, tmp_path)
         name: sorted(path.rpartition("/")[2] for path in harbour.kept(name)) for name in harbour.topics()
     }
     assert filed == {"ports": ["both.txt", "p.txt"], "music": ["both.txt", "m.txt"], "everything": []}
+
+
+def test_a_killed_add_resumes_and_leaves_nothing_behind(harbour, tmp_path):
+    members = {f"{n}.txt": prose("port", n) for n in range(600)}
+    folder = files.write_all(tmp_path / "in", {"all.zip": files.zipped(members)})
+    harbour.write()
+    with harbour.start("add", "ports", str(folder)) as process:
+        wait_until(lambda: harbour.status("ports").kept)
+        process.kill()
+    summary = harbour.add("ports", folder)
+    assert summary.added + summary.unchanged == harbour.search("ports").total == 600
+    assert summary.unchanged and not list(harbour.home.data.glob("unpacking-*"))

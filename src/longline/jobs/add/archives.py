@@ -88,8 +88,12 @@ class Unpacker:
         self._limits = limits
         self._scratch = scratch
         self._trust_addresses = trust_addresses
-        self._room = min(limits.max_unpacked_bytes, max(HARMLESS_BYTES, MAX_RATIO * archive.size))
+        self._size = archive.size
         self._members = 0
+        self._unpacked = 0
+        self._position: Callable[[], int] | None = (
+            None  # in the outermost archive, if that is one packed stream
+        )
 
     def items(self) -> Items:
         try:
@@ -108,6 +112,8 @@ class Unpacker:
                     f"its archives nest deeper than files.max_nesting ({self._limits.max_nesting})"
                 )
             with parcel.open() as stream:
+                if kind in _STREAMS and not nesting:
+                    self._position = stream.tell
                 for item in self._open(kind, parcel, stream):
                     yield from self._expand(item, nesting + 1) if isinstance(item, Parcel) else [item]
         except UnreadableError as error:
@@ -245,12 +251,16 @@ class Unpacker:
 
     def _spend(self, size: int) -> None:
         self._check(0, size)
-        self._room -= size
+        self._unpacked += size
 
     def _check(self, members: int, size: int) -> None:
         if self._members + members > self._limits.max_members:
             raise LimitError(f"it has more than files.max_members ({self._limits.max_members:,})")
-        if size > self._room:
+        # A stream declares no size, but shows its ratio as it goes.
+        packed = self._position() if self._position else self._size
+        if self._unpacked + size > min(
+            self._limits.max_unpacked_bytes, max(HARMLESS_BYTES, MAX_RATIO * packed)
+        ):
             limit = self._limits.max_unpacked_bytes
             raise LimitError(
                 f"it unpacks to more than files.max_unpacked_bytes ({limit:,}) or {MAX_RATIO} times its size"

@@ -2,12 +2,15 @@
 
 import asyncio
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 from urllib.request import url2pathname
+
+import psutil
 
 from longline.errors import SourceError
 from longline.extract.names import suffix_of
@@ -56,7 +59,7 @@ async def add(
                 await _take(intake, topics[0], Parcel(url, path), row_keys, scratch)
                 done += 1
 
-        with TemporaryDirectory(prefix="unpacking-", dir=data, ignore_cleanup_errors=True) as scratch:
+        with _scratch_folder(data) as scratch:
             async with asyncio.TaskGroup() as group:
                 for _ in range(PARCELS_PER_WORKER * topics[0].processes):
                     group.create_task(take_turns(Path(scratch)))
@@ -68,6 +71,14 @@ async def add(
     return await run_intake(
         topics, feed, lambda _: Progress("adding", done, len(listing.files)), control, options.classify
     )
+
+
+def _scratch_folder(data: Path) -> TemporaryDirectory[str]:
+    """Also clears away those that killed processes left."""
+    for folder in data.glob("unpacking-*-*"):
+        if not psutil.pid_exists(int(folder.name.split("-")[1])):
+            shutil.rmtree(folder, ignore_errors=True)
+    return TemporaryDirectory(prefix=f"unpacking-{os.getpid()}-", dir=data, ignore_cleanup_errors=True)
 
 
 def _row_keys(topic: Topic, listing: Listing, options: AddOptions) -> RowKeys:
