@@ -23,6 +23,9 @@ RIDGE = 1.0
 MARK_RIDGE = 0.1  # a mark is surer than a label from keywords, and is fitted more closely
 UNSURE = (0.3, 0.75)  # between these scores a page is labelled as partly on topic
 MUCH_ALIKE = 0.6  # a cosine that only pages of one narrow kind reach
+# From the keywords that the lesser side has, to the score that it gets. Where off-topic pages use the keywords
+# too, they count for less. Past the threshold, the whole site is on topic, and its lesser side with it.
+LESSER_SIDE_SCORES = (0.0, 0.42, 0.55, 1.0), (0.0, -0.32, 0.35, 0.9)
 BIAS = 0.05  # a constant feature, in place of an intercept
 MAX_TRUST = 0.65  # from keywords alone
 MAX_TAUGHT_TRUST = 0.9  # with the owner's marks
@@ -72,9 +75,8 @@ def _fit(examples: list[Example]) -> WordModel | None:
         taught = on.sum() / (on.sum() + HALF_TRUST_MARKS)
         ceiling = MAX_TRUST + taught * (MAX_TAUGHT_TRUST - MAX_TRUST)
         trust = ceiling * separation * support / (support + HALF_TRUST_PAGES)
-        # Each side is scored as its keywords suggest. On a site that is all on topic, the lesser side is not
-        # off topic; where keywords are dense, a page just like the others is far above the threshold.
-        floor = min(0.9, float(_ramp(np.average(keywords * ~off, weights=1 - labels), 0.3, 1.0)))
+        floor = float(np.interp(np.average(keywords * ~off, weights=1 - labels), *LESSER_SIDE_SCORES))
+        # Where keywords are dense, a page just like the others is far above the threshold.
         peak = 1 + float(_ramp(np.average(keywords, weights=labels), 1.25, 2.25)) / 2
         slope = (peak - floor) / (high - low)
         labels = _ramp(trust * (floor + slope * (left_out - low)) + (1 - trust) * keywords, *UNSURE)
