@@ -42,10 +42,14 @@ class Section(BaseModel):
     def likely_fix(cls, unknown: tuple[str, ...]) -> str:
         """Advice for a key that does not exist: it is misspelled, misplaced, or neither."""
         paths = cls.key_paths()
-        siblings = [path[-1] for path in paths if path[:-1] == unknown[:-1]]
+        # The owner's own names, as in fields.vessel.css, are in no path.
+        table = next(
+            unknown[:cut] for cut in range(len(unknown) - 1, -1, -1) if not cut or unknown[:cut] in paths
+        )
+        siblings = [path[-1] for path in paths if path[:-1] == table]
         if misplaced := next((path for path in paths if path[-1] == unknown[-1]), None):
-            table = ".".join(misplaced[:-1])
-            return f"move it under [{table}]" if table else "move it above the first [table]"
+            home = ".".join(misplaced[:-1])
+            return f"move it under [{home}]" if home else "move it above the first [table]"
         if close := get_close_matches(unknown[-1], siblings, n=1):
             return f"did you mean {close[0]}?"
         return f"the keys here are {', '.join(siblings)}"

@@ -60,6 +60,7 @@ class Intake:
         self._room = asyncio.Semaphore(width)
         self._committing = asyncio.Lock()
         self._batches: list[list[Arrival]] = [[] for _ in shelves]
+        self._failure: Exception | None = None
         self._batch_bytes = 0
         self._committed_at = time.monotonic()
 
@@ -187,10 +188,17 @@ class Intake:
         self._batch_bytes, self._committed_at = 0, time.monotonic()
 
         async def write() -> None:
-            async with self._committing:  # in order: a source's stamp must not be stored before its members
-                for shelf, batch in zip(self._shelves, batches, strict=True):
-                    if batch:
-                        await asyncio.to_thread(shelf.commit, batch)
+            # In order, and never after a failure: a source's stamp must not be stored without its members.
+            async with self._committing:
+                if self._failure:
+                    raise self._failure
+                try:
+                    for shelf, batch in zip(self._shelves, batches, strict=True):
+                        if batch:
+                            await asyncio.to_thread(shelf.commit, batch)
+                except Exception as error:
+                    self._failure = error
+                    raise
 
         await asyncio.shield(write())
 
