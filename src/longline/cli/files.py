@@ -47,7 +47,7 @@ def add(
 
 
 def sync(context: typer.Context, topic: TopicArgument, home: HomeOption = None) -> None:
-    """Follow the inserts, updates and deletions in the topic's databases."""
+    """Follow the changes in the topic's databases."""
     from longline.cli.watching import show_progress, stop_on_signal
 
     with stop_on_signal() as stop, show_progress() as progress:
@@ -96,7 +96,7 @@ def remove(
     ] = False,
     home: HomeOption = None,
 ) -> None:
-    """Take documents out of the index and the store, and keep them out."""
+    """Take documents out, and keep them out."""
     engine = open_home(context, home)
     if undo:
         out.print(f"The next crawl, add or sync may take in {engine.undo_removal(topic, targets):,} again.")

@@ -116,7 +116,7 @@ def evaluate(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Measure the ranking against judged queries: nDCG, precision, recall and MRR."""
+    """Measure the ranking against judged queries. Prints nDCG, precision, recall and MRR."""
     from longline.cli.watching import show_progress
 
     with show_progress() as progress:

@@ -34,7 +34,7 @@ def serve(
 
 
 def demo(host: HostOption = None, port: PortOption = None) -> None:
-    """Crawl a small port-logistics web on this machine, and serve the search site."""
+    """Try Longline out. It crawls a small invented web on this machine, and serves the search site."""
     from longline.cli.crawl import print_summary
     from longline.cli.watching import show_progress
     from longline.demo.topic import TOPIC, demo_home

@@ -17,7 +17,7 @@ def status(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Show how far each topic is, or one topic's URLs by outcome."""
+    """Show how far each topic is. For one topic, also its URLs by outcome."""
     engine = open_home(context, home)
     states = [engine.status(topic)] if topic else engine.status()
     if json:
@@ -46,7 +46,7 @@ def report(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Report on a crawl: harvest over time, yield per host, and counts by outcome."""
+    """Report on a crawl. It shows harvest over time, yield per host, and counts by outcome."""
     found = open_home(context, home).report(topic, run)
     if json:
         return print_json(found)

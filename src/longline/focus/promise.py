@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 Number = TypeVar("Number", float, "NDArray[np.float64]")
 
-# In log-odds. They were fitted on subjects other than those that the benchmark reports, then rounded.
+# In log-odds: round figures near a logistic fit on the subjects in benchmarks/other_topics.json.
 BASE = -3.5
 SOURCE_WEIGHT = 2.0  # the linking pages' relevance
 SIBLING_WEIGHT = 0.5  # the yield of the other links on those pages
@@ -20,12 +20,13 @@ HOST_WEIGHT = 0.5  # the log of its host's yield, against the crawl's
 UNTRIED_YIELD = 0.4  # of a page's links, as a share of its own relevance, until some are fetched
 # Each average over the links to a URL counts this much of a link that says nothing, so evidence adds up.
 SILENT_LINK = 0.5
+HALF_SHARE = 0.7  # of the threshold: the relevance that counts as half on topic
 TUNNEL_DECAY = 0.7  # for each off-topic page on the way
 
 
 def on_topic_share(relevance: Number, threshold: float) -> Number:
-    """Relevance on a scale from 0 to 1, with the threshold in the middle."""
-    return relevance**2 / (relevance**2 + max(threshold, 0.01) ** 2)
+    """Relevance on a scale from 0 to 1, on which a near miss still points the way."""
+    return relevance**2 / (relevance**2 + max(HALF_SHARE * threshold, 0.01) ** 2)
 
 
 def first_promise(words: float, source: float) -> float:
