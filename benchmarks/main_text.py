@@ -10,12 +10,12 @@ import json
 import time
 from collections import Counter
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from longline.extract.html import read_html
 from longline.model import Response
 
-ROUNDS = 5
+ROUNDS = 21
 
 
 def grams(text):
@@ -45,10 +45,12 @@ def main():
     rows = [json.loads(line) for line in (options.folder / "expected.jsonl").read_text("utf-8").splitlines()]
     responses = [as_response(options.folder, row) for row in rows]
 
-    started = time.process_time()
+    seconds = []
     for _ in range(ROUNDS):
+        started = time.process_time()
         documents = [read_html(response).document for response in responses]
-    rate = ROUNDS * len(rows) / (time.process_time() - started)
+        seconds.append(time.process_time() - started)
+    rate = len(rows) / median(seconds)
 
     pairs = list(zip(rows, documents, strict=True))
     scores = {row["file"]: overlap(found.text, row["content"]) for row, found in pairs if "content" in row}

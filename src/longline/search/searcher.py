@@ -67,7 +67,8 @@ def _search(sources: list[TopicSearch], request: Request) -> Results:
 
 
 def _merged(lists: Iterable[list[Candidate]]) -> list[Candidate]:
-    return list(heapq.merge(*lists, key=lambda each: -each.score))
+    filled = [each for each in lists if each]
+    return filled[0] if len(filled) == 1 else list(heapq.merge(*filled, key=lambda each: -each.score))
 
 
 def _sorted(sources: list[TopicSearch], sort: str, sorts: list[str], depth: int) -> list[Candidate]:

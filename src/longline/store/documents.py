@@ -173,7 +173,7 @@ class Documents(Tables):
 
     def signals(self, ids: Collection[int]) -> dict[int, Signals]:
         """Of those that are kept: the index may still hold one that no longer is."""
-        return {row[0]: Signals._make(row) for row in self._for_ids(_SIGNALS, ids)}
+        return {each.id: each for each in map(Signals._make, self._for_ids(_SIGNALS, ids))}
 
     def filed(self, ids: Collection[int]) -> dict[int, Filed]:
         return {

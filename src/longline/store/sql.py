@@ -27,7 +27,9 @@ class Tables:
         return key.in_(select(column("value")).select_from(func.json_each(json.dumps(list(values)))))
 
     def _for_ids(self, statement: Select[*tuple[Any, ...]], ids: Iterable[int]) -> Sequence[Any]:
-        return self._connection.execute(statement, {"ids": json.dumps(list(ids)), "topic": self._topic}).all()
+        return self._connection.execute(
+            statement, {"ids": json.dumps(sorted(ids)), "topic": self._topic}
+        ).all()
 
     def _insert(self, table: Table) -> sqlite.Insert:
         return sqlite.insert(table)
