@@ -7,6 +7,7 @@ from longline.extract.html import Page
 from longline.extract.rules import apply_rule, read_fields, rule_for
 from longline.model import Analysis, Document, Link, Response
 from longline.settings.topic import TopicSettings
+from longline.text.fold import as_written
 from longline.text.likeness import Sketch, sketch
 from longline.text.tokens import analyse, frequent_words
 from longline.text.vocabulary import vocabulary_of
@@ -50,7 +51,8 @@ def digest_page(page: Page, url: str, settings: TopicSettings) -> Digest:
     document = page.document
     analysis = analyse_document(document, settings)
     text = f"{document.title}\n\n{document.text[:MAX_ANALYSED_LENGTH]}"
-    top_words = frequent_words(text, FREQUENT_WORDS, vocabulary_of(settings).dictionary)
+    counts = dict(frequent_words(text, FREQUENT_WORDS, vocabulary_of(settings).dictionary))
+    top_words = list(zip(as_written(list(counts), text), counts.values(), strict=True))
     outline = sketch(document, analysis["body"].tokens, url)
     return Digest(document, analysis, top_words, outline, page.links, page.forwards_to)
 

@@ -51,3 +51,18 @@ def test_did_you_mean(library, typed, meant):
 )
 def test_more_like_this(library, path, like):
     assert library.found(f"like:{library.site.url}{path}") == like
+
+
+def test_words_are_offered_in_their_right_simplified_spelling(harbour, serve):
+    pages = {
+        "/a": page("灯塔", "灯塔建于乾隆年间，可供瞭望。"),
+        "/b": page("燈塔", "燈塔旁有乾貨，也有乾隆的碑。"),
+    }
+    site = serve({"/": page("Index", "", list(pages)), **pages})
+    harbour.run(site.url)
+    terms = dict(harbour.search("ports", "灯塔").top_terms)
+    assert (terms["乾隆"], terms["瞭望"], terms["干货"]) == (2, 1, 1)
+    assert harbour.complete("ports", "乾") == ["乾隆", "干货"]
+    assert harbour.complete("ports", "qianl") == ["乾隆"]
+    harbour.write(site.url, stop_words=["乾隆"])
+    assert "乾隆" not in dict(harbour.search("ports", "灯塔").top_terms)

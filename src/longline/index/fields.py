@@ -10,7 +10,7 @@ TEXT = "text"  # every token, with positions
 PAIRS = "pairs"  # neighbouring Han characters, without: they spare most queries the positions
 SCORED = ("title", "keywords", "description", "headings", "anchor", "body", "rest")
 NAMED = ("author", "source")  # searched only by their operators
-LEXICON = "lexicon"  # words as they are spelled, and "pinyin=word", for completions and corrections
+LEXICON = "lexicon"  # words, "pinyin=word" and "folded=word", for completions and corrections
 TAGS = "tags"  # "operator=value", for every value that a lenient filter accepts
 FACETS = ("site", "section", "type", "category")
 DAY = "day"

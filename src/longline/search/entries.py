@@ -153,6 +153,6 @@ def _site_tags(url: str) -> Iterator[str]:
 
 def _lexicon(words: list[str]) -> Iterator[str]:
     for word in words:
-        yield word
+        yield word if (folded := fold(word)) == word else f"{folded}={word}"
         if is_han(word):
             yield from (f"{sound}={word}" for sound in sounds_of(word))

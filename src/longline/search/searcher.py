@@ -107,7 +107,7 @@ def _top_terms(sources: list[TopicSearch], described: list[Candidate], limit: in
             [each.signals.id for each in described if each.source is source]
         ):
             for word, count in words.items():
-                if word not in unwanted:
+                if not unwanted or fold(word) not in unwanted:
                     counts[word] = counts.get(word, 0) + count
     return list(
         map(

@@ -21,6 +21,7 @@ from longline.search.results import Hit
 from longline.search.text_scores import ScorePart, bm25_parts, tfidf_parts
 from longline.store.documents import Filed, Signals
 from longline.store.topic import Transaction
+from longline.text.fold import fold
 from longline.text.highlight import Highlighter
 from longline.text.tokens import stem
 from longline.text.vocabulary import vocabulary_of
@@ -76,9 +77,10 @@ class TopicSearch:
         weights: dict[str, float] = {}
         found = list(self.tx.documents.signals([page]))
         for word, count in (self.tx.documents.top_words(found) or [{}])[0].items():
-            spread = max(self.index.frequency(name, stem(word)) for name in ("body", "title"))
+            term = stem(fold(word))
+            spread = max(self.index.frequency(name, term) for name in ("body", "title"))
             if 1 < spread <= max(10, LIKE_SPREAD * self.index.size):
-                weights[stem(word)] = (1 + math.log(count)) * math.log(1 + self.index.size / spread)
+                weights[term] = (1 + math.log(count)) * math.log(1 + self.index.size / spread)
         chosen = sorted(weights, key=lambda term: -weights[term])[:LIKE_TERMS]
         self.query.terms |= {term: weights[term] / weights[chosen[0]] for term in chosen}
         shares_a_word = [Tokens(name, (term,)) for term in chosen for name in ("body", "title")]

@@ -75,3 +75,17 @@ def unfold_spans(text: str, spans: list[Span]) -> list[Span]:
         return spans
     ends = list(accumulate(map(len, map(_TABLE.__getitem__, map(ord, text)))))
     return [(bisect_right(ends, start), bisect_left(ends, end) + 1) for start, end in spans]
+
+
+def as_written(words: list[str], text: str) -> list[str]:
+    """Folded words of `text`, fit to show: 乾 folds to 干, which is right in 乾貨 and wrong in 乾隆."""
+    changed = [word for word in words if word >= "\u3400" and word not in text]
+    folded = fold(text) if changed else ""
+    spans = {word: (at, at + len(word)) for word in changed if (at := folded.find(word)) >= 0}
+    shown = {
+        word: spelling
+        for word, (start, end) in zip(spans, unfold_spans(text, list(spans.values())), strict=True)
+        if (spelling := _simplifier().convert(unicodedata.normalize("NFKC", text[start:end]))).isalpha()
+        and fold(spelling) == word
+    }
+    return [shown.get(word, word) for word in words]
