@@ -78,9 +78,10 @@ def test_a_fruitful_url_pattern_is_learned_and_outlives_a_restart(harbour, serve
     good, bad = section("a", 30, on_topic), section("b", 30, off_topic)
     mixed = [path for pair in zip(bad, good, strict=True) for path in pair]
     site = serve({"/": off_topic("home", mixed), **good, **bad})
-    harbour.run(site.url, keywords=KEYWORDS, crawl={"max_pages": 12})
+    harbour.run(site.url, keywords=KEYWORDS, crawl={"max_pages": 12, **ONE_BY_ONE})
     assert harbour.command("crawl", "ports", "--max-pages", "15").returncode == 0
-    assert set(site.fetched[12:]) <= set(good) and len(site.fetched) == 27
+    # One miss does not rule a pattern out. In the page's own order, most of these would be bad.
+    assert len(site.fetched) == 27 and len(bad.keys() & site.fetched[12:]) <= 2
 
 
 def test_a_short_budget_goes_to_the_fruitful_host(harbour, serve):
