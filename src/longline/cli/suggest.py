@@ -33,7 +33,6 @@ def keywords(
 ) -> None:
     """Suggest weighted keywords from the marked examples and the crawl so far."""
     engine = open_home(context, home)
-    engine.home.topic(topic)  # accepting must not make a topic of a mistyped name
     review = _Review(engine, topic, "keywords", accept or [], reject or [])
     review.run(lambda: engine.suggest_keywords(topic, max(limit, accept_top)), ask, accept_top, json)
 
@@ -57,7 +56,6 @@ def seeds(
 ) -> None:
     """Suggest seeds from hubs and authorities, a search engine, other topics and readers' clicks."""
     engine = open_home(context, home)
-    engine.home.topic(topic)  # accepting must not make a topic of a mistyped name
 
     def suggest() -> "list[Suggestion]":
         return engine.suggest_seeds(topic, max(limit, accept_top), query=query, saved_page=from_page)
@@ -69,6 +67,7 @@ class _Review:
     def __init__(
         self, engine: "Longline", topic: str, kind: str, accepted: list[str], rejected: list[str]
     ) -> None:
+        engine.home.topic(topic)  # accepting must not make a topic of a mistyped name
         self._engine, self._topic, self._kind = engine, topic, kind
         self._accepted, self._rejected = accepted, rejected
 
