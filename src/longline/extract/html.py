@@ -117,10 +117,12 @@ def read_html(
         whole.anchors = [anchor for anchor in whole.anchors if not anchor.nofollow]
     inline = scripts.inline_scripts(original)
     text_length = sum(len(block.text) for block in whole.blocks)
+    scripted = scripts.ScriptedPage(original, inline, url)
+    in_markup = list(links_in_markup(original, whole, roles, is_signed_in))
     raw_links = [
-        *links_in_markup(original, whole, roles, is_signed_in),
-        *scripts.onclick_links(original),
-        *scripts.pager_links(inline),
+        *scripts.without_viewers(in_markup),
+        *scripts.page_links(scripted),
+        *scripts.embedded_files(scripted, in_markup),
     ]
 
     refresh = refresh_target(metadata.first("refresh"), url, encoding)
