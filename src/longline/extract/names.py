@@ -22,16 +22,15 @@ _SAYS_ONLY_ATTACHMENT = re.compile(
     r"\W*(?:附件|附表|下载附件|附件下载|attachment|pdf|word|excel|docx?|xlsx?)[\W\d_]*", re.IGNORECASE
 )
 _DOCUMENT_SUFFIX = re.compile(
-    r"\.(?:pdf|ofd|doc[xm]?|wps|xls[xmb]?|et|csv|pptx?|dps|rtf|od[tsp]|zip|rar|7z)$", re.IGNORECASE
+    r"\.(?:pdf|ofd|doc[xm]?|wps|xls[xmb]?|et|csv|pptx?|dps|rtf|od[tsp]|zip|rar|7z)(?=$|[?#&])"
 )
 _URL_ORIGIN = re.compile(r"^(?:https?:)?//[^/?#]*", re.IGNORECASE)
 
 
 def names_a_file(text: str) -> bool:
     """Return whether a link's text, or a URL's path or one of its query values, ends like a document file."""
-    text = _URL_ORIGIN.sub("", text.strip())  # .zip and .et end hosts' names too
-    path, _, query = text.partition("#")[0].partition("?")
-    return any(_DOCUMENT_SUFFIX.search(unquote(part)) for part in (text, path, *query.split("&")))
+    without_host = _URL_ORIGIN.sub("", text.strip())  # .zip and .et end hosts' names too
+    return _DOCUMENT_SUFFIX.search(unquote(without_host).lower()) is not None
 
 
 def file_name(response: Response) -> str:

@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from longline.extract.lists import is_pager
 from longline.extract.names import names_a_file
 from longline.extract.scripts.addresses import is_address, is_static_page, is_whole
+from longline.extract.scripts.effects import REQUEST, Call
 from longline.extract.scripts.forwarding import navigation_targets
-from longline.extract.scripts.memory import REQUEST, Call
 from longline.extract.scripts.program import Program
 from longline.extract.scripts.rows import label_and_day
 from longline.extract.scripts.values import Object
@@ -20,15 +20,19 @@ from longline.model import Link
 MAX_CONTROLS = 5000  # of one page, and options of one drop-down
 MAX_HANDLER = 5000  # characters
 
-_ADDRESS_ATTRIBUTES = ("data-href", "data-url", "data-link")
-_CONTROLS = '[onclick], [data-href], [data-url], [data-link], select[onchange], a[href^="javascript:" i]'
-_CALLED = re.compile(r"(?<![\w$.])([\w$]+)[\w$.]*\s*\(")
-_SPELLS_ADDRESS = re.compile(r"""location|open\s*\(|['"][^'"\s]*(?:/|\.[a-z]{2,5}['"?])|\(this""")
+_ADDRESS_ATTRIBUTES = ("data-href", "data-url")
+_CONTROLS = '[onclick], [data-href], [data-url], select[onchange], a[href^="javascript:" i]'
+_DOES_NOTHING = ("void(0)", "void 0", "return false")
+_CALLED = re.compile(r"(?<![\w$.])([\w$]++[\w$.]*+)\s*\(")
+_NAVIGATES = re.compile(r"location|open\s*\(")
+_PASSES_ADDRESS = re.compile(
+    r"""['"][^'"\s]*(?:/|\?\w+=|\.[a-z]{2,5}['"?])|this\)?\.(?:value|options|data|attr|getA)"""
+)
 _SAYS_IT_OPENS = re.compile(
     r"open|(?:^|\.)(?:go|to)|jump|link|redirect|navigat|view|detail|page", re.IGNORECASE
 )
 _ONLY_MENTIONS = re.compile(
-    r"track|push|event|share|home|favou?rite|bookmark|copy|click|log|\b(?:ga|gtag|fbq)\b|attr|\$|query(?:selector|$)",
+    r"track|push|event|share|home|favou?rite|bookmark|copy|\b(?:ga|gtag|fbq|log)\b|attr|\$|jquery|selector",
     re.IGNORECASE,
 )
 _ASKS = re.compile(r"confirm|delete|remove|log_?out|sign_?out|(?:^|\.)del(?![a-z]{2})", re.IGNORECASE)
@@ -49,14 +53,17 @@ def control_links(tree: LexborHTMLParser, program: Program) -> Iterator[Link]:
         for handler in (attributes.get("onclick"), in_href):
             if handler and _may_lead_somewhere(handler, program):
                 yield from _handler_links(node, handler, _element(node), program)
-        if in_href or href in ("", "#"):
+        if (in_href or href in ("", "#")) and not attributes.keys().isdisjoint(_ADDRESS_ATTRIBUTES):
             yield from _attribute_links(node)
 
 
 def _may_lead_somewhere(handler: str, program: Program) -> bool:
-    return len(handler) <= MAX_HANDLER and (
-        any(map(program.may_navigate, _CALLED.findall(handler))) or bool(_SPELLS_ADDRESS.search(handler))
-    )
+    if len(handler) > MAX_HANDLER or handler.startswith(_DOES_NOTHING):
+        return False
+    called = _CALLED.findall(handler)
+    if _NAVIGATES.search(handler) or any(program.may_navigate(name.partition(".")[0]) for name in called):
+        return True
+    return bool(_PASSES_ADDRESS.search(handler)) and not all(map(_ONLY_MENTIONS.search, called))
 
 
 def _element(node: LexborNode) -> Object:
@@ -124,6 +131,8 @@ def _attribute_links(node: LexborNode) -> Iterator[Link]:
     markup = " ".join([*attributes, attributes.get("class") or ""])
     if not is_address(url) or _WIDGET.search(markup) or node.tag in ("form", "input", "table", "script"):
         return
+    if node.tag != "a" and node.css_first('a[href]:not([href^="javascript:"], [href="#"])'):
+        return  # it is a container, or a row that has a link of its own
     label, day = label_and_day(node)
     # Widgets keep their endpoints in the same attributes, so the element must look like a row or a pager.
     if label and (

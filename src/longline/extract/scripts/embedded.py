@@ -8,15 +8,16 @@ from selectolax.lexbor import LexborHTMLParser
 
 from longline.extract.names import names_a_file
 from longline.extract.scripts.addresses import is_whole
-from longline.extract.scripts.memory import REQUEST, Effects
+from longline.extract.scripts.effects import REQUEST, Effects
 from longline.extract.scripts.page import MAX_LINKS, ScriptedPage
 from longline.extract.scripts.viewers import file_in_viewer
 from longline.model import Link
+from longline.urls import MAX_URL_LENGTH
 
 MAX_OPTIONS = 50  # of one call
 
 _ATTRIBUTES = ("src", "data", "value", "pdfsrc", "data-pdf", "data-file", "data-src", "data-url")
-_HOLDERS = "embed, object, param, iframe, [pdfsrc], [data-pdf], [data-file], div[data-src], div[data-url]"
+_HOLDERS = "embed, object, param, iframe, [pdfsrc], [data-pdf], [data-file]"
 _DOCUMENT_TYPE = re.compile(r"pdf|ofd|msword|ms-excel|officedocument", re.IGNORECASE)
 _SHOWS_FILES = re.compile(r"pdf|ofd|view|embed|document$|media", re.IGNORECASE)
 
@@ -43,9 +44,11 @@ def file_of(link: Link) -> str | None:
 
 
 def _file_at(text: str) -> str | None:
-    if not is_whole(text) or re.fullmatch(r"[/*]?\.\w+", text):  # a suffix alone names a kind of file
+    if len(text) > MAX_URL_LENGTH:
         return None
-    return file_in_viewer(text) or (text if names_a_file(text) else None)
+    file = file_in_viewer(text) or (text if names_a_file(text) else None)
+    is_only_suffix = file and re.fullmatch(r"[/*]?\.\w+", file)  # which names a kind of file
+    return file if file and is_whole(file) and not is_only_suffix else None
 
 
 def _in_elements(tree: LexborHTMLParser) -> Iterator[Link]:

@@ -11,8 +11,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from longline.extract.scripts.effects import REQUEST, Call
 from longline.extract.scripts.library import call_function, call_method
-from longline.extract.scripts.memory import REQUEST, Call, Memory, OutOfBudgetError
+from longline.extract.scripts.memory import Memory, OutOfBudgetError
 from longline.extract.scripts.syntax import parse, parts_of, source_of, unescaped
 from longline.extract.scripts.values import (
     UNKNOWN,
@@ -33,11 +34,9 @@ MAX_DEPTH = (
     100  # nested nodes, calls included: real scripts stay under half of it, and Python's stack holds it
 )
 MAX_TURNS = 1000  # of one loop, so that an endless one leaves steps for the rest of the page
-MAX_NAME = 80  # characters kept from the end of a dotted name
+MAX_NAME = 80  # characters kept of a key or a dotted name
 
 _WINDOW = re.compile(r"^(?:(?:window|self|top|parent)\.|document\.(?=location))+")
-_OPENS = ("open", "navigate", "showModalDialog", "location.assign", "location.replace")
-_INSERTS = ("html", "append", "prepend", "after", "before", "replaceWith", "insertAdjacentHTML")
 _CONSTANTS: Object = {"true": True, "false": False, "null": None, "undefined": None}
 _FUNCTIONS = ("function_expression", "arrow_function", "method_definition")
 _SEQUENCES = (
@@ -103,7 +102,7 @@ class Folder:
     def _fold(self, node: Node | None) -> Value:
         if node is None:
             return UNKNOWN
-        self._memory.spend()
+        self._memory.spend(1 + node.named_child_count)
         if self._depth >= MAX_DEPTH:
             raise OutOfBudgetError
         self._depth += 1
@@ -184,7 +183,7 @@ class Folder:
         made: Object = {}
         for entry in parts_of(node):
             part = entry.child_by_field_name
-            key = source_of(part("key") or part("name") or entry).strip("'\"")
+            key = source_of(part("key") or part("name") or entry).strip("'\"")[:MAX_NAME]
             made[key] = self._fold(part("value") or entry)
         return made
 
@@ -269,7 +268,8 @@ class Folder:
     def _place(self, node: Node) -> tuple[Value, str]:
         """Return the owner and the key of a property."""
         part = node.child_by_field_name
-        return self._fold(part("object")), source_of(part("property")) or as_text(self._fold(part("index")))
+        owner = self._fold(part("object"))
+        return owner, (source_of(part("property")) or as_text(self._fold(part("index"))))[:MAX_NAME]
 
     def _property(self, owner: Value, key: str) -> Value:
         match owner:
@@ -286,6 +286,7 @@ class Folder:
         return UNKNOWN
 
     def _set(self, owner: Object, name: str, value: Value) -> None:
+        self._memory.spend()
         self._memory.store(owner, name, value)
         if as_number(value) is not None:
             self._memory.effects.numbers[name] = value
@@ -299,18 +300,12 @@ class Folder:
             owner = self._scope_of(key)
         else:
             owner, key = self._place(target)
-        if owner == Unknown("window"):
+        if key == "location" and owner is self._memory.globals:
+            owner = Unknown("window")
+        elif key != "location" and owner == Unknown("window"):
             owner = self._memory.globals
-        name = _dotted(owner.name, key) if isinstance(owner, Unknown) else ""
-        effects = self._memory.effects
-        if name in ("location", "location.href") or (owner is self._memory.globals and key == "location"):
-            effects.opened.append(as_text(value))
-        elif name == "location.search":
-            effects.opened.append("?" + as_text(value).removeprefix("?"))
-        elif key in ("innerHTML", "outerHTML"):
-            effects.inserted.append(as_text(value))
-        elif name and key in ("src", "data"):
-            effects.sources.append(as_text(value))
+        if isinstance(owner, Unknown):
+            self._memory.effects.note_assignment(_dotted(owner.name, key), value)
         elif isinstance(owner, dict):
             self._set(owner, key, value)
         elif isinstance(owner, list) and as_number(key) == len(owner):
@@ -354,18 +349,10 @@ class Folder:
     def _call_outside(self, name: str, arguments: list[Value]) -> Value:
         if (result := call_function(name, arguments)) is not None:
             return result
-        effects, texts = self._memory.effects, [as_text(each) for each in arguments]
-        if name in ("document.write", "document.writeln"):
-            effects.printed += texts
-        elif name in _OPENS:
-            effects.opened += texts[:1]
-        elif name.rpartition(".")[2] in _INSERTS:
-            effects.inserted += texts[-1:]
-        else:
-            effects.calls.append(Call(name, arguments, outside=True))
-            for callback in arguments:
-                if isinstance(callback, Function) and not REQUEST.search(name):
-                    self.call(callback, [])
+        self._memory.effects.note_call(name, arguments)
+        for callback in arguments:
+            if isinstance(callback, Function) and not REQUEST.search(name):
+                self.call(callback, [])
         return Unknown(f"{name}()")
 
 

@@ -1,46 +1,20 @@
-"""What folding remembers: variables, the effects that a script would have, and the work that is left."""
+"""What folding remembers: its variables, the effects so far, and the work that is left."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from longline.extract.scripts.effects import Effects
 from longline.extract.scripts.library import MAX_STRING
 from longline.extract.scripts.values import UNKNOWN, Object, Value
 
-MAX_STEPS = 150_000  # for a whole page: about a fifth of a second, and enough for 2,000 clickable rows
-CHARACTERS_PER_STEP = 200  # handling text counts as work too, which bounds a page's strings at 30 MB
-
-# Calls that ask a server for data. Their addresses are no links, and their callbacks wait for the answer.
-REQUEST = re.compile(
-    r"ajax|axios|fetch|xhr|request|json|post|submit|send|(?:\$|jquery|http|\))\.(?:get|load)$", re.IGNORECASE
+MAX_STEPS = 300_000  # for a whole page: under a second, and enough for 2,000 clickable rows
+CHARACTERS_PER_STEP = (
+    100  # handling text counts as work too, which bounds a page's strings at 30 million characters
 )
 
 
 class OutOfBudgetError(Exception):
     """Folding has done as much work as it may."""
-
-
-class Call(NamedTuple):
-    """A call that a script makes. It is `outside` if the page does not define the function."""
-
-    name: str
-    arguments: list[Value]
-    outside: bool
-
-
-@dataclass(slots=True)
-class Effects:
-    """What a script would do to its page."""
-
-    printed: list[str] = field(default_factory=list)  # pieces of one text, by document.write
-    inserted: list[str] = field(default_factory=list)  # whole fragments of markup
-    opened: list[str] = field(default_factory=list)  # the addresses that it goes to
-    sources: list[str] = field(default_factory=list)  # the addresses that it gives to frames and the like
-    calls: list[Call] = field(default_factory=list)
-    arrays: list[list[Value]] = field(default_factory=list)
-    numbers: Object = field(default_factory=dict)  # by the name of the variable or parameter that held each
 
 
 class Memory:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -25,7 +26,7 @@ class ScriptedPage:
         self.url = url
         self.program = Program(scripts, url)
         self.trees = [tree]
-        self.links = list(islice(self._links(), MAX_LINKS))
+        self.links = [link for link in islice(self._links(), MAX_LINKS) if not _passes_on(link.url, url)]
 
     def _links(self) -> Iterator[Link]:
         yield from control_links(self.trees[0], self.program)
@@ -37,6 +38,11 @@ class ScriptedPage:
             yield from _anchor_links(written)
             yield from control_links(written, self.program)
         yield from links_in_arrays(on_load.arrays)
+
+
+def _passes_on(target: str, here: str) -> bool:
+    """Return whether an address carries the page's own in its query, as those for sharing or signing in do."""
+    return f"={here}" in unquote(target.partition("?")[2])
 
 
 def _in_container(fragment: str) -> str:

@@ -34,9 +34,12 @@ def page_links(page: ScriptedPage) -> Iterator[Link]:
     yield from (
         link for link in links if not _is_of_pager(link) and not (pager and _FIRST.fullmatch(link.anchor))
     )
-    yield from [*islice(widget_links(page.program), MAX_LIST_PAGES)] or _counted_up(pager, page)
-    head = page.trees[0].head
-    if head and (declared := head.css_first("link[rel=next i]")):
+    drawn = list(islice(widget_links(page.program), MAX_LIST_PAGES))
+    shown = list(_counted_up(pager, page))
+    # A page may define its own createPageHTML, whose addresses are then the true ones.
+    agrees = not shown or not {link.url for link in drawn}.isdisjoint(link.url for link in shown)
+    yield from drawn if drawn and agrees else shown
+    if declared := page.trees[0].css_first("link[rel=next i]"):
         yield from _declared_next(declared.attributes.get("href") or "")
 
 
@@ -66,6 +69,8 @@ def _counted_up(pager: list[Link], page: ScriptedPage) -> Iterator[Link]:
     count, current = page_count(numbers), current_page(numbers)
     # Links that show their ordinal are the best evidence, and those to high pages show the usual address.
     pager = sorted(pager, key=lambda link: -(_ordinal(link) or 0))
+    if count and (_ordinal(pager[0]) or 0) > count + 1:
+        count = None  # the variable meant something else, such as how many numbers to show
     series = next(filter(None, (_series_of(link, count, current, page.url) for link in pager)), None)
     if series and count:
         yield from series.links(count)

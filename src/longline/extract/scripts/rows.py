@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -12,6 +13,7 @@ from longline.model import Link
 from longline.text.dates import find_date
 
 MAX_CLICKED_TEXT = 1000  # characters read, since a clickable element may hold a whole page
+MAX_CLICKED_NODES = 100  # likewise
 MAX_ROW_DEPTH = 3  # elements between a control and its row
 MAX_DATE_TRIMMINGS = 12  # characters beside a date in its cell, such as brackets or a time of day
 
@@ -37,7 +39,8 @@ def label_and_day(node: LexborNode) -> tuple[str, int | None]:
 
 
 def _cells(node: LexborNode) -> list[str]:
-    texts = node.text(separator="\0")[:MAX_CLICKED_TEXT].split("\0")
+    nodes = islice(node.traverse(include_text=True), MAX_CLICKED_NODES)
+    texts = ((each.text_content or "")[:MAX_CLICKED_TEXT] for each in nodes if each.is_text_node)
     return [cell for text in texts if (cell := " ".join(text.split()))]
 
 
@@ -49,7 +52,8 @@ def _day(cell: str) -> int | None:
 
 def links_in_arrays(arrays: list[list[Value]]) -> Iterator[Link]:
     """Yield a link for each object with an address, a title and a date. Slides and menus have no dates."""
-    for record in (item for array in arrays for item in array if isinstance(item, dict)):
+    records = {id(item): item for array in arrays for item in array if isinstance(item, dict)}
+    for record in records.values():
         url, title = as_text(field(record, _URL_KEY)), as_text(field(record, _TITLE_KEY))
         found = find_date(as_text(field(record, _DATE_KEY))[:MAX_ROW_LENGTH])
         if found and is_address(url) and HOLE not in title:

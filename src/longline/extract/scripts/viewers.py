@@ -9,9 +9,7 @@ from longline.extract.names import names_a_file
 from longline.model import Link
 
 # A download script is also given a file's name, but there the script's own address is the one to ask for.
-_VIEWER = re.compile(
-    r"view|pdf\.?js|reader|embed|officeapps|officeweb|/(?:pdf|ofd)[^/]*\.html?$", re.IGNORECASE
-)
+_VIEWER = re.compile(r"view|pdf\.?js|reader|embed|office|/(?:pdf|ofd)[^/]*\.html?$")
 _PDF_JS = re.compile(r"viewer\.html?$", re.IGNORECASE)
 _FILE_PARAMETER = re.compile(r"(?:^|&)(?:file|src|f?url|(?:file|pdf|doc)_?url|pdf)=([^&]+)", re.IGNORECASE)
 
@@ -22,7 +20,7 @@ def file_in_viewer(url: str) -> str | None:
     The result is relative to the same base as `url`, if that is relative.
     """
     viewer, _, query = url.partition("#")[0].partition("?")
-    if not (query and _VIEWER.search(viewer) and (found := _FILE_PARAMETER.search(query))):
+    if not (query and _VIEWER.search(viewer.lower()) and (found := _FILE_PARAMETER.search(query))):
         return None
     given = unquote(found[1])
     file = _from_base64(given) or given

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 from longline.extract.scripts.addresses import is_address
-from longline.extract.scripts.memory import REQUEST, Call
+from longline.extract.scripts.effects import REQUEST, Call
 from longline.extract.scripts.program import Program
 from longline.extract.scripts.series import Series, page_count, series_around
 from longline.extract.scripts.values import UNKNOWN, Function, Object, Value, as_number, as_text
 from longline.model import Link
+
+MAX_PAGERS = 10  # of one page
 
 _PLACEHOLDER = re.compile(r"\{\{?\s*\w+\s*\}\}?|\[page\]|__\w+?__|%d\b", re.IGNORECASE)
 _DATA_SOURCE = re.compile(r"ajax|remote|source|method|type", re.IGNORECASE)
@@ -18,10 +20,10 @@ _SECOND_PAGE: list[list[Value]] = [[2.0], [UNKNOWN, 2.0], [{"curr": 2.0, "curren
 
 def widget_links(program: Program) -> Iterator[Link]:
     """Yield a link to each further page of the pagers that a page's scripts set up."""
-    for call in list(program.on_load.calls):
+    for call in [each for each in program.on_load.calls if "pag" in each.name.lower()][:MAX_PAGERS]:
         if call.name == "createPageHTML":
             yield from _trs_links(call)
-        elif call.outside and "pag" in call.name.lower() and not REQUEST.search(call.name):
+        elif call.outside and not REQUEST.search(call.name):
             options = next((each for each in call.arguments if isinstance(each, dict)), {})
             count = page_count({"total": call.arguments[0], **options}) if options else None
             if count and (series := _formatted(options) or _called_back(options, program)):
