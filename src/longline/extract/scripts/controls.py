@@ -22,7 +22,7 @@ MAX_HANDLER = 5000  # characters
 
 _ADDRESS_ATTRIBUTES = ("data-href", "data-url")
 _CONTROLS = '[onclick], [data-href], [data-url], select[onchange], a[href^="javascript:" i]'
-_DOES_NOTHING = ("void(0)", "void 0", "return false")
+_DOES_NOTHING = ("", "void(0)", "void 0", "return false")
 _CALLED = re.compile(r"(?<![\w$.])([\w$]++[\w$.]*+)\s*\(")
 _NAVIGATES = re.compile(r"location|open\s*\(")
 _PASSES_ADDRESS = re.compile(
@@ -58,7 +58,7 @@ def control_links(tree: LexborHTMLParser, program: Program) -> Iterator[Link]:
 
 
 def _may_lead_somewhere(handler: str, program: Program) -> bool:
-    if len(handler) > MAX_HANDLER or handler.startswith(_DOES_NOTHING):
+    if len(handler) > MAX_HANDLER or handler.strip("; ") in _DOES_NOTHING:
         return False
     called = _CALLED.findall(handler)
     if _NAVIGATES.search(handler) or any(program.may_navigate(name.partition(".")[0]) for name in called):
