@@ -112,6 +112,11 @@ def counted_pager(current: int, count: int) -> str:
     [
         (counted_pager(0, 3), "/n/", {"/n/index_1.html": "2", "/n/index_2.html": "3"}),
         (counted_pager(1, 3), "/n/index_1.html", {"/n/index_2.html": "下一页"}),
+        (
+            counted_pager(0, 2) + """<b onclick="location='index_1.html'">往后翻</b>""",
+            "/n/",
+            {"/n/index_1.html": "2"},
+        ),
         (counted_pager(0, 1), "/n/", {}),
         ("""<a onclick="query(this,'/n/ab-2.html')">下一页</a>""", "/n/", {"/n/ab-2.html": "下一页"}),
         ("""<a onclick="pageClick('?p=2')">2</a>""", "/n/", {"/n/?p=2": "2"}),

@@ -30,15 +30,17 @@ def page_links(page: ScriptedPage) -> Iterator[Link]:
     """Yield the unresolved links that a page's scripts and controls give, other than those to files."""
     links = [link for link in page.links if not file_of(link)]
     pager = [link for link in links if _is_of_pager(link)]
-    # Beside a pager "首页" is the list's first page, and anywhere else the site's.
-    yield from (
-        link for link in links if not _is_of_pager(link) and not (pager and _FIRST.fullmatch(link.anchor))
-    )
     drawn = list(islice(widget_links(page.program), MAX_LIST_PAGES))
     shown = list(_counted_up(pager, page))
     # A page may define its own createPageHTML, whose addresses are then the true ones.
     agrees = not shown or not {link.url for link in drawn}.isdisjoint(link.url for link in shown)
-    yield from drawn if drawn and agrees else shown
+    turns = drawn if drawn and agrees else shown
+    yield from turns
+    taken = {link.url for link in (*pager, *turns)}
+    for link in links:
+        # Beside a pager "首页" is the list's first page, and anywhere else the site's.
+        if link.acts or not (link.url in taken or (pager and _FIRST.fullmatch(link.anchor))):
+            yield link
     if declared := page.trees[0].css_first("link[rel=next i]"):
         yield from _declared_next(declared.attributes.get("href") or "")
 
