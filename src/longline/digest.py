@@ -1,14 +1,17 @@
 """The pure steps from a response's bytes to what is stored and indexed: extraction, then text analysis."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from longline.errors import UnsupportedFormatError
+from longline.errors import UnreadableError, UnsupportedFormatError
+from longline.extract.attachments import as_attachment
 from longline.extract.metadata import forbids_indexing
+from longline.extract.parts import merged
 from longline.extract.rules import rule_for
 from longline.messages import Message
-from longline.model import Analysed, Analysis, Document, Page, Response
+from longline.model import Analysed, Analysis, Document, FileSource, Page, Response
 from longline.plugins.manager import plugins_of
 from longline.settings.topic import TopicSettings
 from longline.text.duplicates import Sketch, number_words, sketch
@@ -34,11 +37,32 @@ class Digest:
     passages: list[tuple[Passage, str]]  # each with its tokens; empty unless the document is long
 
 
-def extract(response: Response, settings: TopicSettings, link_text: str = "") -> Page:
+def extract(
+    response: Response, settings: TopicSettings, link_text: str = "", source: FileSource | None = None
+) -> Page:
     """Parse a response with the topic's plugins, and pass its document through their filters.
 
-    Raises UnreadableError or PluginError, with the cause.
+    The response's parts are merged into it. Raises UnreadableError or PluginError, with the cause.
     """
+    page = _parse(response, settings, link_text)
+    if page.document.type == "feed":
+        return page
+    if response.parts:
+        page = merged(page, [(part, _parse_part(part, settings)) for part in response.parts])
+    if source and page.document.file_name:
+        page = replace(page, document=as_attachment(page.document, link_text, *source))
+    return replace(
+        page, document=_with_short_labels(plugins_of(settings).filter_document(page.document, response.url))
+    )
+
+
+def _parse_part(part: Response, settings: TopicSettings) -> Page | None:
+    with suppress(UnreadableError):
+        return _parse(part, settings, "") if part.body else None
+    return None
+
+
+def _parse(response: Response, settings: TopicSettings, link_text: str) -> Page:
     rule, plugins = rule_for(response.url, settings.rules), plugins_of(settings)
     if rule and rule.encoding:
         # The rule's charset goes in the header, which outranks any charset that the page declares.
@@ -48,10 +72,8 @@ def extract(response: Response, settings: TopicSettings, link_text: str = "") ->
         )
     if (page := plugins.parse(response, link_text)) is None:
         raise UnsupportedFormatError(Message("format-no-plugin", "none of the topic's plugins reads it"))
-    if page.document.type == "feed":
-        return page
-    document = replace(page.document, noindex=True) if forbids_indexing(response) else page.document
-    return replace(page, document=_with_short_labels(plugins.filter_document(document, response.url)))
+    is_hidden = page.document.type != "feed" and forbids_indexing(response)
+    return replace(page, document=replace(page.document, noindex=True)) if is_hidden else page
 
 
 def _with_short_labels(document: Document) -> Document:

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from longline.pipeline.direct_fetch import LoginTrial
     from longline.reports.crawl_report import Report
     from longline.reports.evaluation import Evaluation
+    from longline.reports.list_preview import ListPreview
     from longline.reports.preview import Preview
     from longline.reports.status import Explanation, Status
     from longline.search.query_log import QueryLogger
@@ -164,7 +165,7 @@ class Longline:
         def load() -> Topic:
             opened = self.runtime.topic(topic)
             settings, path = opened.settings, self.home.topic_path(topic)
-            if not settings.seeds:
+            if not settings.start_urls:
                 raise SettingsError(
                     about(
                         path,
@@ -202,6 +203,13 @@ class Longline:
             tried = files.validate(TopicSettings, {"rules": rules}, files.FROM_OPTIONS).rules
             opened = replace(opened, settings=opened.settings.model_copy(update={"rules": tried}))
         return preview_of(*open_original(opened, source), opened.settings)
+
+    def preview_list(self, topic: str, recipe: Mapping[str, Any]) -> ListPreview:
+        """Return what a recipe, with the keys of a [[lists]] entry, gives now. Nothing is stored."""
+        from longline.reports.list_preview import preview_list
+
+        [tried] = files.validate(TopicSettings, {"lists": [recipe]}, files.FROM_OPTIONS).lists
+        return preview_list(self.runtime.topic(topic), tried)
 
     def import_nutch(self, topic: str, paths: Paths) -> Import:
         """Make a topic from Nutch's seed lists and configuration files, or the folders that hold them."""
@@ -348,14 +356,14 @@ class Longline:
     @overload
     def status(self) -> list[Status]: ...
     @overload
-    def status(self, topic: str) -> Status: ...
-    def status(self, topic: str | None = None) -> Status | list[Status]:
-        """Return one topic's status, or a list of every topic's."""
+    def status(self, topic: str, *, sites: bool = False) -> Status: ...
+    def status(self, topic: str | None = None, *, sites: bool = False) -> Status | list[Status]:
+        """Return one topic's status, or a list of every topic's. With `sites`, it has each site's lists and gaps."""
         from longline.reports.status import status
 
         if topic is None:
             return [self.status(name) for name in self.topics()]
-        return status(self.open_topic(topic))
+        return status(self.open_topic(topic), sites)
 
     def check_backends(self) -> list[Backend]:
         """Contact each backend that the settings name, and return its state."""

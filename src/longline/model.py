@@ -33,7 +33,7 @@ RESERVED_FIELDS = (
 
 def is_web_page(url: str) -> bool:
     """Return whether a URL is a web page's, and not a local file's, a row's or an archive member's."""
-    return url.startswith(("http://", "https://")) and "!/" not in url
+    return url.startswith(("http://", "https://")) and ("!/" not in url or "#!/" in url)
 
 
 def is_upload(url: str) -> bool:
@@ -73,6 +73,7 @@ class Outcome(StrEnum):
     TOO_LARGE = "too-large"
     UNPACKED = "unpacked"
     FEED = "feed"
+    PART = "part"
     PLUGIN_FAILED = "plugin-failed"
     REMOVED = "removed"
     REDIRECTED = "redirected"
@@ -102,6 +103,31 @@ class PageKind(StrEnum):
     LIST = "list"
     FEED = "feed"
     SITEMAP = "sitemap"
+    LIST_DATA = "list-data"  # one page of a list's items, which the list's recipe fetches
+
+
+class ScriptNeed(StrEnum):
+    """What a page holds back from a crawler that runs no script."""
+
+    APP = "app"  # everything: it is only a shell
+    CONTENT = "content"  # its list, table or text
+    PAGER = "pager"  # its list's later pages
+    POSTBACK = "postback"  # the same, but its pager only posts the page's form, which needs no browser
+    ROWS = "rows"  # the addresses of its list's items
+    QUERY = "query"  # the answer to its query form
+
+
+UNBUILT = (ScriptNeed.APP, ScriptNeed.CONTENT)
+
+
+class PartKind(StrEnum):
+    """The way in which another response belongs to a page."""
+
+    FRAME = "frame"
+    PICTURE = "picture"
+    SEQUEL = "sequel"  # the next numbered part of its text
+    RESULT = "result"  # what its query form gives
+    LINKS = "links"  # those that a browser found on it
 
 
 class Presence(StrEnum):
@@ -177,6 +203,7 @@ class Response:
     headers: tuple[tuple[str, str], ...]
     body: bytes
     fetched_at: float
+    parts: tuple["Response", ...] = ()  # the frames, pictures and sequels that were fetched with it
 
     @property
     def is_from_web(self) -> bool:
@@ -208,6 +235,40 @@ class Link(NamedTuple):
     changed_at: float | None = None  # when the target last changed, according to a sitemap or a feed
     turns_page: bool = False  # it leads to another page of the same list
     acts: bool = False  # its markup shows that it performs an action, as by asking "are you sure?"
+    in_body: bool = False  # it stands in or right after the main text, as an attachment does
+    is_part: bool = False  # its target has become part of this page's document
+
+
+class Part(NamedTuple):
+    """A response that has to be fetched for a page's document to be whole."""
+
+    kind: PartKind
+    request: Request
+    name: str  # tells it from the page's other parts of that kind
+
+
+class Item(NamedTuple):
+    """One entry of a list."""
+
+    url: str
+    title: str
+    day: int | None = None
+    record: Mapping[str, str] | None = None  # what its list's recipe needs to fetch it, if it has no page
+
+
+class Parent(NamedTuple):
+    """The notice that a file is attached to."""
+
+    url: str
+    title: str
+    date: str | None
+
+
+class FileSource(NamedTuple):
+    """What the page that links to a crawled file says of it."""
+
+    parent: Parent | None
+    listed_day: int | None
 
 
 class LinkText(NamedTuple):
@@ -252,6 +313,9 @@ class ScoredLink(NamedTuple):
     kind: PageKind = PageKind.PAGE
     changed_at: float | None = None
     keeps_depth: bool = False  # it adds no depth: it is the same list's next page, or a sitemap's entry
+    is_attached: bool = (
+        False  # the linking page is its target's parent, if that is a file or one of its parts
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -279,6 +343,7 @@ class Document:
     section: str | None = None  # as the page names it
     category: str | None = None  # as a site rule names it
     fields: dict[str, FieldValue] = field(default_factory=dict)
+    parent: str | None = None  # the URL of the notice that it is attached to
 
 
 @dataclass(frozen=True, slots=True)
@@ -289,8 +354,10 @@ class Page:
     links: list[Link] = field(default_factory=list)
     kind: PageKind = PageKind.PAGE
     forwards_to: str | None = None  # the target of a meta refresh or a script's redirect
-    looks_script_built: bool = False
     likeness: int | None = None  # equal for the same page served under any URL
+    items: list[Item] = field(default_factory=list)  # if it is a page of a list
+    script_need: ScriptNeed | None = None
+    wanted_parts: list[Part] = field(default_factory=list)
 
 
 class Analysed(NamedTuple):

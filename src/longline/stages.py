@@ -65,7 +65,7 @@ def _value_at(value: Any, path: list[str]) -> object:
 
 DOCUMENT = Stage(
     "document",
-    version=2,
+    version=3,
     # Logins decide which links act.
     settings=("rules", "dictionary", "plugins", "logins.url", "logins.sites"),
     rebuild="longline.maintenance.reindex:rebuild_documents",
@@ -80,7 +80,16 @@ EVIDENCE = Stage(
 VERDICT = Stage(
     "verdict",
     version=1,
-    settings=("focus", "seeds", "crawl.scope", "crawl.include", "crawl.exclude", "databases.name"),
+    settings=(
+        "focus",
+        "seeds",
+        "lists.page",
+        "lists.url",
+        "crawl.scope",
+        "crawl.include",
+        "crawl.exclude",
+        "databases.name",
+    ),
     rebuild="longline.learning.learner:rebuild_verdicts",
     follows=EVIDENCE,
     other_inputs=lambda _, tx: tx.marks.all(),

@@ -33,15 +33,22 @@ _NUMBER = re.compile(r"(?<![%\d])(?<!%[0-9A-Fa-f])\d+")
 _NUMBERS = re.compile(r"\d[\d/_-]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _ROOTED_OR_ABSOLUTE = re.compile(r"/|https?://")
+# A fragment that names a page of a single-page app, and not a place in a text.
+_ROUTE = re.compile(r"!?/[^?#]")
+_LIKELY_ROUTE = re.compile(
+    rf"{_ROUTE.pattern}|[\w-]+[/?].|(?:list|item|id)=."
+)  # enough where a person types it
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.IGNORECASE)
 
 
 def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     """Return the absolute http(s) URL of `reference` on the page `base`, or None if it has none.
 
-    The fragment and any user name or password are dropped. `encoding` is the page's charset.
+    A user name or password is dropped, and so is a fragment unless it is a route. `encoding` is the page's
+    charset.
     """
-    reference = reference.partition("#")[0]
+    if "#" in reference:
+        reference = _without_place(reference)
     # Most references depend only on the base's origin, so one cached answer serves all of a site's pages.
     if (
         _ROOTED_OR_ABSOLUTE.match(reference)
@@ -50,6 +57,22 @@ def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     ):
         return _resolve_cached(origin_of(base), reference, encoding)
     return _resolve(base, reference, encoding)
+
+
+def resolve_with_fragment(base: str, reference: str) -> str | None:
+    """Return what `resolve` does, but keep any fragment, for a link that is known to lead to another page."""
+    return _resolve(base, reference.removesuffix("#"), "utf-8")
+
+
+def _without_place(url: str, route: re.Pattern[str] = _ROUTE) -> str:
+    """Drop a fragment that only names a place in the page."""
+    document, _, fragment = url.partition("#")
+    return url if route.match(fragment) else document
+
+
+def without_fragment(url: str) -> str:
+    """Return the URL as a server is asked for it."""
+    return url.partition("#")[0]
 
 
 def _resolve(base: str, reference: str, encoding: str) -> str | None:
@@ -98,7 +121,7 @@ def parse_typed(text: str) -> str:
         raise ValueError(
             Message("url-too-long", "an address may be {limit:,} characters long", limit=MAX_URL_LENGTH)
         )
-    return url.partition("#")[0]
+    return _without_place(url, _LIKELY_ROUTE)
 
 
 def file_url(path: Path) -> str:

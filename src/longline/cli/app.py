@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from longline.cli import backup, crawl, files, search, serve, sites, status, suggest, topic, users
+from longline.cli import backup, crawl, files, lists, search, serve, sites, status, suggest, topic, users
 from longline.cli.log_lines import show_warnings
 from longline.cli.options import HomeOption, VerboseOption
 from longline.cli.output import fail, out
@@ -25,6 +25,7 @@ app.command(context_settings={"ignore_unknown_options": True})(search.search)
 app.command()(serve.serve)
 app.command()(status.status)
 app.command()(status.why)
+app.command()(lists.lists)
 app.command()(status.report)
 app.command()(search.export)
 app.command()(search.evaluate)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from longline.cli.lists import print_sites
 from longline.cli.options import (
     HomeOption,
     KeywordOption,
@@ -44,7 +45,7 @@ def crawl(
 
     engine = open_home(context, home)
     with stop_on_signal() as stop, show_progress() as progress:
-        start = partial(engine.watch, on_run=_print_run) if watch else engine.crawl
+        start = partial(engine.watch, on_run=partial(_print_run, told=set())) if watch else engine.crawl
         summary = start(
             topic,
             seed or (),
@@ -85,10 +86,12 @@ def _warnings(summary: "CrawlSummary") -> list[str]:
     return warnings
 
 
-def _print_run(summary: "CrawlSummary") -> None:
-    """Print one run of `--watch` as a dated line with its warnings."""
+def _print_run(summary: "CrawlSummary", told: set[str]) -> None:
+    """Print one run of `--watch` as a dated line with its warnings, and the gaps that have not been `told`."""
+    gaps = [gap for site in summary.sites for gap in site.gaps if gap not in told]
+    told.update(gaps)
     err.print(plain(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {_headline(summary)}"))
-    for warning in filter(None, [*_warnings(summary), summary.failure]):
+    for warning in filter(None, [*_warnings(summary), *gaps, summary.failure]):
         err.print(plain(f"  {warning}.", "yellow"))
 
 
@@ -98,6 +101,7 @@ def print_summary(summary: "CrawlSummary") -> None:
     shown = [outcome for outcome in Outcome if summary.totals[outcome] or summary.outcomes[outcome]]
     rows = [(outcome, summary.outcomes[outcome] or "", summary.totals[outcome]) for outcome in shown]
     out.print(table(("outcome", "this run", "in all"), rows))
+    print_sites(summary.sites)
     if summary.outside_hosts:
         out.print("Outside hosts most linked to (add one as a seed to crawl it):")
         out.print(table(("", ""), summary.outside_hosts))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from longline.cli.lists import print_sites
 from longline.cli.options import HomeOption, JsonOption, TopicArgument, open_home
 from longline.cli.output import fail, local_time, out, plain, print_json, table
 from longline.model import Presence
@@ -28,7 +29,7 @@ def status(
         for each in failing:
             fail(f"backends.{each.name}: {each.state}")
         raise typer.Exit(1)
-    states = [engine.status(topic)] if topic else engine.status()
+    states = [engine.status(topic, sites=True)] if topic else engine.status()
     if json:
         return print_json(states[0] if topic else states)
     out.print(plain(engine.home.topic_path(topic) if topic else engine.home.path, "dim"))
@@ -48,6 +49,7 @@ def status(
     if topic and states[0].outcomes:
         out.print()
         out.print(table(("outcome", "URLs"), states[0].outcomes.items()))
+    print_sites(states[0].sites)
     return None
 
 

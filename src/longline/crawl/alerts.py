@@ -1,4 +1,4 @@
-"""Alerts about sites that keep failing: they are tracked from run to run and sent to the topic's webhook."""
+"""Alerts about sites that keep failing and lists that fall silent: they are sent to the topic's webhook, once."""
 
 import time
 from collections.abc import Collection, Mapping
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from longline.errors import SettingsError
 from longline.focus.scope import Scope
-from longline.messages import Message, pack, unpack
+from longline.messages import Message, joined, pack, unpack
 from longline.runtime import Topic
 from longline.settings.secrets import Secrets
 from longline.urls import host_of, page_id
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 WEBHOOK_SECONDS = 10.0
 
 _FAILURES_NOTE = "troubles"
+_SILENT_NOTE = "silent-lists"  # the URLs of those that the webhook has been told of
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,15 +71,10 @@ async def update_alerts(
         is_over, is_ours = not failure.runs, scope.in_seed_sites(f"http://{host}/")
         is_news = failure.is_told if is_over else failure.runs >= alerts.after and not failure.is_told
         if is_news and is_ours and alerts.webhook:
-            if problem := await _call_webhook(topic, failure, is_over):
-                problems.append(
-                    Message(
-                        "webhook-failed",
-                        "the webhook could not be told of {host}: {cause}",
-                        host=host,
-                        cause=problem,
-                    )
-                )
+            text = f"{host} " + ("answers again" if is_over else f"keeps failing: {failure.reason}")
+            event = "site-recovered" if is_over else "site-failing"
+            if problem := await _call_webhook(topic, event, host, failure.reason, text):
+                problems.append(_not_told(host, problem))
             else:
                 failure = replace(failure, is_told=not is_over)
         failures[host] = failure
@@ -87,7 +83,32 @@ async def update_alerts(
     if failures != before:
         with topic.store.write() as tx:
             tx.notes.set(_FAILURES_NOTE, pack(list(map(asdict, failures.values()))))
+    return problems + await _tell_of_silent_lists(topic, summary)
+
+
+async def _tell_of_silent_lists(topic: Topic, summary: "CrawlSummary") -> list[Message]:
+    """Call the webhook once for each site at which lists have newly fallen silent."""
+    if not topic.settings.alerts.webhook:
+        return []
+    with topic.store.read() as tx:
+        before = set(tx.notes.get(_SILENT_NOTE) or ())
+    told, problems = before.intersection(url for site in summary.sites for url in site.silent), []
+    for site in (site for site in summary.sites if not told.issuperset(site.silent)):
+        reason = joined(why for url, why in site.silent.items() if url not in told)
+        if problem := await _call_webhook(topic, "list-silent", site.site, reason, reason):
+            problems.append(_not_told(site.site, problem))
+        else:
+            told.update(site.silent)
+    if told != before:
+        with topic.store.write() as tx:
+            tx.notes.set(_SILENT_NOTE, sorted(told))
     return problems
+
+
+def _not_told(host: str, cause: Message) -> Message:
+    return Message(
+        "webhook-failed", "the webhook could not be told of {host}: {cause}", host=host, cause=cause
+    )
 
 
 def _any_still_fails(topic: Topic, seeds: list[str]) -> bool:
@@ -100,27 +121,17 @@ def _any_still_fails(topic: Topic, seeds: list[str]) -> bool:
     return any(page.failures and page.depth == 0 for page in pages)
 
 
-async def _call_webhook(topic: Topic, failure: SiteFailure, is_over: bool) -> Message | None:
-    """Post a site's failure or recovery to the webhook. Return the problem, or None on success."""
+async def _call_webhook(topic: Topic, event: str, host: str, reason: Message, text: str) -> Message | None:
+    """Post an event at one site to the webhook. Return the problem, or None on success."""
     import aiohttp
 
     from longline.fetch.failures import from_error
     from longline.fetch.proxy import Proxies
 
-    alerts = topic.settings.alerts
-    text = f"Longline, {topic.name}: {failure.host} " + (
-        "answers again" if is_over else f"keeps failing: {failure.reason}"
-    )
+    alerts, text = topic.settings.alerts, f"Longline, {topic.name}: {text}"
     payload: dict[str, Any] = {"msgtype": "text", "text": {"content": text}}
     if alerts.format == "json":
-        event = "site-recovered" if is_over else "site-failing"
-        payload = {
-            "event": event,
-            "topic": topic.name,
-            "host": failure.host,
-            "reason": failure.reason,
-            "text": text,
-        }
+        payload = {"event": event, "topic": topic.name, "host": host, "reason": reason, "text": text}
     try:
         url = Secrets(topic.home).fill(alerts.webhook or "")
         async with (

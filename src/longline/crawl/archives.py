@@ -11,7 +11,7 @@ from longline.ingest.archives import Unpacker
 from longline.ingest.ingester import Ingester
 from longline.ingest.writer import IngestWriter
 from longline.messages import Message
-from longline.model import Decision, Outcome, Response
+from longline.model import Decision, FileSource, Outcome, Response
 from longline.pipeline.items import SourceItem
 from longline.pipeline.processor import PageProcessor, ProcessingResult, UnreadablePage, processing_deadline
 from longline.runner.pool import WorkerPool
@@ -19,7 +19,7 @@ from longline.runtime import Topic
 
 
 async def ingest_archive(
-    topic: Topic, response: Response, workers: WorkerPool[PageProcessor]
+    topic: Topic, response: Response, workers: WorkerPool[PageProcessor], source: FileSource | None
 ) -> UnreadablePage | Failure:
     """Store a fetched archive's members, and return the result for the archive's own URL."""
     if forbids_indexing(response):
@@ -27,7 +27,9 @@ async def ingest_archive(
     archive = SourceItem(response.url, response.body, response.headers)
 
     async def process(member: SourceItem) -> list[ProcessingResult]:
-        return await workers.run(processing_deadline(member.size), PageProcessor.process_member, member)
+        return await workers.run(
+            processing_deadline(member.size), PageProcessor.process_member, member, source
+        )
 
     ingester = Ingester([IngestWriter(topic, is_added=False)], process, topic.processes)
     with TemporaryDirectory(prefix="longline-", ignore_cleanup_errors=True) as scratch:

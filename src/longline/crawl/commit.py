@@ -13,6 +13,8 @@ from longline.crawl.traps import Traps, without_trap
 from longline.fetch.results import Failure, Redirect, Unchanged
 from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
+from longline.gather.findings import Findings
+from longline.gather.saving import ListKeeper
 from longline.messages import Message
 from longline.model import Decision, Outcome, PageKind, Sign
 from longline.pipeline.processor import ProcessedPage, UnreadablePage
@@ -43,6 +45,7 @@ class Visit(NamedTuple):
     result: VisitResult
     sitemaps: Sequence[str] = ()  # of its site, if it is a seed or a front page
     via: PageRow | None = None  # the temporary URL that was fetched for it, if it is a download
+    findings: Findings | None = None  # if it was fetched whole
 
     @property
     def original(self) -> bytes | None:
@@ -88,7 +91,11 @@ class BatchCommit:
         tx.pages.forget([visit.via.id for visit in visits if visit.via])
         # Read again, because a page may have been removed, or found at a lesser depth, since it was claimed.
         current = tx.pages.get([visit.page.id for visit in visits])
-        current = {key: page for key, page in current.items() if accepts_content(page)}
+        current = {
+            key: page
+            for key, page in current.items()
+            if accepts_content(page) and page.outcome != Outcome.PART
+        }
         visits = [visit._replace(page=current[visit.page.id]) for visit in visits if visit.page.id in current]
         processed_pages = {
             visit.page: visit.result for visit in visits if isinstance(visit.result, ProcessedPage)
@@ -102,6 +109,7 @@ class BatchCommit:
         apply_findings(tx, self._findings, Health.UNKNOWN)
         tx.locations.save(locations, only=[each.visit.page.id for each in committed if each.visit.original])
         save_pages(tx, self._processed_pages, self.policy)
+        self._save_findings(committed)
         if self._answered:
             note_signed_in(tx, self.topic.settings)
         self._redirects.follow(self.policy)
@@ -109,6 +117,24 @@ class BatchCommit:
             sitemaps.offer(tx, self.topic, visit.page, visit.sitemaps, self.scope, self.policy)
         sitemaps.queue_changed(tx, self._processed_pages, self.now - self.revisits.shortest, self.policy)
         return committed
+
+    def _save_findings(self, committed: list[CommittedVisit]) -> None:
+        """Store the lists and gaps that the visits have shown, and go on with the walks of lists."""
+        keeper = ListKeeper(self.tx, self.topic, self.scope, self.policy)
+        gaps: dict[int, list[Message]] = {}
+        for (page, result, _, _, findings), decision, _ in committed:
+            if isinstance(result, Failure):
+                if decision and page.kind == PageKind.LIST_DATA:
+                    keeper.note_failure(page, result, self.run_started_at)
+            elif findings:
+                links = result.scored_links if isinstance(result, ProcessedPage) and findings.step else []
+                keeper.save(page, findings, max((link.score for link in links), default=page.score))
+                gaps |= {page.id: findings.gaps} if findings.gaps or page.fetched_at else {}
+                if findings.is_retried:
+                    self.tx.pages.update(
+                        {page.id: {"due_at": self.now + self.revisits.while_absent(page, self.now)}}
+                    )
+        self.tx.gaps.replace(gaps)
 
     def _reinterpret(self, visit: Visit) -> VisitResult:
         """Return the visit's result, or the failure that it amounts to despite its HTTP status."""
@@ -196,13 +222,19 @@ class BatchCommit:
         """Take a page that was fetched off the frontier, and schedule its revisit."""
         due_at = self.now + self._reschedule(page, has_changed, day)
         self._set(page, **ANSWERED, waiting=False, due_at=due_at, fetched_at=self.now, attempts=0, failures=0)
+        if page.kind == PageKind.LIST_DATA and not is_hub(page):
+            self._set(page, due_at=None)  # only a walk of its list leads to it again
         self._answered.append(page)
 
     def _note_miss(self, page: PageRow, decision: Decision, sign: Sign, due_in: float) -> None:
         """Take a page that could not be had off the frontier. What is stored of it stays for now."""
         self._set(page, waiting=False, due_at=self.now + due_in, attempts=0, failures=0)
         self._set(page, sign=sign, sign_at=self.now, redirect=None)
-        if page.is_stored:
+        if page.is_stored and page.kind == PageKind.LIST_DATA:
+            self._set(
+                page, problem=decision.reason
+            )  # its list says so, and its items have signs of their own
+        elif page.is_stored:
             self._set(page, problem=decision.reason)
             self._findings[page] = Finding(Observation(sign, self.now), decision)
         else:

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
 from longline.crawl.archives import ingest_archive
@@ -16,6 +17,8 @@ from longline.fetch.access import WebAccess
 from longline.fetch.pacing import HostRestingError
 from longline.fetch.results import Failure, FetchResult, Redirect, Unchanged
 from longline.fetch.validators import conditional
+from longline.gather.findings import Findings
+from longline.gather.gatherer import Gatherer
 from longline.ingest.archives import archive_kind
 from longline.logs import get_logger
 from longline.messages import Message
@@ -25,6 +28,7 @@ from longline.pipeline.processor import (
     ClientRedirect,
     PageProcessor,
     Provenance,
+    Unfinished,
     UnreadablePage,
     processing_deadline,
     processing_failed,
@@ -89,7 +93,9 @@ class Crawler:
         workers: WorkerPool[PageProcessor],
         callbacks: CrawlCallbacks,
         resting_hosts: RestingHosts,
+        gatherer: Gatherer,
     ) -> None:
+        self._gatherer = gatherer
         self._callbacks = callbacks
         self.resting_hosts = resting_hosts
         self._topic = topic
@@ -161,13 +167,13 @@ class Crawler:
             self._slots[host].yield_if_due()
         for page in claim_result.claims:
             slot = self._slots[page.host]
-            slot.start(page, self._visit(slot, page))
+            slot.start(page, self._visit(slot, page, claim_result.referrers.get(page.id)))
         return claim_result
 
-    async def _visit(self, slot: HostSlot, page: PageRow) -> None:
+    async def _visit(self, slot: HostSlot, page: PageRow, referrer: str | None) -> None:
         """Fetch and process one page, and add its result to the next batch."""
         try:
-            visit = await self._fetch_and_process(slot, page)
+            visit = await self._fetch_and_process(slot, page, referrer)
             if self._slots.get(page.host) is slot:
                 self._batch.append(visit._replace(sitemaps=self._sitemaps(slot, page, visit.result)))
                 self._fetched += 1
@@ -205,33 +211,55 @@ class Crawler:
         )
         return slot.host.sitemaps(page.url) if is_front and not isinstance(result, Failure | Redirect) else []
 
-    async def _fetch_and_process(self, slot: HostSlot, page: PageRow) -> Visit:
+    async def _fetch_and_process(self, slot: HostSlot, page: PageRow, referrer: str | None) -> Visit:
         if refusal := self._callbacks.refusal(page.url):
             return Visit(page, Failure(refusal, requested=False))
         if self._scheduler.is_given_up(page):
             return Visit(page, Failure(_NEVER_STORED, requested=False))
-        result = await self._fetch(slot, page)
+        findings = Findings()
+        by_recipe = await self._gatherer.fetch_by_recipe(slot.host, page, findings) if page.recipe else None
+        result = by_recipe or await self._fetch(slot, page, referrer)
+        await self._note_answer(slot, page, result)
         self._scheduler.note_request(page)
         if not isinstance(result, Response):
             return Visit(page, result)
-        is_temporary = page.lasting and page.kind != PageKind.SITEMAP and is_download(result)
-        if is_temporary and (lasting := await asyncio.to_thread(self._scheduler.page, page.lasting or 0)):
-            return Visit(
-                lasting, await self._process(with_lasting_url(result, lasting.url), lasting), via=page
-            )
-        return Visit(page, await self._process(result, page))
+        is_file = page.kind not in (PageKind.SITEMAP, PageKind.LIST_DATA) and is_download(result)
+        via, source = None, None
+        if (
+            is_file
+            and page.lasting
+            and (lasting := await asyncio.to_thread(self._scheduler.page, page.lasting))
+        ):
+            page, via, result = lasting, page, with_lasting_url(result, lasting.url)
+        if is_file and page.depth:
+            source = await asyncio.to_thread(self._scheduler.source_of, page)
+        provenance = Provenance(
+            page.anchor,
+            page.added,
+            fingerprint=page.fingerprint,
+            is_seed=page.depth == 0,
+            is_stored=page.is_stored,
+            source=source,
+            may_explore=by_recipe is None,
+        )
+        process = partial(self._process, page.kind == PageKind.SITEMAP)
+        processed = await self._gatherer.complete(slot.host, page, result, provenance, process, findings)
+        return Visit(page, processed, via=via, findings=findings)
 
-    async def _fetch(self, slot: HostSlot, page: PageRow) -> FetchResult:
-        request = conditional(page.url, page.validators if page.is_stored else None)
+    async def _fetch(self, slot: HostSlot, page: PageRow, referrer: str | None) -> FetchResult:
+        request = conditional(page.url, page.validators if page.is_stored else None, referrer)
         result = await slot.host.fetch(request, self._has_room.wait, is_guess=page.kind == PageKind.SITEMAP)
         if isinstance(result, Unchanged) and result.is_noindex and page.outcome != Outcome.NOINDEX:
-            result = await slot.host.fetch(Request(page.url), self._has_room.wait)
+            return await slot.host.fetch(conditional(page.url, None, referrer), self._has_room.wait)
+        return result
+
+    async def _note_answer(self, slot: HostSlot, page: PageRow, result: FetchResult) -> None:
+        """Give the host up if this answer, with those before it, shows that it is failing or has banned the crawler."""
         self.resting_hosts.note(page.host, result)
         if self.resting_hosts.suspects_ban(page.host, result) and await self._is_banned(slot, page):
             self.resting_hosts.note_ban(page.host)
         if page.host in self.resting_hosts.reasons:
             slot.abandon()
-        return result
 
     async def _is_banned(self, slot: HostSlot, page: PageRow) -> bool:
         """Return whether the host answers 403 for its seeds and its front page too."""
@@ -241,19 +269,17 @@ class Crawler:
                 return False
         return True
 
-    async def _process(self, response: Response, page: PageRow) -> VisitResult:
-        self._count_pending(len(response.body), 1)
+    async def _process(
+        self, is_sitemap: bool, response: Response, provenance: Provenance
+    ) -> VisitResult | Unfinished:
+        size = len(response.body) + sum(len(part.body) for part in response.parts)
+        self._count_pending(size, 1)
         try:
             item = SourceItem(response.url, response.body, response.headers)
-            if page.kind != PageKind.SITEMAP and archive_kind(item) and not is_gzipped_sitemap(response):
-                return await ingest_archive(self._topic, response, self._workers)
-            seconds = processing_deadline(len(response.body), may_be_scan=response.body.startswith(b"%PDF"))
-            provenance = Provenance(
-                page.anchor,
-                page.added,
-                fingerprint=page.fingerprint,
-                is_seed=page.depth == 0,
-                is_stored=page.is_stored,
+            if not is_sitemap and archive_kind(item) and not is_gzipped_sitemap(response):
+                return await ingest_archive(self._topic, response, self._workers, provenance.source)
+            seconds = processing_deadline(
+                size, may_be_scan=response.body.startswith(b"%PDF") or bool(response.parts)
             )
             result = await self._workers.run(seconds, PageProcessor.process_fetched, response, provenance)
         except TaskError as error:
@@ -262,7 +288,7 @@ class Crawler:
             reason = processing_failed(error)
             return UnreadablePage(Decision(Outcome.UNREADABLE, reason), original)
         finally:
-            self._count_pending(-len(response.body), -1)
+            self._count_pending(-size, -1)
         return Redirect(result.target, response.status) if isinstance(result, ClientRedirect) else result
 
     def _count_pending(self, size: int = 0, pages: int = 0) -> None:

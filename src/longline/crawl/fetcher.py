@@ -12,6 +12,7 @@ from longline.crawl.scheduler import Scheduler
 from longline.crawl.summary import CrawlStats
 from longline.fetch.access import WebAccess
 from longline.focus.scope import Scope
+from longline.gather.gatherer import Gatherer
 from longline.learning.model_store import load_topic_model
 from longline.logs import get_logger
 from longline.messages import Message
@@ -76,6 +77,7 @@ class Fetcher:
         self._web = web
         self._should_stop = should_stop
         self._on_commit = on_commit
+        self._gatherer = Gatherer(topic, web)
         self._backlog = Backlog(topic)
         self._budget_left = topic.settings.crawl.max_pages
         self._resting_hosts = RestingHosts(run_config.resting_hosts)
@@ -93,7 +95,13 @@ class Fetcher:
         async def crawl() -> None:
             self._follow_topic_model()
             await Crawler(
-                self._topic, self._scheduler, self._web, self._workers, self, self._resting_hosts
+                self._topic,
+                self._scheduler,
+                self._web,
+                self._workers,
+                self,
+                self._resting_hosts,
+                self._gatherer,
             ).run()
 
         async with self._workers:
@@ -119,7 +127,7 @@ class Fetcher:
 
     def committed(self, batch: list[CommittedVisit]) -> None:
         for each in batch:
-            self.stats.add(each, self._topic.settings.rules)
+            self.stats.add(each)
             if each.decision:
                 _log.info("%s is %s: %s", each.visit.page.url, *each.decision)
             else:

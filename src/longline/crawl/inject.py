@@ -4,9 +4,13 @@ import time
 from typing import Any, NamedTuple
 
 from longline.crawl.revisits import RevisitPolicy, is_hub
+from longline.extract import ocr
+from longline.fetch.browser.chromium import is_installed, program_on_path
 from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope, UrlPatterns
+from longline.gather.saving import ListKeeper
 from longline.model import HIDDEN, Decision, Outcome, Position, ScoredLink
+from longline.pipeline.parents import free_parts
 from longline.runner.batches import ROWS, batches
 from longline.runtime import Topic
 from longline.settings.login_scope import LoginScope, site_with_port
@@ -20,7 +24,8 @@ from longline.urls import fingerprint, page_id
 SEED_SCORE = 1.0
 
 _FETCHED_WITH = "fetched-with"
-_PACE_SETTINGS = {"max_pages", "delay", "connections", "max_hosts", "timeout"}
+_GATHERED_WITH = "gathered-with"
+_PACE_SETTINGS = {"max_pages", "max_browser_pages", "delay", "connections", "max_hosts", "timeout"}
 # A page with one of these outcomes and no document may fare otherwise under other settings.
 _RECONSIDERED = {
     Outcome.QUEUED,
@@ -42,6 +47,7 @@ def inject(topic: Topic, refresh: bool) -> None:
     injector = _Injector(topic)
     injector.add_seeds()
     injector.readmit()
+    injector.prepare_lists()
     injector.queue_due(None if refresh else time.time())
 
 
@@ -70,6 +76,7 @@ class _FetchModes(NamedTuple):
 
 class _Injector:
     def __init__(self, topic: Topic) -> None:
+        self._topic = topic
         self._store = topic.store
         self._settings = topic.settings
         with topic.store.read() as tx:
@@ -84,6 +91,30 @@ class _Injector:
         scored_links = [ScoredLink(page, seed, "", SEED_SCORE, None) for page, seed in self._seeds.items()]
         with self._store.write() as tx:
             tx.frontier.offer([Offer(None, 0, -1, scored_links)], self._policy)
+
+    def prepare_lists(self) -> None:
+        """Start the written lists, and queue the pages whose gaps a newly installed or allowed means may close."""
+        crawl = self._settings.crawl
+        means = fingerprint(
+            is_installed(),
+            program_on_path(),
+            ocr.is_available(),
+            crawl.explore_signed_in,
+            self._settings.model_dump(mode="json", include={"plugins", "rules"}),
+        )
+        with self._store.write() as tx:
+            ListKeeper(tx, self._topic, self._scope, self._policy).follow_settings()
+            free_parts(tx, tx.pages.orphaned_parts())
+            if tx.notes.get(_GATHERED_WITH) != means:
+                rows = tx.pages.get([page for page, *_ in tx.gaps.all()]).values()
+                tx.frontier.requeue(
+                    {
+                        row: {"validators": None}
+                        for row in rows
+                        if row.due_at and not self._refusal(row, row.position)
+                    }
+                )
+                tx.notes.set(_GATHERED_WITH, means)
 
     def readmit(self) -> None:
         """Decide anew which known URLs may be fetched, if a setting that bears on that has changed."""

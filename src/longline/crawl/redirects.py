@@ -55,6 +55,7 @@ class Redirects:
                 inherited = {
                     "found_at": min(page.found_at, target.found_at),
                     "lasting": self._lasting(page, target),
+                    "parent": target.parent or page.parent,
                 }
                 onward[target] = {"redirects": page.redirects + 1, **inherited, **QUEUED._asdict()}
                 # It takes the redirecting page's priority, since its URL may soon expire.

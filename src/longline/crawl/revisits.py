@@ -3,8 +3,9 @@
 import re
 from datetime import UTC, datetime
 
-from longline.extract.lists import is_pager
+from longline.extract.controls import is_pager
 from longline.fetch.results import Failure
+from longline.gather.saving import is_first_data_page
 from longline.model import Outcome, PageKind
 from longline.presence.states import DAY, GRACE_SECONDS
 from longline.settings.topic import FreshnessSettings
@@ -29,6 +30,8 @@ _LATER_PAGE = re.compile(
 
 def is_hub(page: PageRow) -> bool:
     """Return whether new pages are linked there first: it is a seed, a feed, or a list's first page."""
+    if page.kind == PageKind.LIST_DATA:
+        return is_first_data_page(page.url)
     is_later = is_pager(page.anchor) if page.anchor else _LATER_PAGE.search(page.url)
     return page.depth == 0 or page.kind == PageKind.FEED or (page.kind == PageKind.LIST and not is_later)
 
@@ -67,7 +70,13 @@ class RevisitPolicy:
     def after_failure(self, page: PageRow, failure: Failure, now: float) -> float:
         """Return the pause before a page that failed is tried in a later run."""
         outcome = failure.decision.outcome
-        if page.is_stored or page.depth == 0 or failure.transient or outcome in _TEMPORARY_OUTCOMES:
+        if (
+            page.is_stored
+            or page.depth == 0
+            or page.kind == PageKind.LIST_DATA
+            or failure.transient
+            or outcome in _TEMPORARY_OUTCOMES
+        ):
             return self.while_absent(page, now)
         pause = MISSING_INTERVAL
         if outcome in (Outcome.ROBOTS_DENIED, Outcome.NO_SITEMAP):

@@ -11,7 +11,8 @@ from longline.crawl.commit import BatchCommit, CommittedVisit, Visit
 from longline.crawl.revisits import RevisitPolicy
 from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
-from longline.model import Outcome
+from longline.model import FileSource, Outcome
+from longline.pipeline.parents import source_of
 from longline.runner.retry import with_retries_blocking
 from longline.runtime import Topic
 from longline.store.frontier import URGENT
@@ -20,6 +21,7 @@ from longline.store.leases import Pace
 from longline.store.originals import write_segment
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction
+from longline.urls import origin_of, without_fragment
 
 # When the budget will not cover the frontier, a page waits while one with this many times its priority is
 # claimed. Otherwise every host would get an equal share of the budget, however barren.
@@ -54,6 +56,7 @@ class ClaimResult:
 
     hosts: dict[str, Pace]  # all that are held now
     claims: list[PageRow]
+    referrers: dict[int, str]  # what each claim's request says of the page that links to it
     contested: set[str]  # held hosts that should be let go soon, for another fetcher's or host's sake
     is_over: bool
     budget_left: int
@@ -81,6 +84,10 @@ class Scheduler:
     def page(self, page: int) -> PageRow | None:
         with self._topic.store.read() as tx:
             return tx.pages.get([page]).get(page)
+
+    def source_of(self, page: PageRow) -> FileSource:
+        with self._topic.store.read() as tx:
+            return source_of(tx, tx.pages.get([page.id]).get(page.id, page))
 
     def note_request(self, page: PageRow) -> None:
         self._uncommitted[page.id] += 1
@@ -143,6 +150,7 @@ class Scheduler:
                 for host, pace in tx.leases.take(others[:openings], self._holder, self._run, now).items():
                     slots[host] = SlotState(pace, frozenset(), self._connections, leaving=False)
                 claims = self._choose(tx, slots, claim_limits, now)[: max(0, free)]
+            referrers = self._referrers(tx, claims)
             paces = {host: slot.pace for host, slot in slots.items()}
             counts = Counter(page.host for page in claims)
             for page in claims:
@@ -157,7 +165,23 @@ class Scheduler:
         # A partner that has just joined gets what is past this fetcher's share.
         surplus = [host for host, slot in slots.items() if not slot.leaving][share:]
         contested = {host for host in slots if is_full or held.get(host)}.union(surplus)
-        return ClaimResult(paces, claims, contested, not (slots or others or partners), left)
+        return ClaimResult(paces, claims, referrers, contested, not (slots or others or partners), left)
+
+    def _referrers(self, tx: Transaction, claims: list[PageRow]) -> dict[int, str]:
+        """Return the Referer of each page that has one. No address is told to another site, or over plain HTTP."""
+        sources = {page: source for page in claims if page.depth and (source := page.parent or page.referrer)}
+        urls, referrers = tx.pages.urls(set(sources.values())), {}
+        for page, url in ((page, urls[source]) for page, source in sources.items() if source in urls):
+            if origin_of(url) == origin_of(page.url):
+                referrers[page.id] = without_fragment(url)
+            elif url.startswith("http:") or page.url.startswith("https:"):
+                site = self._scope.seed_site_of(url)
+                referrers |= (
+                    {page.id: f"{origin_of(url)}/"}
+                    if site and site == self._scope.seed_site_of(page.url)
+                    else {}
+                )
+        return referrers
 
     def _release_idle(
         self, tx: Transaction, slots: Mapping[str, SlotState], is_ending: bool

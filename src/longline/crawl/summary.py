@@ -1,19 +1,18 @@
 """A run's statistics and warnings, and the reason if it kept nothing."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from longline.crawl.commit import CommittedVisit, VisitResult
 from longline.crawl.redirects import is_former_landing
-from longline.extract.rules import rule_for
 from longline.fetch.results import Failure, Redirect, Unchanged
 from longline.focus.scope import OUTSIDE
+from longline.gather.coverage import SiteCoverage, coverage
 from longline.messages import Message, about, joined
 from longline.model import Decision, Outcome
 from longline.pipeline.processor import ProcessedPage, UnreadablePage
 from longline.runtime import Topic
-from longline.settings.rules import Rule
 from longline.store.pages import PageRow
 from longline.urls import host_of, page_id
 
@@ -39,6 +38,7 @@ class CrawlSummary:
     failed_seeds: dict[str, Message] = field(default_factory=dict)
     failed_logins: dict[str, Message] = field(default_factory=dict)  # by host
     warnings: list[Message] = field(default_factory=list)
+    sites: list[SiteCoverage] = field(default_factory=list)  # what has been gathered from each, in all runs
     why_nothing_kept: Message | None = None
     stopped: bool = False
     seconds: float = 0.0
@@ -77,13 +77,13 @@ class CrawlStats:
         self._outside: Counter[str] = Counter()
         self._soft_errors: Counter[str] = Counter()  # by host
 
-    def add(self, committed: CommittedVisit, rules: Sequence[Rule]) -> None:
+    def add(self, committed: CommittedVisit) -> None:
         """Count one committed visit."""
         (page, result, *_), decision, costs_budget = committed
         summary = self.summary
         if decision and decision.outcome is Outcome.NO_SITEMAP:
             return
-        self._warn(page, result, decision, rules)
+        self._warn(page, result, decision)
         summary.fetched += costs_budget
         if isinstance(result, ProcessedPage | Unchanged | UnreadablePage):
             summary.answered += 1
@@ -112,9 +112,7 @@ class CrawlStats:
                 ]
             )
 
-    def _warn(
-        self, page: PageRow, result: VisitResult, decision: Decision | None, rules: Sequence[Rule]
-    ) -> None:
+    def _warn(self, page: PageRow, result: VisitResult, decision: Decision | None) -> None:
         """Note warnings about what the owner can put right, once for each host or plugin."""
         refusals = (
             {scored_link.refusal for scored_link in result.scored_links}
@@ -127,16 +125,6 @@ class CrawlStats:
                 self._warnings.setdefault((outcome, plugin), about(page.url, reason))
             elif outcome in (Outcome.BLOCKED, Outcome.NEEDS_LOGIN):
                 self._warnings.setdefault((outcome, page.host), about(page.url, reason))
-        if isinstance(result, ProcessedPage) and result.looks_script_built and page.depth == 0:
-            rule = rule_for(page.url, rules)
-            if not (rule and rule.render):
-                warning = Message(
-                    "seed-script-built",
-                    "{url} looks script-built; to have a browser build it, "
-                    "add a [[rules]] entry with render = true",
-                    url=page.url,
-                )
-                self._warnings[warning.code, page.url] = warning
 
     def merge(self, other: "CrawlStats") -> None:
         """Add another fetcher's statistics.
@@ -172,6 +160,7 @@ class CrawlStats:
         )
         summary.warnings += [*outages, *self._warnings.values()][:WARNINGS_SHOWN]
         summary.outside_hosts = self._outside.most_common(OUTSIDE_HOSTS_SHOWN)
+        summary.sites = coverage(topic)
         with topic.store.read() as tx:
             summary.totals, summary.waiting = tx.pages.outcomes(), tx.frontier.size()
             summary.spared = tx.absences.held(limit=0, only_crawled=True)[0]

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 
 from longline.decoding import decode_with_name
 from longline.errors import UnreadableError, UnsupportedFormatError
-from longline.extract import row_format
+from longline.extract import list_format, row_format
 from longline.extract.assembly import ParsedFile, assemble
 from longline.extract.html import is_html, read_html
 from longline.extract.names import best_title, file_name, suffix_of
@@ -66,6 +66,8 @@ def read(
     media_type = (response.header("content-type") or "").partition(";")[0].strip().lower()
     if media_type == row_format.CONTENT_TYPE and not response.is_from_web:
         return Page(row_format.read_row(response.body), [])
+    if media_type == list_format.CONTENT_TYPE and response.is_from_web:
+        return list_format.read_items(response)
     if response.is_from_web and _XML_LIST.match(response.body.removeprefix(BOM_UTF8)):
         # This XML is a list of links, which a script would show.
         return Page(Document(type="feed"), _links_in_cdata(response), PageKind.FEED)

@@ -12,21 +12,22 @@ from longline.errors import UnreadableError
 from longline.extract import lists, scripts
 from longline.extract.byline import MAX_LINE_LENGTH, Byline
 from longline.extract.layout import Block, Layout, Role, lay_out
-from longline.extract.links import find_links, links_in_markup, refresh_target
+from longline.extract.links import base_of, find_links, links_in_markup, refresh_target
 from longline.extract.main_text import PageSplit, split_page
 from longline.extract.metadata import Metadata
+from longline.extract.parsed_page import ParsedPage
+from longline.extract.parts import wanted_parts
 from longline.extract.rules import read_fields
+from longline.extract.script_need import MAX_SHELL_LENGTH, script_need
 from longline.extract.title import choose_title
 from longline.messages import Message
-from longline.model import Document, Link, Page, PageKind, Response
+from longline.model import UNBUILT, Document, Link, Page, PageKind, Response
 from longline.settings.rules import Rule
 from longline.text.counters import without_counters
-from longline.urls import hash63, resolve
+from longline.urls import hash63, resolve, without_fragment
 
 MAX_ANCHORS = 200_000  # the largest real indexes hold about 15,000
 BYLINE_REACH = 8  # blocks from the headline, or from either end of the main text
-MAX_SHELL_LENGTH = 200  # characters: a page with no more text may be only a shell for scripts or frames
-MAX_SHELL_LINKS = 2  # a page with more links than this shows something without its scripts
 SNIFF_BYTES = 2048  # the start of a body, which is checked for markup
 MAX_NUL_BYTES = 8  # with more in that start, a body is binary unless it is UTF-16
 
@@ -35,9 +36,8 @@ _OPENS_AS_HTML = re.compile(
     rb"<(?:!doctype\s+html|html|head|body|title|meta|script|frameset|div|table|h1|p|a)[\s>]",
     re.IGNORECASE | re.DOTALL,
 )
-_BUILDS_PAGE = re.compile(
-    r"fetch\(|XMLHttpRequest|\.ajax\(|innerHTML|createElement|document\.write|textContent"
-)
+_BUILT_HEADER = "x-longline-built"
+_SHELL_HEADERS = ("content-type", "content-disposition", "etag", "last-modified", _BUILT_HEADER)
 _PATH = re.compile(r"/(?<![\d/]/)[\w./%?=&-]*")
 _BYTE_ORDER_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
 
@@ -89,7 +89,6 @@ def read_html(
     title, headline = choose_title(tab_title, metadata, layout.blocks)
     split = split_page(layout, headline)
     byline = _byline(metadata, layout, split, headline)
-    roles = split.roles if layout is whole else split_page(whole, None).roles
     if rule and rule.content and (chosen := _outermost(tree, rule.content)):
         split = replace(split, main=[block for node in chosen for block in lay_out(node).blocks], rest=[])
     # Somewhere it is already tomorrow.
@@ -115,43 +114,72 @@ def read_html(
     )
     if obey_nofollow:
         whole.anchors = [anchor for anchor in whole.anchors if not anchor.nofollow]
-    inline = scripts.inline_scripts(original)
-    text_length = sum(len(block.text) for block in whole.blocks)
-    scripted = scripts.ScriptedPage(original, inline, url)
-    in_markup = list(links_in_markup(original, whole, roles, is_signed_in))
-    raw_links = [
-        *scripts.without_viewers(in_markup),
-        *scripts.page_links(scripted),
-        *scripts.embedded_files(scripted, in_markup),
-    ]
+    inline, base = scripts.inline_scripts(original), base_of(original, url, encoding)
+    whole_split = split if layout is whole else split_page(whole, None)
+    parsed = ParsedPage(
+        url, base, encoding, original, whole, whole_split, headline if layout is whole else None, inline
+    )
+    is_built = response.header(_BUILT_HEADER) is not None
+    raw_links = _raw_links(parsed, is_signed_in, is_built)
 
+    text_length = sum(len(block.text) for block in whole.blocks)
     refresh = refresh_target(metadata.first("refresh"), url, encoding)
     if response.is_from_web:
         if refresh and len(document.text) <= MAX_SHELL_LENGTH and not original.css_first("noscript meta"):
             return Page(document, forwards_to=refresh)
-        if text_length <= MAX_SHELL_LENGTH:
+        if text_length <= MAX_SHELL_LENGTH and not is_built:
             target = resolve(url, scripts.forwarding_target(inline) or "", encoding)
-            if target and target != url:
+            if target and target not in (url, without_fragment(url)):
                 return Page(document, forwards_to=target)
             raw_links += [Link(each, "") for script in inline for each in scripts.navigation_targets(script)]
         if not text_length and not whole.anchors and original.css_first("script, frame, iframe"):
             document = replace(document, title="", site_name="")  # a shell, for frames or a script to fill
 
     raw_links += [Link(refresh, "")] if refresh else []
-    links = find_links(original, raw_links, url, encoding, latest)
-    return Page(
-        document,
-        [] if obey_nofollow and "nofollow" in robots else lists.with_pagination_marked(links, url),
-        PageKind.LIST if lists.is_list(split.main, links, document.date is not None) else PageKind.PAGE,
-        looks_script_built=text_length <= MAX_SHELL_LENGTH
-        and len(links) <= MAX_SHELL_LINKS
-        and _loads_content(original, inline),
-        likeness=_content_hash(tab_title, whole),
+    links = lists.with_pagination_marked(find_links(raw_links, url, base, encoding, latest), url)
+    is_list = lists.is_list(split.main, links, document.date is not None)
+    page = Page(
+        document, links, PageKind.LIST if is_list else PageKind.PAGE, likeness=_content_hash(tab_title, whole)
     )
+    if obey_nofollow and "nofollow" in robots:
+        return replace(page, links=[])
+    return _with_what_it_lacks(page, parsed, is_built) if response.is_from_web else page
 
 
-def _loads_content(tree: LexborHTMLParser, inline: list[str]) -> bool:
-    return bool(tree.css_first("script[src]")) or any(map(_BUILDS_PAGE.search, inline))
+def _raw_links(parsed: ParsedPage, is_signed_in: bool, is_built: bool) -> list[Link]:
+    """Return the unresolved links in a page's markup, and those that its scripts spell out."""
+    scripted = scripts.ScriptedPage(parsed.tree, parsed.inline_scripts, parsed.url)
+    in_markup = list(
+        links_in_markup(parsed.tree, parsed.layout, parsed.split.roles, parsed.body, is_signed_in, is_built)
+    )
+    return [
+        *scripts.without_viewers(in_markup),
+        *scripts.page_links(scripted),
+        *(link._replace(in_body=not link.in_menu) for link in scripts.embedded_files(scripted, in_markup)),
+    ]
+
+
+def _with_what_it_lacks(page: Page, parsed: ParsedPage, is_built: bool) -> Page:
+    """Add a crawled page's items, the parts that it wants, and what its scripts hold back."""
+    page = replace(page, items=lists.items_of(page.links, page.kind is PageKind.LIST))
+    page = replace(page, script_need=(need := script_need(parsed, page, is_built)))
+    page = replace(page, wanted_parts=[] if page.document.noindex else wanted_parts(parsed, page, is_built))
+    if need:
+        # Pages that one shell serves are alike only until their scripts have run.
+        return replace(page, likeness=None) if need in UNBUILT else page
+    is_place = "#" in parsed.url and not is_built  # its fragment is no route after all
+    return Page(page.document, forwards_to=without_fragment(parsed.url)) if is_place else page
+
+
+def built_page(shell: Response, markup: str) -> Response:
+    """Return a response that holds a page as a browser or a recipe has built it.
+
+    It has no validators, since its content may change while its shell does not. Its byte order mark outranks the
+    charset that the markup, or a rule, names.
+    """
+    kept = (each for each in shell.headers if each[0].lower() not in _SHELL_HEADERS)
+    headers = (("Content-Type", "text/html; charset=utf-8"), (_BUILT_HEADER, "1"), *kept)
+    return replace(shell, headers=headers, body=markup.encode("utf-8-sig", "replace"), parts=())
 
 
 def _content_hash(title: str, layout: Layout) -> int | None:

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 _INVISIBLE = frozenset(
-    "script style template svg canvas select datalist textarea button video audio object iframe title "
+    "script style template svg canvas select datalist textarea button video audio object title "
     "rt rp annotation -comment".split()
 )
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
@@ -24,7 +25,7 @@ _BOXES = (
     )
 )
 
-_STRUCTURAL = _BOXES | _EMPHASIS | {"a", "area", "br", "img"}  # any other element only holds text
+_STRUCTURAL = _BOXES | _EMPHASIS | {"a", "area", "br", "img", "iframe"}  # any other element only holds text
 
 
 class Role(IntEnum):
@@ -110,13 +111,22 @@ class Anchor:
     box: Box  # the innermost box around it
 
 
+class Embed(NamedTuple):
+    """A picture or a frame, with the index of the block that it is in or comes before."""
+
+    node: LexborNode
+    block: int
+    box: Box  # the innermost box around it
+
+
 @dataclass(slots=True)
 class Layout:
-    """The blocks, boxes and anchors of a page."""
+    """The blocks, boxes, anchors and embeds of a page."""
 
     blocks: list[Block] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)  # in document order, outer before inner
     anchors: list[Anchor] = field(default_factory=list)
+    embeds: list[Embed] = field(default_factory=list)
 
 
 def size_of(text: str) -> int:
@@ -221,8 +231,11 @@ class _LayoutBuilder:
                 self._links += 1
         elif tag == "br":
             self._pieces.append("\n")
-        elif tag == "img" and self._link is not None and not self._link.text.strip():
-            self._link.text = f"{node.attributes.get('alt') or ''} "
+        elif tag == "img" or tag == "iframe":
+            self._layout.embeds.append(Embed(node, len(self._layout.blocks), self._open[-1]))
+            if self._link is not None and not self._link.text.strip():
+                self._link.text = f"{node.attributes.get('alt') or ''} "
+            return False
         return True
 
     def _leave(self, tag: str, first_piece: int) -> None:

@@ -42,16 +42,20 @@ _FEEDS = 'link[href][rel~=alternate i]:is([type*="rss" i], [type*="atom" i])'
 _REFRESH = re.compile(r"\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 
 
-def find_links(
-    tree: LexborHTMLParser, raw_links: Iterable[Link], url: str, encoding: str, latest: date
-) -> list[Link]:
+def base_of(tree: LexborHTMLParser, url: str, encoding: str) -> str:
+    """Return the URL against which a page's relative links are resolved."""
+    declared = tree.css_first("base[href]")
+    return (declared and resolve(url, declared.attributes["href"] or "", encoding)) or url
+
+
+def find_links(raw_links: Iterable[Link], url: str, base: str, encoding: str, latest: date) -> list[Link]:
     """Resolve a page's links, and merge them into one for each target URL."""
-    declared_base = tree.css_first("base[href]")
-    base = (declared_base and resolve(url, declared_base.attributes["href"] or "", encoding)) or url
     resolved: dict[str, str | None] = {}
     words: dict[str, Link] = {}
     days: dict[str, int] = {}
     actions: set[str] = set()
+    in_body: set[str] = set()
+    turns: set[str] = set()
     for link in raw_links:
         if link.url not in resolved:
             resolved[link.url] = resolve(base, link.url, encoding)
@@ -64,6 +68,10 @@ def find_links(
             words[target] = link
         if link.acts:
             actions.add(target)
+        if link.turns_page:
+            turns.add(target)
+        if link.in_body:
+            in_body.add(target)
         if link.day and link.day <= latest.toordinal():
             days[target] = link.day
     return [
@@ -75,8 +83,9 @@ def find_links(
             days.get(to),
             link.kind,
             None,
-            link.turns_page,
+            to in turns,
             to in actions,
+            to in in_body,
         )
         for to, link in words.items()
     ]
@@ -90,9 +99,14 @@ def refresh_target(content: str, url: str, encoding: str) -> str | None:
 
 
 def links_in_markup(
-    tree: LexborHTMLParser, layout: Layout, roles: list[Role], is_signed_in: bool
+    tree: LexborHTMLParser, layout: Layout, roles: list[Role], body: range, is_signed_in: bool, is_built: bool
 ) -> Iterator[Link]:
-    """Yield the unresolved links of a page's anchors, frames and feed declarations."""
+    """Yield the unresolved links of a page's anchors, frames and feed declarations.
+
+    `body` is where the main text and its attachments lie among the blocks. Only in a page that scripts have
+    built may a bare fragment lead to another page.
+    """
+    skipped = ("javascript:",) if is_built else ("#", "javascript:")
     block, offset = -1, 0
     headings = _headings_above(layout.blocks)
     actions = {node.attributes.get("href") for node in tree.css(_ACTION_LINKS)} if is_signed_in else ()
@@ -100,7 +114,7 @@ def links_in_markup(
         len(each.text) <= MAX_ROW_LENGTH and _YEAR.search(each.text) is not None for each in layout.blocks
     ]
     for anchor in layout.anchors:
-        if anchor.href.startswith(("#", "javascript:")):
+        if anchor.href.startswith(skipped):
             continue
         words = " ".join(anchor.text.split())[:MAX_ANCHOR_LENGTH]
         context, in_menu = "", False
@@ -114,12 +128,13 @@ def links_in_markup(
                 context = f"{text[max(0, at - CONTEXT_REACH) : at]}\t{text[offset : offset + CONTEXT_REACH]}"
         is_near_date = any(dated[max(0, anchor.block - MAX_ROW_BLOCKS) : anchor.block + MAX_ROW_BLOCKS])
         yield Link(
-            anchor.href.partition("#")[0],
+            anchor.href,
             words,
             context.strip(),
             in_menu,
             _listed_day(anchor, layout.blocks) if is_near_date and not in_menu else None,
             acts=anchor.href in actions,
+            in_body=anchor.block in body and not in_menu,
         )
     for frame in tree.css("frame[src], iframe[src]"):
         yield Link(frame.attributes["src"] or "", "")

@@ -23,6 +23,8 @@ LINK_COST = 0.5  # per byte, against 1 for a byte of prose
 CORE_SHARE = 0.85  # of the best box's score: an inner box that holds this much is the article itself
 CORE_MARGIN = 600  # provided that it leaves out no more prose than a disclaimer's
 LIST_RATIO = 3  # a page with this much more in linked headlines than in prose is a list
+MASTHEAD_BLOCKS = 8  # a site's menu is looked for among this many first blocks
+MIN_MENU_BLOCKS = 5
 FOOTER_BLOCKS = 10  # a footer that no markup names is looked for among this many last blocks
 MAX_MENU_PROSE = 3 * SENTENCE_SIZE  # a class named "menu" around more prose than this is likely a mistake
 MAX_TEASER_PARAGRAPHS = 2  # with more under its linked headline, a box is an article and not a teaser
@@ -177,11 +179,26 @@ class _BlockClassifier:
         for index, block in enumerate(self._blocks):
             if roles[index] is not Role.MENU and index != self._headline:
                 roles[index] = max(roles[index], role_by_wording(block))
+        masthead = self._masthead_end(roles)
+        roles[:masthead] = [max(role, Role.ASIDE) for role in roles[:masthead]]
         if footer := self._unnamed_footer():
             roles[footer.start : footer.end] = [
                 max(role, Role.ASIDE) for role in roles[footer.start : footer.end]
             ]
         return roles
+
+    def _masthead_end(self, roles: list[Role]) -> int:
+        """Return how many blocks stand above the site's menu, if the page's content comes after that."""
+        menus = [
+            at for at, role in enumerate(roles[: MASTHEAD_BLOCKS + MIN_MENU_BLOCKS]) if role is Role.MENU
+        ]
+        if len(menus) < MIN_MENU_BLOCKS or (self._headline is not None and self._headline < menus[-1]):
+            return 0
+        above, below = (
+            sum(self._blocks[at].size for at in span if roles[at] is Role.PLAIN)
+            for span in (range(menus[0]), range(menus[-1], len(roles)))
+        )
+        return menus[0] if above < MAX_MENU_PROSE and (above < below or self._headline is not None) else 0
 
     def _unnamed_footer(self) -> Box | None:
         """Return the short box that ends the page with a copyright line and the address beside it."""

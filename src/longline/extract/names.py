@@ -19,8 +19,15 @@ _USELESS = re.compile(
     re.IGNORECASE,
 )
 _SAYS_ONLY_ATTACHMENT = re.compile(
-    r"\W*(?:附件|附表|下载附件|附件下载|attachment|pdf|word|excel|docx?|xlsx?)[\W\d_]*", re.IGNORECASE
+    r"(?:[\W\d_一二三四五六七八九十]|附[件表录]|[点點][击擊此]|此处|这里|请|下[载載]|查看|在线|预览|相关|文件|文档|原文|全文|正文|打开|版"
+    r"|attachment|annex|appendix|download|click|here|to|view|open|the|file|document|pdf|word|excel|docx?|xlsx?|[km]b)++",
+    re.IGNORECASE,
 )
+# What a publishing system calls an upload: P020240305, a81f or 5f3e-9c2a.
+_CODE = re.compile(
+    r"(?=.*\d)(?:[a-z]{0,4}[\d_-]+|[\da-f_-]+|[a-z\d]{16,})|[a-z]{1,2}", re.IGNORECASE | re.ASCII
+)
+_SCRIPT_NAME = re.compile(r"\w+\.(?:jsp|php|as[hp]x?|do|action|s?html?)", re.IGNORECASE | re.ASCII)
 _DOCUMENT_SUFFIX = re.compile(
     r"\.(?:pdf|ofd|doc[xm]?|wps|xls[xmb]?|et|csv|pptx?|dps|rtf|od[tsp]|zip|rar|7z)(?=$|[?#&])"
 )
@@ -60,13 +67,24 @@ def suffix_of(name: str) -> str:
     return found[0][1:].lower() if (found := _SUFFIX.search(name)) else ""
 
 
+def without_suffix(name: str) -> str:
+    """Return a text without the extension that it ends with, if it is a document's name."""
+    return _SUFFIX.sub("", name) if names_a_file(name) else name
+
+
+def is_meaningful(text: str) -> bool:
+    """Return whether a title, a link's text or a file's name says what the file is about."""
+    if _USELESS.fullmatch(text) or _SAYS_ONLY_ATTACHMENT.fullmatch(text) or not useful_anchor(text):
+        return False
+    return not (_CODE.fullmatch(text) or _SCRIPT_NAME.fullmatch(text))
+
+
 def best_title(embedded: str, link_text: str, name: str) -> str:
     """Return the first that describes a file of its embedded title, its link's text and its name."""
     embedded = " ".join(embedded.split())
     if not _USELESS.fullmatch(embedded):
         return embedded
-    is_descriptive = useful_anchor(link_text) and not _SAYS_ONLY_ATTACHMENT.fullmatch(link_text)
-    chosen = link_text if is_descriptive else name
+    chosen = link_text if is_meaningful(without_suffix(link_text)) else name
     return (
         _SUFFIX.sub("", chosen)
         if suffix_of(chosen) == suffix_of(name) or _USELESS.fullmatch(chosen)

@@ -17,6 +17,7 @@ from longline.plugins.manager import Plugins
 from longline.settings.login_scope import LoginScope
 from longline.settings.secrets import Secrets
 from longline.settings.topic import TopicSettings
+from longline.urls import origin_of
 
 MAX_HOSTS = 5000  # hosts whose pace is remembered; the oldest is forgotten first
 
@@ -35,10 +36,11 @@ class WebAccess:
         self.plugins = Plugins(settings)
         # An address that the owner gave for a login is trusted as a seed is.
         named = [url for login in settings.logins for url in (login.url, *login.sites)]
+        named += [f"{origin_of(each.url)}/" for each in settings.lists if each.url and "://" in each.url]
         proxy = settings.crawl.proxy and Secrets(home).fill(settings.crawl.proxy, partial(quote, safe=""))
         crawl = settings.crawl.model_copy(update={"proxy": proxy})
         trusting = settings.model_copy(
-            update={"seeds": [*settings.seeds, *named, *also_trusted], "crawl": crawl}
+            update={"seeds": [*settings.start_urls, *named, *also_trusted], "crawl": crawl}
         )
         tls = contexts_by_site(settings.crawl, home)
         self.client = HttpClient(trusting, tls)

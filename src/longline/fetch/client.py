@@ -24,7 +24,7 @@ from longline.fetch.results import FailedError, Failure
 from longline.messages import Message
 from longline.model import Decision, Outcome, Request, Response
 from longline.settings.topic import TopicSettings
-from longline.urls import site_of
+from longline.urls import site_of, without_fragment
 
 MAX_PAGE_BYTES = 32 * 2**20  # of HTML; an attachment may be larger
 SLOWEST_DOWNLOAD = 100_000  # bytes a second: a body that comes faster than this earns more time
@@ -112,7 +112,7 @@ class HttpClient:
                 asyncio.timeout(self._settings.timeout) as deadline,
                 session.request(
                     request.method,
-                    URL(url, encoded=True),
+                    URL(without_fragment(url), encoded=True),
                     headers=request.headers,
                     data=request.body,
                     proxy=http_proxy,

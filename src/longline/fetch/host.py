@@ -2,18 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+from yarl import URL
 
 from longline.errors import FetchError, PluginError, RunawayPatternError, UnreadableError
 from longline.fetch import failures, robots
 from longline.fetch.client import HttpClient
 from longline.fetch.login.session import Session
 from longline.fetch.pacing import HostRestingError, Pacer
-from longline.fetch.responses import interpret
-from longline.fetch.results import FailedError, Failure, FetchResult
+from longline.fetch.responses import interpret, redirect_in
+from longline.fetch.results import FailedError, Failure, FetchResult, Redirect
 from longline.logs import get_logger
 from longline.messages import Message
 from longline.model import Decision, Outcome, Request, Response
@@ -22,10 +25,19 @@ from longline.settings.topic import TopicSettings
 from longline.urls import host_of, origin_of, resolve
 
 MAX_ORIGINS = 5000  # origins whose robots.txt is remembered
+MAX_REDIRECTS = 6  # of a request that a page makes
 MAX_SITEMAPS = 100  # sitemaps taken from one robots.txt
 
 
 _log = get_logger(__name__)
+
+
+class Cookie(NamedTuple):
+    """A cookie that a server has given the crawler."""
+
+    name: str
+    value: str
+    is_http_only: bool
 
 
 class SharedAccess(Protocol):
@@ -70,6 +82,27 @@ class PoliteHost:
             requests = PageRequests(self, request.url, session)
             get = partial(self._fetch_through_plugins, request, requests)
             return await (session.fetch(request.url, get, requests, is_guess) if session else get())
+
+    async def fetch_for(self, page: str, request: Request, is_guess: bool = False) -> FetchResult:
+        """Fetch something that `page` needs, from any host, and follow its redirects. No plugin is asked."""
+        async with self.requests_of(page) as requests:
+            get = partial(requests.fetch, request)
+            return await (
+                requests.session.fetch(request.url, get, requests, is_guess) if requests.session else get()
+            )
+
+    @asynccontextmanager
+    async def requests_of(self, page: str) -> AsyncIterator["PageRequests"]:
+        """Hold one of the host's connections, through which the requests of one of its pages may be sent."""
+        async with self._connections:
+            yield PageRequests(self, page, self._web.session_for(page))
+
+    def cookies_for(self, url: str, session: Session | None) -> list[Cookie]:
+        """Return the cookies that a request to `url` would carry."""
+        client = session.client if session and session.login_scope.gets_cookies(url) else self._web.client
+        hidden = {each.key for each in client.cookies if each["httponly"]}
+        sent = client.cookies.filter_cookies(URL(url, encoded=True))
+        return [Cookie(name, each.value, name in hidden) for name, each in sent.items()]
 
     async def _fetch_through_plugins(self, request: Request, requests: "PageRequests") -> FetchResult:
         try:
@@ -172,6 +205,42 @@ class PageRequests:
         if refusal := await self.host.host_for(url).robots_refusal(url):
             raise FailedError(refusal)
         return await self.exchange(replace(request, url=url))
+
+    async def follow(self, request: Request) -> Response:
+        """Send a request as `send` does, and follow its redirects."""
+        for _ in range(MAX_REDIRECTS):
+            response = await self.send(request)
+            if not isinstance(redirect := redirect_in(response), Redirect):
+                return response
+            headers = {
+                name: value
+                for name, value in request.headers.items()
+                if name.lower() in ("accept", "referer")
+            }
+            is_repeated = response.status in (307, 308) and origin_of(redirect.target) == origin_of(
+                response.url
+            )
+            request = (
+                replace(request, url=redirect.target)
+                if is_repeated
+                else Request(redirect.target, headers=headers)
+            )
+        raise FetchError(Message("browser-redirects-too-often", "it redirects too often"))
+
+    async def fetch(self, request: Request) -> FetchResult:
+        """Follow a request to its end, and return the page or the failure that it amounts to."""
+        try:
+            return interpret(request, await self.follow(request))
+        except HostRestingError:
+            raise
+        except FailedError as error:
+            return error.failure
+        except FetchError as error:
+            return Failure(Decision(Outcome.UNREACHABLE, Message.of(error)))
+
+    def cookies(self, url: str) -> list[Cookie]:
+        """Return the cookies that the crawler holds for `url`."""
+        return self.host.cookies_for(url, self.session)
 
     async def exchange(self, request: Request) -> Response:
         """Send a request without consulting robots.txt, which often forbids the login page."""

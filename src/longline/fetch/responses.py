@@ -6,6 +6,7 @@ from urllib.parse import quote_from_bytes
 from longline.extract.metadata import forbids_indexing
 from longline.fetch import failures
 from longline.fetch.results import Failure, FetchResult, Redirect, Unchanged
+from longline.fetch.validators import is_conditional
 from longline.messages import Message
 from longline.model import Decision, Outcome, Request, Response
 from longline.urls import resolve
@@ -32,7 +33,7 @@ def interpret(request: Request, response: Response) -> FetchResult:
         return Failure(Decision(Outcome.BLOCKED, reason), status, host_at_fault=True)
     if 200 <= status < 300:
         return response
-    if status == 304 and request.headers:
+    if status == 304 and is_conditional(request):
         return Unchanged(is_noindex=forbids_indexing(response))
     return redirect_in(response) or failures.from_status(status, response.header("retry-after"))
 

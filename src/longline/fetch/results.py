@@ -1,9 +1,10 @@
-"""The results of a fetch other than a `Response` that holds the page."""
+"""What a fetch can give besides a `Response` that holds the page."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from longline.errors import FetchError
-from longline.model import Decision, Outcome, Response, Sign
+from longline.model import Decision, Outcome, Request, Response, Sign
 
 _BY_STATUS = {401: Sign.REFUSED, 403: Sign.REFUSED, 451: Sign.REFUSED, 500: Sign.ERROR}
 _BY_OUTCOME = {
@@ -54,6 +55,14 @@ class Failure:
         if outcome is Outcome.HTTP_ERROR:
             return _BY_STATUS.get(self.status or 0, Sign.SILENCE if self.transient else Sign.ERROR)
         return _BY_OUTCOME.get(outcome, Sign.SILENCE)
+
+
+class Exchange(NamedTuple):
+    """A request that a page has made in the browser, with its answer."""
+
+    request: Request
+    response: Response
+    is_asset: bool = False  # a script or a style sheet, as against data or a page
 
 
 class FailedError(FetchError):

@@ -9,6 +9,7 @@ from protego import Protego
 from longline.fetch.results import Failure, FetchResult, Redirect
 from longline.messages import Message
 from longline.model import Decision, Outcome, Response
+from longline.urls import without_fragment
 
 MAX_BYTES = 512 * 1024  # the RFC asks that at least 500 KiB be read
 MAX_REDIRECTS = 5  # the RFC asks that at least five be followed
@@ -30,7 +31,7 @@ class Robots:
         """Return the failure that keeps `url` from being fetched, or None if it is allowed."""
         if isinstance(self.rules, Failure):
             return self.rules
-        if self.rules.can_fetch(url, self.robot):
+        if self.rules.can_fetch(without_fragment(url), self.robot):
             return None
         return Failure(_FORBIDDEN, requested=False)
 

@@ -13,6 +13,11 @@ def validators_of(response: Response) -> str:
     )
 
 
-def conditional(url: str, validators: str | None) -> Request:
-    """Return a GET request with the headers that `validators_of` gave."""
-    return Request(url, headers=dict(line.split(": ", 1) for line in (validators or "").splitlines()))
+def conditional(url: str, validators: str | None, referrer: str | None = None) -> Request:
+    """Return a GET request with the headers that `validators_of` gave, and the page that links to it."""
+    headers = dict(line.split(": ", 1) for line in (validators or "").splitlines())
+    return Request(url, headers=headers | {"Referer": referrer} if referrer else headers)
+
+
+def is_conditional(request: Request) -> bool:
+    return any(name in request.headers for name in _CONDITIONS.values())

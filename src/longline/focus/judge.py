@@ -9,7 +9,7 @@ from longline.focus.keywords import Keywords
 from longline.focus.profile import Profile
 from longline.focus.scope import Scope, UrlPatterns, matches_setting
 from longline.messages import Message
-from longline.model import Analysis, Decision, Document, Outcome, Verdict
+from longline.model import Analysis, Decision, Document, Outcome, Verdict, is_web_page
 from longline.settings.topic import TopicSettings
 from longline.text.vocabulary import vocabulary_of
 from longline.urls import host_of
@@ -20,7 +20,8 @@ _NO_DATABASE = Decision(
     Outcome.OUT_OF_SCOPE, Message("verdict-database-unnamed", "the settings no longer name its database")
 )
 _FEED = Decision(
-    Outcome.FEED, Message("verdict-feed", "it is a feed or a sitemap, whose entries are followed")
+    Outcome.FEED,
+    Message("verdict-feed", "it is a feed, a sitemap or a list's data, whose entries are followed"),
 )
 _ADDED = Decision(Outcome.KEPT, Message("verdict-added", "the owner added it"))
 NOINDEX_DECISION = Decision(Outcome.NOINDEX, Message("verdict-noindex", "the page asks not to be indexed"))
@@ -102,9 +103,8 @@ class Judge:
             return None if host_of(url) in self._databases else _NO_DATABASE
         if evidence.added or not url.startswith("http"):
             return None
-        return self.scope.reach_refusal(
-            url.partition("!/")[0].partition("#")[0], is_named or evidence.is_feed
-        )
+        fetched = url if is_web_page(url) else url.partition("!/")[0]
+        return self.scope.reach_refusal(fetched.partition("#version=")[0], is_named or evidence.is_feed)
 
     def _decide(
         self, url: str, evidence: Evidence, mark: bool | None, own: float, relevance: float

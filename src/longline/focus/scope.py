@@ -14,7 +14,7 @@ from longline.settings.topic import TopicSettings
 from longline.urls import URL_CACHE_SIZE, host_of, hostname_of, page_key, pattern_of, readable, site_of
 
 OUTSIDE = Decision(Outcome.OUT_OF_SCOPE, Message("scope-outside-sites", "it is outside the seeds' sites"))
-_LISTINGS = (PageKind.FEED, PageKind.SITEMAP)  # which crawl.include does not hold back
+_LISTINGS = (PageKind.FEED, PageKind.SITEMAP, PageKind.LIST_DATA)  # which crawl.include does not hold back
 _NOT_INCLUDED = Decision(
     Outcome.EXCLUDED, Message("scope-not-included", "it matches no pattern in crawl.include")
 )
@@ -58,7 +58,7 @@ class Scope:
     def __init__(self, topic: TopicSettings, barren: Collection[str] = ()) -> None:
         self._topic = topic
         self._seeds = {page_key(seed) for seed in topic.seeds}
-        self._sites = {site_of(seed) for seed in topic.seeds}
+        self._sites = {site_of(url) for url in topic.start_urls}
         self._anywhere = topic.crawl.scope == "web"
         self._include = UrlPatterns(topic.crawl.include)
         self._exclude = UrlPatterns(topic.crawl.exclude)
@@ -71,7 +71,11 @@ class Scope:
         self._refusal_of = lru_cache(URL_CACHE_SIZE)(self._refusal_uncached)
 
     def in_seed_sites(self, url: str) -> bool:
-        return bool(_enclosing_site(url, self._sites))
+        return bool(self.seed_site_of(url))
+
+    def seed_site_of(self, url: str) -> str:
+        """Return the seed's site that the URL is on or under, or else ""."""
+        return _enclosing_site(url, self._sites)
 
     def refusal(self, link: Link, from_seed: bool = False) -> Decision | None:
         """Return why `link` is not to be followed, or None. `from_seed` marks a seed or its redirect."""

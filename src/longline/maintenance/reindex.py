@@ -12,6 +12,7 @@ from longline.learning.learner import learner_of
 from longline.learning.model_store import load_topic_model
 from longline.messages import Message
 from longline.model import HIDDEN, Outcome
+from longline.pipeline.parents import source_of
 from longline.pipeline.processor import (
     PageProcessor,
     ProcessedPage,
@@ -79,10 +80,15 @@ async def _reprocess_all(topic: Topic, control: Control) -> ReindexSummary:
     with topic.store.read() as tx:
         if not (ids := tx.locations.pages()):
             return summary
-    if topic.cluster:
-        await asyncio.to_thread(_reprocess_on_cluster, topic, ids, summary, control)
-    else:
-        await _reprocess_here(topic, ids, summary, control)
+        web_pages = tx.documents.ids_of_type("html")
+    # Files come last, since they take their dates and titles from the pages that they are attached to.
+    for part in filter(
+        None, ([each for each in ids if (each in web_pages) == is_page] for is_page in (True, False))
+    ):
+        if topic.cluster:
+            await asyncio.to_thread(_reprocess_on_cluster, topic, part, len(ids), summary, control)
+        else:
+            await _reprocess_here(topic, part, len(ids), summary, control)
     if not summary.stopped:
         rank(topic)
         with topic.store.write() as tx:
@@ -91,7 +97,7 @@ async def _reprocess_all(topic: Topic, control: Control) -> ReindexSummary:
 
 
 async def _reprocess_here(
-    topic: Topic, ids: Sequence[int], summary: ReindexSummary, control: Control
+    topic: Topic, ids: Sequence[int], total: int, summary: ReindexSummary, control: Control
 ) -> None:
     with topic.store.read() as tx:
         spec = ProcessorSpec(topic.store.id, topic.settings, load_topic_model(tx))
@@ -100,19 +106,19 @@ async def _reprocess_here(
             if control.stop.is_set():
                 summary.stopped = True
                 break
-            control.report(Progress("reading", summary.read, len(ids)))
+            control.report(Progress("reading", summary.read, total))
             await _reprocess_batch(topic, workers, batch, summary)
 
 
 def _reprocess_on_cluster(
-    topic: Topic, ids: Sequence[int], summary: ReindexSummary, control: Control
+    topic: Topic, ids: Sequence[int], total: int, summary: ReindexSummary, control: Control
 ) -> None:
     from longline.runner.cluster import map_on_cluster
 
     for part in map_on_cluster(topic, _reprocess_part, batches(ids, PART_SIZE)):
         summary.read += part.read
         summary.failures |= part.failures
-        control.report(Progress("reading", summary.read, len(ids)))
+        control.report(Progress("reading", summary.read, total))
         if control.stop.is_set():
             summary.stopped = True
             break
@@ -121,7 +127,7 @@ def _reprocess_on_cluster(
 def _reprocess_part(topic: Topic, ids: Sequence[int]) -> ReindexSummary:
     """Process some pages again, as one task on a cluster's worker."""
     summary = ReindexSummary()
-    asyncio.run(_reprocess_here(topic, ids, summary, Control()))
+    asyncio.run(_reprocess_here(topic, ids, len(ids), summary, Control()))
     return summary
 
 
@@ -134,7 +140,11 @@ async def _reprocess_batch(
         async with in_memory:
             try:
                 provenance = Provenance(
-                    page.anchor, page.added, follow=page.container is None, is_seed=page.depth == 0
+                    page.anchor,
+                    page.added,
+                    follow=page.container is None,
+                    is_seed=page.depth == 0,
+                    source=sources.get(page.id),
                 )
                 original = topic.read_original(page.id, location)
                 seconds = processing_deadline(warc.unpacked_size(original or b""))
@@ -147,6 +157,13 @@ async def _reprocess_batch(
     with topic.store.read() as tx:
         before = {page.id: page for page in tx.pages.get(ids).values() if _is_current(page)}
         locations = tx.locations.of_pages(before)
+        web_pages = tx.documents.ids_of_type("html", before)
+        crawled_files = (
+            page
+            for page in before.values()
+            if page.url.startswith("http") and not page.added and page.id not in web_pages
+        )
+        sources = {page.id: source_of(tx, page) for page in crawled_files}
     results = dict(
         zip(
             locations,
@@ -161,6 +178,10 @@ async def _reprocess_batch(
             p: new for p in unchanged if _is_current(p) and isinstance(new := results[p.id], ProcessedPage)
         }
         save_pages(tx, processed, FrontierPolicy(topic.settings), is_reprocessing=True)
+        # Or a 304 would keep them from ever getting what they lack.
+        tx.pages.update(
+            {page.id: {"validators": None} for page, new in processed.items() if new.is_unfinished}
+        )
     summary.read += len(results)
     summary.failures |= {
         before[p].url: _cause(error) for p, error in results.items() if isinstance(error, Exception)

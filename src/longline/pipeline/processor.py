@@ -10,6 +10,7 @@ from longline.digest import digest_document, extract
 from longline.errors import PluginError, UnreadableError, UnsupportedFormatError
 from longline.extract import ocr
 from longline.extract.metadata import forbids_indexing
+from longline.extract.names import names_a_file
 from longline.extract.soft_errors import SoftErrorTraits, traits_of
 from longline.fetch.results import Unchanged
 from longline.fetch.validators import validators_of
@@ -18,7 +19,20 @@ from longline.focus.link_score import first_link_score, on_topic_share
 from longline.focus.link_words import link_text
 from longline.focus.subject import TopicSubject
 from longline.messages import Message
-from longline.model import Decision, Outcome, Page, PageHashes, PageKind, Response, ScoredLink, Verdict
+from longline.model import (
+    Decision,
+    FileSource,
+    Item,
+    Outcome,
+    Page,
+    PageHashes,
+    PageKind,
+    Part,
+    Response,
+    ScoredLink,
+    ScriptNeed,
+    Verdict,
+)
 from longline.pipeline.hashes import hashes_of
 from longline.pipeline.items import SourceItem
 from longline.plugins.manager import plugins_of
@@ -38,6 +52,10 @@ from longline.urls import page_id
 MIN_DEADLINE = 60.0  # seconds for the smallest page
 BYTES_PER_SECOND = 500_000  # the least that any parser manages
 OCR_BYTES_PER_SECOND = 5_000  # the same for a scan
+
+IS_PART = Decision(
+    Outcome.PART, Message("page-is-part", "it is a frame or a numbered part of the page that links to it")
+)
 
 
 def processing_deadline(size: int, may_be_scan: bool = True) -> float:
@@ -61,6 +79,10 @@ class Provenance(NamedTuple):
     fingerprint: int | None = None  # from when it was last processed
     is_seed: bool = False  # the page is a seed, or the target of a seed's redirect
     is_stored: bool = False
+    source: FileSource | None = None  # if it is a crawled file
+    # If the parts that it lacks can be fetched: the URLs of those that are not worth it.
+    skipped_parts: frozenset[str] | None = None
+    may_explore: bool = False  # what its scripts hold back can still be brought out
 
 
 class ScoredLinks(list[ScoredLink]):
@@ -87,7 +109,8 @@ class ProcessedPage:
     links: PackedLinks
     scored_links: list[ScoredLink]
     validators: str
-    looks_script_built: bool
+    items: dict[int, Item]  # by page id, if it is a page of a list
+    is_unfinished: bool  # only a new fetch can bring its parts, or what its scripts hold back
     soft_error: SoftErrorTraits | None  # for a fetched page that may be an error page
     original: bytes | None
 
@@ -108,7 +131,15 @@ class UnreadablePage:
     validators: str | None = None
 
 
-ProcessingResult = ProcessedPage | Unchanged | ClientRedirect | UnreadablePage
+@dataclass(frozen=True, slots=True)
+class Unfinished:
+    """The result for a page that is to be processed again, once it has what it lacks."""
+
+    parts: list[Part]
+    need: ScriptNeed | None
+
+
+ProcessingResult = ProcessedPage | Unchanged | ClientRedirect | UnreadablePage | Unfinished
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +182,10 @@ class PageProcessor:
 
     @staticmethod
     def process_item(
-        processors: "Sequence[PageProcessor]", item: SourceItem, is_added: bool
+        processors: "Sequence[PageProcessor]",
+        item: SourceItem,
+        is_added: bool,
+        source: FileSource | None = None,
     ) -> list[ProcessingResult]:
         """Process a file, member or row for several topics, and return a result for each.
 
@@ -159,13 +193,13 @@ class PageProcessor:
         """
         response, extracted = item.response(time.time()), {}  # type: ignore[var-annotated]
         return [
-            each._process(response, Provenance(is_added=is_added, follow=False), extracted)
+            each._process(response, Provenance(is_added=is_added, follow=False, source=source), extracted)
             for each in processors
         ]
 
-    def process_member(self, item: SourceItem) -> list[ProcessingResult]:
+    def process_member(self, item: SourceItem, source: FileSource | None) -> list[ProcessingResult]:
         """Process a member of a crawled archive, which is judged like a crawled page."""
-        return PageProcessor.process_item([self], item, is_added=False)
+        return PageProcessor.process_item([self], item, False, source)
 
     def _process(
         self, response: Response, provenance: Provenance, extracted: dict[str, Page] | None = None
@@ -173,7 +207,7 @@ class PageProcessor:
         extracted = {} if extracted is None else extracted
         try:
             found = extracted[self._extraction_key] = extracted.get(self._extraction_key) or extract(
-                response, self._settings, provenance.link_text
+                response, self._settings, provenance.link_text, provenance.source
             )
         except UnreadableError as error:
             outcome = Outcome.UNSUPPORTED if isinstance(error, UnsupportedFormatError) else Outcome.UNREADABLE
@@ -182,6 +216,8 @@ class PageProcessor:
             return UnreadablePage(Decision(Outcome.PLUGIN_FAILED, Message.of(error)), None)
         if found.forwards_to:
             return ClientRedirect(found.forwards_to)
+        if unfinished := _what_is_lacking(found, provenance):
+            return unfinished
         # The links in a file do not start a crawl.
         page = replace(
             found,
@@ -191,7 +227,7 @@ class PageProcessor:
         targets = [page_id(self._topic_id, link.url) for link in page.links]
         hashes = hashes_of(page, response.url, targets)
         if hashes.fingerprint == provenance.fingerprint:
-            return Unchanged(_validators(response))
+            return Unchanged(_validators(response, page))
 
         digest = digest_document(page.document, response.url, self._settings)
         judge, threshold = self._judge, self._judge.focus.threshold
@@ -215,8 +251,9 @@ class PageProcessor:
             verdict.kept or verdict.relevance >= threshold,
             links,
             scored_links,
-            _validators(response),
-            page.looks_script_built,
+            _validators(response, page),
+            {page_id(self._topic_id, item.url): item for item in page.items if provenance.follow},
+            bool(page.wanted_parts or page.script_need),
             traits_of(page, response.url, provenance.is_stored) if provenance.follow else None,
             original=None,
         )
@@ -226,8 +263,9 @@ class PageProcessor:
     ) -> tuple[list[ScoredLink], PackedLinks]:
         """Score a page's links, and return them both as the frontier takes them and packed for the store."""
         scored_links, log_odds, texts = ScoredLinks(), [], []
+        is_notice = page.kind is PageKind.PAGE and not page.document.noindex
         for link, target in zip(page.links, targets, strict=True):
-            refusal, bonus, odds = self._judge.scope.refusal(link), 0.0, 0.0
+            refusal, bonus, odds = IS_PART if link.is_part else self._judge.scope.refusal(link), 0.0, 0.0
             try:
                 bonus = 0.0 if refusal else self._plugins.bonus(link, page.document)
                 # A refused link is scored too, since other settings may let it in.
@@ -250,14 +288,23 @@ class PageProcessor:
                     link.kind,
                     link.changed_at,
                     keeps_depth,
+                    link.is_part or (is_notice and link.in_body and (not refusal or names_a_file(link.url))),
                 )
             )
         return scored_links, pack_links(targets, log_odds, texts)
 
 
-def _validators(response: Response) -> str:
+def _what_is_lacking(page: Page, provenance: Provenance) -> Unfinished | None:
+    skipped = provenance.skipped_parts
+    parts = [] if skipped is None else [each for each in page.wanted_parts if each.request.url not in skipped]
+    need = page.script_need if provenance.may_explore else None
+    return Unfinished(parts, need) if parts or need else None
+
+
+def _validators(response: Response, page: Page) -> str:
     """Return the validators to store.
 
-    There are none while a header forbids indexing, since a 304 would not tell when that ends.
+    There are none where a 304 would not tell the whole: while a header forbids indexing, since that may end, and
+    for a page that has parts or needs its scripts.
     """
-    return "" if forbids_indexing(response) else validators_of(response)
+    return "" if forbids_indexing(response) or response.parts or page.script_need else validators_of(response)

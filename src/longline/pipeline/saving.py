@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from longline.focus.policy import FrontierPolicy
 from longline.messages import Message
 from longline.model import HIDDEN, Decision, Outcome, PageKind, is_web_page
+from longline.pipeline.linked_lists import note_list_page
+from longline.pipeline.parents import absorb_parts, adopt_files
 from longline.pipeline.processor import ProcessedPage
 from longline.presence.transitions import dependents_of, hide_dependents
 from longline.settings.topic import TopicSettings
@@ -63,6 +65,11 @@ def save_pages(
         (offer for page, processed in pairs for offer in _offers(page, processed, policy)), policy
     )
     _update_dependents(tx, processed_pages)
+    adopt_files(tx, processed_pages, is_reprocessing)
+    for page, processed in pairs:
+        if processed.items:
+            note_list_page(tx, page, processed, is_reprocessing)
+    absorb_parts(tx, processed_pages)
 
 
 def _update_dependents(tx: Transaction, processed_pages: Mapping[PageRow, ProcessedPage]) -> None:
@@ -93,13 +100,15 @@ def note_signed_in(tx: Transaction, settings: TopicSettings) -> None:
 
 def _offers(page: PageRow, processed: ProcessedPage, policy: FrontierPolicy) -> Iterator[Offer]:
     """Yield a page's links as offers to the frontier, at their depth and tunnel length."""
-    is_feed = processed.kind in (PageKind.FEED, PageKind.SITEMAP)  # it has no words to be off topic by
-    tunnel = 0 if processed.on_topic else max(0, page.tunnel) if is_feed else page.tunnel + 1
-    yield Offer(page.id, page.depth + 1, tunnel, processed.scored_links)
-    if not policy.counts_every_link:
-        yield Offer(
-            page.id,
-            max(1, page.depth),
-            tunnel,
-            [scored_link for scored_link in processed.scored_links if scored_link.keeps_depth],
-        )
+    has_words = processed.kind in (PageKind.PAGE, PageKind.LIST)  # to be off topic by
+    tunnel = 0 if processed.on_topic else page.tunnel + 1 if has_words else max(0, page.tunnel)
+    # A list's data stands for the page that shows it, and lies a step below that already.
+    yield Offer(
+        page.id, page.depth + (processed.kind is not PageKind.LIST_DATA), tunnel, processed.scored_links
+    )
+    turns = [scored_link for scored_link in processed.scored_links if scored_link.keeps_depth]
+    depth = page.depth + 1 if policy.counts_every_link else max(1, page.depth)
+    # Turning the pages of a seed's own list leads no further from the topic.
+    yield Offer(
+        page.id, depth, 0 if processed.items and page.tunnel <= 0 and page.depth <= 1 else tunnel, turns
+    )

@@ -66,6 +66,7 @@ class Plugins:
             except Exception as error:
                 cause = Message("plugin-cannot-start", "it cannot start: {cause}", cause=_describe(error))
                 raise SettingsError(about(f"plugins.{name}", cause)) from error
+        self.named = manager.get_plugin  # gives None for one that is off
         self._calls = {name: each.get_hookimpls()[::-1] for name, each in vars(manager.hook).items()}
         scorers = self._calls["score_link"]
         self._calls["score_link"] = [each for each in scorers if "subject" not in each.argnames]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from longline.logs import get_logger
 from longline.model import HIDDEN, Decision, Outcome, Presence, Sign, is_web_page
 from longline.presence.states import GRACE_SECONDS, Health, Observation, State, next_state
+from longline.store.lists import Method
 from longline.store.pages import NO_HASH, PageRow
 from longline.store.topic import Transaction
 
@@ -104,6 +105,18 @@ def _erase(tx: Transaction, pages: Collection[PageRow], states: Mapping[PageRow,
 
 
 def delete_content(tx: Transaction, pages: Collection[int]) -> None:
-    """Delete the documents, evidence, links and locations of these pages. The caller updates their rows."""
-    for table in (tx.documents, tx.evidence, tx.links, tx.locations):
+    """Delete all that is derived from these pages, with the lists that they show. The caller updates their rows."""
+    if not pages:
+        return
+    for table in (tx.documents, tx.evidence, tx.links, tx.locations, tx.explorations, tx.gaps):
         table.remove(pages)
+    tx.lists.forget_records(pages)
+    delete_lists(tx, [each.id for each in tx.lists.on_pages(pages) if each.method != Method.WRITTEN])
+
+
+def delete_lists(tx: Transaction, lists: Collection[int]) -> None:
+    """Delete lists, with the pages of data that their recipes fetched."""
+    data_pages = tx.lists.remove(lists)
+    for table in (tx.documents, tx.evidence, tx.links, tx.locations):
+        table.remove(data_pages)
+    tx.pages.forget(data_pages)

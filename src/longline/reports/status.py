@@ -1,10 +1,11 @@
 """Answers questions about a topic's state: how far it is, and what became of one URL."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from longline.focus.scope import Scope
+from longline.gather.coverage import SiteCoverage, coverage
 from longline.indexing.indexer import INDEXER
 from longline.messages import Message
 from longline.model import Decision, Link, Outcome, Presence, is_web_page
@@ -31,6 +32,7 @@ class Status:
     last_crawl: datetime | None
     held: int = 0  # missing with much of their source, and in search until the owner decides
     hidden: int = 0  # out of search without the owner naming them, and still stored
+    sites: list[SiteCoverage] = field(default_factory=list)  # only where they were asked for
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,9 @@ class Explanation:
     deleted_at: datetime | None = None  # unless it comes back before then
 
 
-def status(topic: Topic) -> Status:
+def status(topic: Topic, with_sites: bool = False) -> Status:
+    """Return a topic's counts. Those of its sites' lists take a look at every item."""
+    sites = coverage(topic) if with_sites else []
     with topic.store.read() as tx:
         outcomes, run = tx.pages.outcomes(), tx.runs.latest()
         return Status(
@@ -67,6 +71,7 @@ def status(topic: Topic) -> Status:
             last_crawl=to_datetime(run.started_at if run else None),
             held=tx.absences.held(limit=0)[0],
             hidden=tx.absences.hidden(limit=0)[0],
+            sites=sites,
         )
 
 

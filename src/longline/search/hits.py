@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from longline.model import SHOWN_FIELD_LENGTH, Document, shortened
+from longline.model import SHOWN_FIELD_LENGTH, Document, Outcome, shortened
 from longline.search.excerpts import best_passage, excerpt
 from longline.search.folding import Fold
 from longline.search.results import Arrival, Hit
 from longline.search.text_scores import ScorePart
 from longline.search.topic_search import Candidate, TopicSearch
 from longline.text.highlight import Highlighter
-from longline.urls import readable
+from longline.urls import page_id, readable
 
 
 def make_hits(page: Sequence[Candidate], folds: Sequence[Fold], explain: bool) -> list[Hit]:
@@ -55,6 +55,19 @@ class _HitMaker:
         )
         return replace(outline, text=passage.text, places=passage.places)
 
+    def _parent(self, url: str) -> dict[str, str] | None:
+        """Return a file's notice as it is now, unless that has been hidden or removed."""
+        tx, key = self._topic_search.tx, page_id(self._topic_search.topic.store.id, url)
+        if (page := tx.pages.get([key]).get(key)) is None or page.outcome not in (
+            Outcome.KEPT,
+            Outcome.OFF_TOPIC,
+        ):
+            return None
+        return {
+            "url": page.url,
+            "title": tx.documents.outlines([key])[key].document.title or readable(page.url),
+        }
+
     def make(self, candidate: Candidate, fold: Fold, explanation: list[ScorePart] | None) -> Hit:
         self._topic_search.checkpoint()
         topic, signals, earliest = self._topic_search.topic, fold.leader.signals, fold.earliest
@@ -92,6 +105,7 @@ class _HitMaker:
             type=document.type,
             file_name=document.file_name,
             link=document.link,
+            parent=self._parent(document.parent) if document.parent else None,
             page=int(place) if place and document.place_kind == "page" else None,
             sheet=place if document.place_kind == "sheet" else None,
             author=document.author,

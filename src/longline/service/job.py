@@ -84,7 +84,7 @@ class _JobRunner:
         if self._is_watching:
             with suppress(LonglineError):
                 settings = self._engine.home.topic(self._job.topic_name)
-                if not (settings.schedule.watch and settings.seeds):
+                if not (settings.schedule.watch and settings.start_urls):
                     self._watch_is_over = True
                     self.stop.set()
         return values

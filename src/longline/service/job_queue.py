@@ -59,7 +59,7 @@ class JobQueue:
     def start(self, topic: str, kind: JobKind, **options: Any) -> Job:
         """Queue a job. It replaces the topic's open job of this kind, whose work so far is kept."""
         settings = self._engine.home.topic(topic)
-        if kind == "crawl" and not settings.seeds:
+        if kind == "crawl" and not settings.start_urls:
             raise JobError(Message("job-needs-seeds", "the topic has no seeds"))
         options = {name: value for name, value in options.items() if name in _OPTIONS.get(kind, ())}
         if kind == "sync" and not settings.databases:

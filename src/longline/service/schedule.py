@@ -14,7 +14,7 @@ def next_start(
 ) -> float | None:
     """Return the time at which the next job of a kind is due, or None if one is open or none is scheduled."""
     schedule = settings.schedule
-    if (latest and latest.is_open) or not (settings.seeds if kind == "crawl" else settings.databases):
+    if (latest and latest.is_open) or not (settings.start_urls if kind == "crawl" else settings.databases):
         return None
     if kind == "crawl" and schedule.watch:
         return latest.changed_at + RETRY_SECONDS if latest and latest.state == "failed" else 0.0

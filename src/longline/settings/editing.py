@@ -23,7 +23,7 @@ from longline.settings.secrets import Secrets
 from longline.settings.section import plain_key
 from longline.settings.topic import TopicSettings
 
-ENTRY_LISTS = ("logins", "rules", "databases")
+ENTRY_LISTS = ("logins", "rules", "lists", "databases")
 MAX_ONE_LINE_LIST = 80  # characters; a longer new list gets a line for each entry
 
 _SAVED_SECRET_NAME = re.compile(rb"SAVED_[0-9A-F]{8}")  # the names of secrets that were typed in

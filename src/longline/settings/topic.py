@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from longline.messages import Message
+from longline.settings.lists import Recipe
 from longline.settings.logins import Login
 from longline.settings.rules import Rule
 from longline.settings.section import Section
@@ -142,6 +143,8 @@ class CrawlSettings(Section):
     timeout: float = Field(30.0, gt=0)
     max_bytes: int = Field(256 * 2**20, ge=1)
     max_redirects: int = Field(10, ge=0, le=100)
+    max_browser_pages: int = Field(300, ge=0)
+    explore_signed_in: bool = False
     mass_removal: bool = False
     user_agent: Header | None = None
     accept_language: Header = "zh-CN,zh;q=0.9,en;q=0.8"
@@ -248,6 +251,7 @@ class TopicSettings(Section):
     stop_words: Words = []
     categories: dict[str, Words] = {}
     rules: list[Rule] = []
+    lists: list[Recipe] = []
     logins: list[Login] = []
     plugins: dict[str, PluginSettings] = {}
     databases: Annotated[list[DatabaseSettings], AfterValidator(_check_names)] = []
@@ -266,6 +270,11 @@ class TopicSettings(Section):
         if self.public and self.logins and not self.publish_signed_in:
             raise ValueError(WOULD_PUBLISH)
         return self
+
+    @property
+    def start_urls(self) -> list[str]:
+        """The addresses that the owner has named for crawling: the seeds, and the lists."""
+        return [*self.seeds, *(recipe.address for recipe in self.lists)]
 
     @property
     def weighted_keywords(self) -> list[Keyword]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, func, select
 
-from longline.model import HIDDEN, Outcome, Presence, Sign
+from longline.model import HIDDEN, Outcome, PageKind, Presence, Sign
 from longline.store.pages import PAGE_ROWS, PageRow
 from longline.store.schema import pages
 from longline.store.sql import Tables
@@ -52,7 +52,7 @@ class Absences(Tables):
 
     def _crawled_at(self, host: str) -> list[ColumnElement[bool]]:
         place = pages.c.topic == self._topic, pages.c.outcome.in_(_CRAWLED), pages.c.host == host
-        return [*place, pages.c.due_at.is_not(None)]
+        return [*place, pages.c.due_at.is_not(None), pages.c.kind != PageKind.LIST_DATA]
 
     def soft_errors(self, host: str) -> dict[int, int]:
         """Return, by page id, the hash of the soft error that each of a site's pages last showed."""

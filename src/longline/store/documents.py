@@ -213,6 +213,12 @@ class Documents(Tables):
         query = select(documents.c.id).where(documents.c.topic == self._topic).order_by(documents.c.id)
         return list(self._connection.scalars(query.where(documents.c.kept) if only_kept else query))
 
+    def ids_of_type(self, name: str, among: Collection[int] | None = None) -> set[int]:
+        """Return the documents of one type, such as "html", with which a card begins."""
+        chosen = documents.c.topic == self._topic if among is None else self._among(documents.c.id, among)
+        query = select(documents.c.id).join(contents, contents.c.id == documents.c.id)
+        return set(self._connection.scalars(query.where(chosen, contents.c.card.startswith(f'["{name}"'))))
+
     def count_kept(self) -> int:
         return (
             self._connection.scalar(

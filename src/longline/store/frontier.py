@@ -137,6 +137,7 @@ class Frontier(Tables):
                     "priority": policy.priority(position),
                     "found_at": now + order * 1e-6,  # ties go in the order in which the links stand
                     "referrer": candidate.referrer,
+                    "parent": candidate.referrer if scored_link.is_attached else None,
                     "anchor": scored_link.anchor,
                     "listed_day": scored_link.day,
                     "kind": str(scored_link.kind),

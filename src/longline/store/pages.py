@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, func, literal_column, select
+from sqlalchemy import ColumnElement, delete, exists, func, literal_column, select
 
 from longline.messages import Message
 from longline.model import HIDDEN, Link, Outcome, PageKind, Position, Presence
@@ -57,6 +57,8 @@ class PageRow(NamedTuple):
     redirect: int | None
     soft_error: int | None
     lasting: int | None
+    parent: int | None
+    recipe: int | None
 
     @property
     def has_document(self) -> bool:
@@ -125,6 +127,7 @@ ANSWERED: dict[str, Any] = {
 
 PAGE_ROWS = select(*(pages.c[name] for name in PageRow._fields))
 _BY_ID = PAGE_ROWS.where(among_ids(pages.c.id))
+_URLS = select(pages.c.id, pages.c.url).where(among_ids(pages.c.id))
 
 
 class Pages(Tables):
@@ -133,6 +136,35 @@ class Pages(Tables):
     def get(self, ids: Collection[int]) -> dict[int, PageRow]:
         rows = self._for_ids(_BY_ID, ids) if ids else ()
         return {row[0]: PageRow._make(row) for row in rows}
+
+    def urls(self, ids: Collection[int]) -> dict[int, str]:
+        return dict(self._for_ids(_URLS, ids)) if ids else {}
+
+    def parts_of(self, wholes: Collection[int]) -> list[PageRow]:
+        query = PAGE_ROWS.where(
+            pages.c.topic == self._topic, pages.c.outcome == Outcome.PART, self._among(pages.c.parent, wholes)
+        )
+        return list(map(PageRow._make, self._connection.execute(query))) if wholes else []
+
+    def unfetched_attachments(self, outcomes: Collection[Outcome]) -> list[PageRow]:
+        """Return the pages with these outcomes that a notice links to in its text."""
+        query = PAGE_ROWS.where(
+            pages.c.topic == self._topic, pages.c.outcome.in_(outcomes), pages.c.parent.is_not(None)
+        )
+        return list(map(PageRow._make, self._connection.execute(query.order_by(pages.c.url))))
+
+    def orphaned_parts(self) -> list[PageRow]:
+        """Return the pages that are part of another, which is no longer stored or is hidden."""
+        whole = pages.alias()
+        is_shown = (
+            whole.c.id == pages.c.parent,
+            whole.c.fingerprint.is_not(None),
+            whole.c.presence.not_in(HIDDEN),
+        )
+        query = PAGE_ROWS.where(
+            pages.c.topic == self._topic, pages.c.outcome == Outcome.PART, ~exists().where(*is_shown)
+        )
+        return list(map(PageRow._make, self._connection.execute(query)))
 
     def places(self, ids: Collection[int]) -> list[PagePosition]:
         query = select(

@@ -20,7 +20,7 @@ from sqlalchemy import (
 
 from longline.store.message_columns import JsonWithMessages, MessageText
 
-FORMAT_VERSION = "2"
+FORMAT_VERSION = "3"
 
 metadata = MetaData()
 # SQLite stores a row under its key only if the key's type is spelled INTEGER.
@@ -152,6 +152,8 @@ pages = Table(
     Column("redirect", BigInteger),  # the page that its last answer led to
     Column("soft_error", BigInteger),  # a hash of the short text that it last showed in place of its own
     Column("lasting", BigInteger),  # the page whose temporary redirect is the only way to this one
+    Column("parent", BigInteger),  # the notice that it is attached to, or the page that it is a part of
+    Column("recipe", BigInteger),  # the list by whose recipe it is fetched
     Index("ix_pages_absent", "topic", "presence", **_only_where("absent_since IS NOT NULL")),
     Index("ix_pages_soft_errors", "topic", "host", "soft_error", **_only_where("soft_error IS NOT NULL")),
     Index("ix_pages_holder", "container", **_only_where("container IS NOT NULL")),
@@ -168,6 +170,67 @@ Index(
     pages.c.priority.desc(),
     pages.c.found_at,
     **_only_where("waiting = 1"),
+)
+
+# A list is known by its first page's id or, if it has a recipe or a browser walks it, by a hash of its own.
+lists = Table(
+    "lists",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False, index=True),
+    Column("url", Text, nullable=False),  # of the page that shows it
+    Column("page", BigInteger, nullable=False, index=True),
+    Column("method", Text, nullable=False),
+    Column("recipe", JSON),
+    Column("furthest", Integer, nullable=False),  # the highest page number that a walk has reached
+    Column("is_complete", Boolean, nullable=False),  # a walk has reached its end
+    Column("total", Integer),  # how many items the site says that it has
+    Column("problem", MessageText),
+)
+
+list_pages = Table(
+    "list_pages",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("list", BigInteger, nullable=False, index=True),
+    Column("turn", JSON),  # what a recipe needs to ask for this page
+)
+
+list_items = Table(
+    "list_items",
+    metadata,
+    Column("list", BigInteger, primary_key=True),
+    Column("page", BigInteger, primary_key=True, index=True),
+    Column("topic", Integer, nullable=False),
+    Column("number", Integer, nullable=False),  # of the list's page on which it was first seen
+    Column("day", Integer),
+    Column("seen_at", Double, nullable=False),
+    Column("record", JSON(none_as_null=True)),  # what the list's recipe needs to fetch it
+)
+
+# What the browser made of each page that it has opened.
+explorations = Table(
+    "explorations",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("pattern", Text, nullable=False),  # of its URL
+    Column("at", Double, nullable=False),
+    Column("scripts", BigInteger),  # a hash of the page's scripts' names; null once its recipe has broken
+    Column("verdict", Text, nullable=False),
+    Column("links", JSON, nullable=False),  # that only the browser finds on it
+    Column("gaps", JsonWithMessages, nullable=False),
+    Index("ix_explorations_pattern", "topic", "pattern"),
+)
+
+# What could not be gathered from a page when it was last fetched.
+gaps = Table(
+    "gaps",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False, index=True),
+    Column("reasons", JsonWithMessages, nullable=False),
 )
 
 # Narrow, because every search reads a thousand of its rows.

@@ -14,9 +14,11 @@ from longline.store.copies import Copies
 from longline.store.database import Database
 from longline.store.documents import Documents
 from longline.store.evidence import EvidenceTable
+from longline.store.explorations import Explorations, Gaps
 from longline.store.frontier import Frontier
 from longline.store.leases import Leases
 from longline.store.links import Links
+from longline.store.lists import Lists
 from longline.store.locations import Locations
 from longline.store.long_texts import LongTexts
 from longline.store.notes import Notes
@@ -50,6 +52,9 @@ class Transaction:
         self.copies = Copies(connection, topic)
         self.documents = Documents(connection, topic)
         self.evidence = EvidenceTable(connection, topic)
+        self.explorations = Explorations(connection, topic)
+        self.gaps = Gaps(connection, topic)
+        self.lists = Lists(connection, topic)
         self.frontier = Frontier(connection, topic)
         self.leases = Leases(connection, topic)
         self.links = Links(connection, topic)

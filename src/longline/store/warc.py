@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from http.client import responses
 from io import BufferedWriter, BytesIO
@@ -21,12 +22,13 @@ from longline.model import Response
 PIECE_BYTES = 2**16
 
 _BUILDER = WARCWriter(None)
+_RECORD_END = b"\r\n\r\n"
 _UNTYPED = "application/octet-stream"
 _PRINTABLE = "".join(map(chr, range(0x20, 0x7F)))
 
 
 def to_record(response: Response, body: BinaryIO | None = None, size: int | None = None) -> bytes:
-    """Return a response or a file as a compressed WARC record.
+    """Return a response or a file as a compressed WARC record, followed by one for each of its parts.
 
     A large body can be given as a stream of `size` bytes, in place of the response's own.
     """
@@ -48,7 +50,8 @@ def to_record(response: Response, body: BinaryIO | None = None, size: int | None
     # Escaped here byte for byte; warcio would take a header in raw GBK for Latin-1 text.
     headers = [(name, quote(value, _PRINTABLE, "latin-1", "replace")) for name, value in response.headers]
     http = StatusAndHeaders(status, [*headers, ("Content-Length", str(size))], protocol="HTTP/1.1")
-    return _compressed(_BUILDER.create_warc_record(response.url, "response", http_headers=http, **shared))
+    record = _BUILDER.create_warc_record(response.url, "response", http_headers=http, **shared)
+    return b"".join([_compressed(record), *map(to_record, response.parts)])
 
 
 def info_record(info: Mapping[str, str]) -> bytes:
@@ -76,9 +79,13 @@ class OpenRecord(NamedTuple):
 
 
 def from_record(member: bytes) -> Response:
-    """Return the response that a compressed record holds."""
-    record = _parse(igzip.IGzipFile(fileobj=BytesIO(member)))
-    return _response(record, record.raw_stream.read())
+    """Return the response that a compressed record holds, with the parts that follow it."""
+    stream = igzip.IGzipFile(fileobj=BytesIO(member))
+    found: list[Response] = []
+    while not found or (stream.read(len(_RECORD_END)) and stream.peek(1)):
+        record = _parse(stream)
+        found.append(_response(record, record.raw_stream.read()))
+    return replace(found[0], parts=tuple(found[1:])) if found[1:] else found[0]
 
 
 def unpacked_size(member: bytes) -> int:

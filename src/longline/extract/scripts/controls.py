@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from longline.extract.lists import is_pager
+from longline.extract.controls import is_pager
 from longline.extract.names import names_a_file
 from longline.extract.scripts.addresses import is_address, is_static_page, is_whole
 from longline.extract.scripts.effects import REQUEST, Call

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from longline.extract.lists import MAX_PAGER_LENGTH, is_pager
+from longline.extract.controls import MAX_LABEL_LENGTH, is_pager
 from longline.extract.scripts.addresses import is_whole
 from longline.extract.scripts.embedded import file_of
 from longline.extract.scripts.page import ScriptedPage
@@ -56,7 +56,7 @@ def _ordinal(link: Link) -> int | None:
 
 
 def _is_of_pager(link: Link) -> bool:
-    if link.acts or len(link.anchor) > MAX_PAGER_LENGTH:
+    if link.acts or len(link.anchor) > MAX_LABEL_LENGTH:
         return False
     if (ordinal := _ordinal(link)) is not None:  # a slide's or a year's number is not followed by its address
         return ordinal <= 1 or (ordinal < 1000 and bool(series_around(link.url, {ordinal, ordinal - 1})))

@@ -73,7 +73,7 @@ class Attempt:
                     fields=list(fields),
                 )
             )
-        return await self._follow(form.request(fields), holds_fields=True)
+        return await self._follow(form.filled_in(fields), holds_fields=True)
 
     def _absolute(self, url: str) -> str:
         if absolute := resolve(self.url, url):

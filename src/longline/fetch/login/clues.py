@@ -5,7 +5,8 @@ from collections.abc import Collection
 
 from selectolax.lexbor import LexborHTMLParser
 
-from longline.fetch.login.forms import Form, forms_in, is_shown, name_of
+from longline.extract.forms import is_shown, name_of
+from longline.fetch.login.forms import LoginForm, login_forms_in
 from longline.messages import Message
 from longline.model import Response
 
@@ -71,7 +72,7 @@ class LoginClues:
         return found[0] if found else None
 
 
-def human_check_in(form: Form, given: Collection[str]) -> Message | None:
+def human_check_in(form: LoginForm, given: Collection[str]) -> Message | None:
     """Return what a form asks for that only a person can give: a CAPTCHA or a one-time code.
 
     Hidden fields do not count, since many sites hide their CAPTCHA until a login has failed.
@@ -89,7 +90,7 @@ def human_check_in(form: Form, given: Collection[str]) -> Message | None:
 
 def next_human_check(page: Response) -> Message | None:
     """Return the CAPTCHA or one-time code that the page after the password asks for, if any."""
-    for form in forms_in(page):
+    for form in login_forms_in(page):
         if human_check := human_check_in(form, ()):
             return human_check
         if _SENT_CODE.search(page.text) and any(_CODE_FIELD.search(name_of(each)) for each in form.typed_in):

@@ -1,8 +1,9 @@
 """The built-in login: find the form with the password, and send it."""
 
 from longline.errors import LoginError
+from longline.extract.forms import name_of
 from longline.fetch.login.clues import human_check_in
-from longline.fetch.login.forms import best_form, name_of
+from longline.fetch.login.forms import best_form
 from longline.messages import Message
 from longline.model import Response
 from longline.plugins import SignIn, hook

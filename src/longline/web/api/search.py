@@ -22,6 +22,13 @@ class ScorePart(BaseModel):
     value: float
 
 
+class Parent(BaseModel):
+    """The notice that a file is attached to."""
+
+    url: str
+    title: str
+
+
 class Hit(BaseModel):
     """One search result."""
 
@@ -38,6 +45,7 @@ class Hit(BaseModel):
     page: int | None = Field(description="On which the snippet lies, in a PDF or OFD file.")
     sheet: str | None
     link: str | None = Field(description="Where a row is shown on the web.")
+    parent: Parent | None
     original: str = Field("", description="For a file: the path on this server that gives its stored copy.")
     author: str | None
     source: str | None

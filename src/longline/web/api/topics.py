@@ -84,7 +84,7 @@ def create(visitor: Admin, new: NewTopic) -> Table:
 @router.get("/topics/{name}")
 def status(visitor: Admin, name: str) -> Status:
     """Get the topic's counts, and when it was last crawled."""
-    return visitor.engine.status(name)
+    return visitor.engine.status(name, sites=True)
 
 
 @router.delete("/topics/{name}", status_code=204)

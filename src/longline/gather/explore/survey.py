@@ -1,0 +1,392 @@
+"""Deciding which of the things on a page are lists, and which of its controls may be pressed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from importlib.resources import files
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from longline.extract import controls as labels
+from longline.extract.layout import size_of
+from longline.focus.commands import is_command_label
+from longline.gather.inference.sources import ShownRow
+from longline.text.dates import find_date
+
+SCRIPT = files(__package__).joinpath("survey.js").read_text("utf-8")
+
+MIN_HEADLINE_BYTES = 15  # on average, for undated rows to be a list and not a menu
+MIN_UNDATED_ROWS = 3
+MIN_TABLE_CELLS = 3
+MAX_ROW_LINKS = 5  # with more, or with more dates, a "row" is a column of the page that holds a list
+MAX_ROW_DATES = 3
+MAX_PAGE_NUMBERS = 15  # side by side: more are a calendar's days
+MAX_CHOICES = 30  # of a drop-down of years that are tried
+
+_SHORT_DATE = re.compile(
+    r"\W*(?:\d{4}[-/.年]\d\d?月?|\d\d?[-/.月]\d\d?日?|\d+ ?(?:分钟|小时|天)前|\d+ \w+ ago)(?: \d\d:\d\d)?\W*"
+)
+_OPENS_ROW = re.compile(
+    r"\W*(?:查看|详情|查看详情|详细|阅读全文|阅读|view|details?|read(?: more)?|open)\W*", re.IGNORECASE
+)
+_NEXT_NAME = re.compile(r"(?<![a-z])(?<!jump-)next(?![a-z])|(?:btn|page)next|next(?:page|btn)|[a-z]Next")
+_YEAR = re.compile(r"(?:19|20)\d\d\s*年?度?(?:\W?\d\d?月?)?")
+_HARMLESS = re.compile(
+    r"\W*(?:首\s*页|first|go|跳转|确定|前往|重\s*置|reset|clear|打印|print|关闭|close|返回\w*|back|top|无障碍\w*|长者\w*|[简繁]体\w*|english|分享\w*|\w*收藏|设为首页"
+    r"|登录|注册|log ?in|sign \w+|\d+ ?(?:条)? ?/ ?(?:页|page))\W*|\W*",
+    re.IGNORECASE,
+)
+
+
+class Way(Enum):
+    """A way to bring a list's next rows."""
+
+    PRESS = auto()
+    CHOOSE = auto()
+    SCROLL = auto()
+
+
+class Element(NamedTuple):
+    """An element that the latest survey has numbered."""
+
+    frame: int
+    number: int
+
+
+class Move(NamedTuple):
+    """One thing that a person would do."""
+
+    way: Way
+    element: Element
+    option: int = 0
+    is_link: bool = False  # an ordinary one, which a crawler can follow for itself
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One row of a list or a table."""
+
+    shown: ShownRow
+    is_dated: bool
+    openers: list[Element]  # what a person would press to open it, the likeliest first
+    looks_pressable: bool
+    markup: str  # if it is a table's
+
+
+@dataclass(frozen=True)
+class Group:
+    """Rows of one kind, which are a list or a table."""
+
+    key: str  # the same on each of its pages
+    frame: int
+    path: tuple[int, ...]
+    parent: Element
+    row_paths: frozenset[tuple[int, ...]]
+    rows: list[Row]
+    is_table: bool
+
+    @cached_property
+    def has_links(self) -> bool:
+        return 2 * sum(row.shown.url is not None for row in self.rows) > len(self.rows)
+
+    @cached_property
+    def is_dated(self) -> bool:
+        return 2 * sum(row.is_dated for row in self.rows) > len(self.rows)
+
+    @cached_property
+    def has_headlines(self) -> bool:
+        return sum(size_of(row.shown.title) for row in self.rows) >= MIN_HEADLINE_BYTES * len(self.rows)
+
+    @cached_property
+    def may_open(self) -> bool:
+        """Whether its rows look as if pressing one would open it."""
+        looks_so = 2 * sum(row.looks_pressable for row in self.rows) > len(self.rows)
+        return looks_so or (self.is_dated and (self.has_headlines or not self.is_table))
+
+    def holds(self, path: Sequence[int]) -> bool:
+        return any(tuple(path[:end]) in self.row_paths for end in range(1, len(path) + 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    """Something with a short label, which may be a control. survey.js says what the fields are."""
+
+    element: Element
+    path: tuple[int, ...]
+    label: str
+    facts: dict[str, Any]
+
+    @property
+    def is_in_pager(self) -> bool:
+        return labels.names_a_pager(self.facts["around"]) or "分页" in self.facts["around"]
+
+    def move(self, option: int = 0) -> Move:
+        return Move(
+            Way.CHOOSE if self.facts["options"] else Way.PRESS, self.element, option, bool(self.facts["url"])
+        )
+
+
+class Survey:
+    """The lists and controls that a page shows at one moment, in all its frames."""
+
+    def __init__(self, reports: Sequence[dict[str, Any]], wanted: str | None = None) -> None:
+        groups = [_group(frame, each) for frame, report in enumerate(reports) for each in report["groups"]]
+        self.groups = _outermost(
+            [each for each in groups if each and (each.key == wanted or _is_list(each))], wanted
+        )
+        controls = (
+            Control(Element(frame, each["element"]), tuple(each["path"]), each["label"], each)
+            for frame, report in enumerate(reports)
+            for each in report["controls"]
+        )
+        self._controls = [
+            each
+            for each in controls
+            if not any(group.frame == each.element.frame and group.holds(each.path) for group in self.groups)
+        ]
+
+    def group(self, key: str) -> Group | None:
+        return next((each for each in self.groups if each.key == key), None)
+
+    def _controls_of(self, group: Group) -> list[Control]:
+        """Return the controls that are no nearer to another list than to this one, the nearest first."""
+        near = [
+            each
+            for each in self._controls
+            if each.element.frame == group.frame and not each.facts["isDisabled"]
+        ]
+        titles = {row.shown.title for row in group.rows}
+        # A table's frozen columns are a copy of it.
+        others = [
+            each
+            for each in self.groups
+            if each.frame == group.frame and titles.isdisjoint(row.shown.title for row in each.rows)
+        ]
+        own = [
+            control
+            for control in near
+            if all(_shared(control.path, group.path) >= _shared(control.path, other.path) for other in others)
+        ]
+        return sorted(own, key=lambda control: -_shared(control.path, group.path))
+
+    def moves_onward(self, group: Group, number: int) -> Iterator[Move]:
+        """Yield the controls that may turn a list on from page `number`, the surest first."""
+        own = [each for each in self._controls_of(group) if not is_command_label(each.label)]
+        buttons = [each for each in own if not each.facts["options"]]
+        yield from _first(
+            each for each in buttons if any(map(labels.is_next_page, (each.label, each.facts["tip"])))
+        )
+        yield from _first(
+            each
+            for each in buttons
+            if labels.page_number(each.label) == number + 1 and self._is_among_page_numbers(each)
+        )
+        yield from _first(
+            each
+            for each in buttons
+            if (
+                labels.is_onward(each.label)
+                or (not any(map(str.isalnum, each.label)) and _NEXT_NAME.search(each.facts["names"]))
+            )
+            and (each.is_in_pager or self._is_beside_pager(each))
+        )
+        yield from _first(
+            each for each in buttons if labels.is_load_more(each.label) and not each.facts["url"]
+        )
+        yield from _first(
+            each
+            for each in buttons
+            if labels.is_more(each.label) and not (each.facts["url"] or each.facts["isInMenu"])
+        )
+        for select in own:
+            numbers = [labels.page_number(option.partition("/")[0]) for option in select.facts["options"]]
+            if numbers[:2] == [1, 2] and number + 1 in numbers:
+                yield select.move(numbers.index(number + 1))
+
+    def has_pager(self, group: Group) -> bool:
+        """Return whether a list has a pager, even one that has reached its end, and so does not scroll on."""
+        depth = max(1, len(group.path) - 3)
+        near = (
+            each
+            for each in self._controls
+            if each.element.frame == group.frame and _shared(each.path, group.path) >= depth
+        )
+        return any(
+            labels.names_a_page(each.label) or (each.is_in_pager and labels.page_number(each.label))
+            for each in near
+        )
+
+    def _siblings(self, control: Control) -> list[Control]:
+        stem = control.path[:-2]
+        return [
+            each
+            for each in self._controls
+            if each.element.frame == control.element.frame and each.path[: len(stem)] == stem
+        ]
+
+    def _is_among_page_numbers(self, control: Control) -> bool:
+        numbers = {labels.page_number(each.label) for each in self._siblings(control)} - {None}
+        return control.is_in_pager or 2 <= len(numbers) <= MAX_PAGE_NUMBERS
+
+    def _is_beside_pager(self, control: Control) -> bool:
+        """Return whether an arrow has a page count or another part of a pager beside it, as a wizard's has not."""
+        beside = [each.label for each in self._siblings(control) if each is not control]
+        return any(
+            labels.is_pager(each) or each in ("<", "‹", "«") or re.search(r"\d\s*(?:/|of)\s*\d", each)
+            for each in beside
+        )
+
+    def query_button(self) -> Move | None:
+        """Return the button of the page's query form, if it has one."""
+        buttons = (
+            each
+            for each in self._controls
+            if each.facts["isPressable"]
+            and not (each.facts["url"] or each.facts["isInMenu"] or each.facts["isDisabled"])
+        )
+        return next((each.move() for each in buttons if _is_query(each)), None)
+
+    def other_periods(self) -> list[Move]:
+        """Return the choices in a drop-down of years or months, apart from the one that is shown."""
+        for select in self._controls:
+            options = select.facts["options"]
+            periods = [at for at, option in enumerate(options) if _YEAR.fullmatch(option)]
+            if len(periods) >= max(2, len(options) - 1) and select.facts["chosen"] in periods:
+                return [select.move(at) for at in periods if at != select.facts["chosen"]][:MAX_CHOICES]
+        return []
+
+    def unknown_controls(self) -> list[str]:
+        """Return the labels of the controls that are no links, and that Longline does not know the use of."""
+
+        def is_unknown(control: Control) -> bool:
+            label, facts = control.label, control.facts
+            is_known = (
+                control.is_in_pager
+                or labels.is_pager(label)
+                or labels.is_load_more(label)
+                or labels.is_more(label)
+                or labels.is_query_label(label)
+                or _YEAR.fullmatch(label)
+                or _HARMLESS.fullmatch(label)
+            )
+            return facts["isPressable"] and not (facts["url"] or facts["isDisabled"] or is_known)
+
+        unknown = sorted(filter(is_unknown, self._controls), key=lambda control: control.facts["isInMenu"])
+        return list(dict.fromkeys(control.label for control in unknown))
+
+
+def _is_query(control: Control) -> bool:
+    return labels.is_query_button(
+        control.label, [labels.FormField(*each) for each in control.facts["fields"]]
+    )
+
+
+def _first(controls: Iterator[Control]) -> Iterator[Move]:
+    return (each.move() for each, _ in zip(controls, range(1), strict=False))
+
+
+def _shared(one: Sequence[int], other: Sequence[int]) -> int:
+    """Return the depth of the nearest element that holds both paths."""
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
+
+
+def _group(frame: int, report: dict[str, Any]) -> Group | None:
+    rows = [row for each in report["rows"] if (row := _row(frame, each))]
+    if 2 * len(rows) <= len(report["rows"]):
+        return None
+    is_table = 2 * sum(each["cells"] >= MIN_TABLE_CELLS for each in report["rows"]) > len(report["rows"])
+    paths = frozenset(tuple(each["path"]) for each in report["rows"])
+    return Group(
+        f"{frame} {report['key']}",
+        frame,
+        tuple(report["path"]),
+        Element(frame, report["parent"]),
+        paths,
+        rows,
+        is_table,
+    )
+
+
+def _row(frame: int, report: dict[str, Any]) -> Row | None:
+    pieces = report["pieces"]
+    dates = [found for each in pieces if (found := find_date(each["text"]))]
+    is_column = len({each["url"] for each in pieces}) > MAX_ROW_LINKS or len(dates) > MAX_ROW_DATES
+    words = [
+        each
+        for each in pieces
+        if not (_is_date(each["text"]) or each["isButton"] or _OPENS_ROW.fullmatch(each["text"]))
+    ]
+    if not words or (is_column and not report["cells"]):
+        return None
+    # A summary is longer than its headline, and a label such as [通知] shorter.
+    longest = max(len(each["text"]) for each in words)
+    fitting = [
+        each for each in words if size_of(each["text"]) >= MIN_HEADLINE_BYTES or len(each["text"]) == longest
+    ]
+    piece = max(
+        fitting,
+        key=lambda each: (
+            each["url"] is not None,
+            each["isHeading"],
+            bool(report["cells"]) * len(each["text"]),
+        ),
+    )
+    title = piece["tip"] if piece["tip"].startswith(piece["text"].rstrip(".…")) else piece["text"]
+    bare_dates = [
+        found[0] for each in pieces if _is_date(each["text"]) and (found := find_date(each["text"]))
+    ]
+    day = next(iter(bare_dates), dates[-1][0] if dates else None)
+    buttons = [each for each in pieces if each["isPressable"] and _OPENS_ROW.fullmatch(each["text"])]
+    openers = [*([] if is_command_label(title) else [piece]), *buttons[:1]]
+    url = (
+        piece["url"]
+        or next((each["url"] for each in buttons), None)
+        or (None if report["cells"] else report["url"])
+    )
+    return Row(
+        ShownRow(title, tuple(each["text"] for each in pieces), url, day.toordinal() if day else None),
+        bool(dates) or any(_SHORT_DATE.fullmatch(each["text"]) for each in pieces),
+        [Element(frame, each["element"]) for each in openers],
+        any(each["isPressable"] for each in openers),
+        report["markup"],
+    )
+
+
+def _is_date(text: str) -> bool:
+    """Return whether a text is a date, with at most a short label and a time beside it."""
+    if found := find_date(text):
+        return sum(map(str.isalpha, text[: found[1]] + text[found[2] :])) <= (5 if not text.isascii() else 10)
+    return bool(_SHORT_DATE.fullmatch(text))
+
+
+def _is_list(group: Group) -> bool:
+    rows = group.rows
+    if group.is_table:
+        return any(map(str.isdigit, "".join(rows[-1].shown.texts)))
+    if group.is_dated:
+        return group.has_links or len(rows) > 1 or rows[0].looks_pressable
+    return len(rows) >= MIN_UNDATED_ROWS and group.has_headlines and (group.has_links or group.may_open)
+
+
+def _outermost(groups: list[Group], wanted: str | None) -> list[Group]:
+    """Of groups that lie in one another's rows, keep the one whose rows are the items. The largest come first."""
+
+    def rank(group: Group) -> tuple[int, ...]:
+        dated, linked = (
+            sum(row.is_dated for row in group.rows),
+            len({row.shown.url for row in group.rows} - {None}),
+        )
+        return group.key == wanted, group.is_table * len(group.rows), dated, linked, -len(group.path)
+
+    kept: list[Group] = []
+    for group in sorted(groups, key=rank, reverse=True):
+        overlaps = (
+            each.frame == group.frame
+            and (each.holds(min(group.row_paths)) or group.holds(min(each.row_paths)))
+            for each in kept
+        )
+        if not any(overlaps):
+            kept.append(group)
+    return kept
