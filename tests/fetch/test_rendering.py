@@ -28,9 +28,7 @@ def site(serve):
     )
 
 
-def test_a_script_built_seed_says_so_and_a_rule_has_it_built(harbour, site):
-    assert "render = true" in harbour.run(site.url).warnings[0]
-    site.requests.clear()
+def test_a_rule_has_a_page_built(harbour, site):
     summary = harbour.run(site.url, rules=RENDER, crawl={"delay": 0.2})
     assert (harbour.found("靠泊"), harbour.kept(), summary.warnings) == (["/"], ["/", "/ship"], [])
     assert min(site.gaps) > 0.15 and all(

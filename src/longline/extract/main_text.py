@@ -13,6 +13,7 @@ from itertools import accumulate
 
 from longline.extract.boilerplate import is_legal_notice, role_by_wording
 from longline.extract.layout import Block, Box, Layout, Role
+from longline.text.dates import find_date
 
 # Sizes are in UTF-8 bytes: three to a Han character, about six to an English word.
 FRAGMENT_SIZE = 24  # below this, a label or a button: "分享到微信", "Print this page"
@@ -74,8 +75,11 @@ def _ends_a_sentence(block: Block) -> bool:
 
 def _kind(block: Block) -> BlockKind:
     if block.link_size > LINK_SHARE * block.size and block.size - block.link_size < SENTENCE_SIZE:
+        is_dated = block.links == 1 and block.link_size < block.size and find_date(block.text) is not None
         return (
-            BlockKind.HEADLINES if block.link_size >= HEADLINE_SIZE * (block.links or 1) else BlockKind.LINKS
+            BlockKind.HEADLINES
+            if is_dated or block.link_size >= HEADLINE_SIZE * (block.links or 1)
+            else BlockKind.LINKS
         )
     is_prose = block.size >= SENTENCE_SIZE or "\t" in block.text or _SENTENCE_END.search(block.text)
     return BlockKind.PROSE if is_prose and not block.is_heading else BlockKind.FRAGMENT

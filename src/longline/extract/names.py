@@ -68,8 +68,8 @@ def suffix_of(name: str) -> str:
 
 
 def without_suffix(name: str) -> str:
-    """Return a text without the extension that it ends with, if it is a document's name."""
-    return _SUFFIX.sub("", name) if names_a_file(name) else name
+    """Return a file's name, or a link's text, without its extension. A script's name keeps it, and so means nothing."""
+    return name if _SCRIPT_NAME.fullmatch(name) else _SUFFIX.sub("", name)
 
 
 def is_meaningful(text: str) -> bool:

@@ -55,6 +55,7 @@ _PART_NUMBER = re.compile(
     r"|\b(?:page|part) \d+(?: of \d+)?|_\d+\b",
     re.IGNORECASE,
 )
+_INDEX_PAGE = re.compile(r"/(?:index|list|default)[^/]*$", re.IGNORECASE)
 _LAST_NUMBER = re.compile(r"(?<=[_=/-])[01](?=(?:\.\w+|/)?$|&)")
 
 
@@ -177,6 +178,7 @@ def _second_part(parsed: ParsedPage, page: Page) -> Request | None:
         )
         if counts_up or (adds_page_number(parsed.url, link.url) and next_label([link.anchor], 1)):
             is_list = len(headline_items(each for each in page.links if each.in_body)) >= MIN_HEADLINES
+            is_list |= not page.document.date and _INDEX_PAGE.search(link.url) is not None
             return None if is_list else Request(link.url)
     return next_page_request(parsed.forms, 1) if parsed.data_rows else None
 
@@ -195,8 +197,12 @@ def has_table(document: Document) -> bool:
 
 
 def _with_frame(page: Page, frame: Page, response: Response) -> Page:
-    if frame.script_need and not frame.items:
-        return replace(page, script_need=page.script_need or ScriptNeed.CONTENT)
+    if frame.script_need in UNBUILT:  # the browser builds it in its page
+        return replace(
+            page,
+            links=_with_part_marked(page.links, page, response),
+            script_need=page.script_need or ScriptNeed.CONTENT,
+        )
     is_body = len(page.document.text.encode()) < CAPTION_BYTES <= len(frame.document.text.encode())
     if frame.document.type != "html" or frame.kind is not PageKind.PAGE or frame.items:
         return page  # it is followed as a link, and has a pager of its own
@@ -289,11 +295,7 @@ def _absorb(page: Page, part: Page, response: Response) -> Page:
         headings=list(dict.fromkeys(whole.headings + added.headings)),
         emphasis=whole.emphasis + added.emphasis,
     )
-    asked = {each.request.url for each in page.wanted_parts if key_of(each) == response.header(HEADER)}
-    links = [
-        link._replace(is_part=True) if link.url in asked else link
-        for link in _joined_links(page.links, part.links)
-    ]
+    links = _with_part_marked(_joined_links(page.links, part.links), page, response)
     is_filled = page.script_need in (*UNBUILT, ScriptNeed.QUERY)
     return replace(
         page,
@@ -302,6 +304,11 @@ def _absorb(page: Page, part: Page, response: Response) -> Page:
         likeness=None,
         script_need=None if is_filled else page.script_need,
     )
+
+
+def _with_part_marked(links: list[Link], page: Page, part: Response) -> list[Link]:
+    asked = {each.request.url for each in page.wanted_parts if key_of(each) == part.header(HEADER)}
+    return [link._replace(is_part=True) if link.url in asked else link for link in links]
 
 
 def _is_pager_line(block: str) -> bool:

@@ -20,7 +20,9 @@ from longline.urls import host_of
 HABIT_SAMPLE = 60  # the latest times at which a list gave news
 MIN_HABIT = 6  # such times that it takes to have a habit
 SILENCE_FACTOR = 3  # times the longest pause so far
-MIN_SILENT_LOOKS = 72  # at the list with no news: three days, at the usual interval
+MIN_SILENT_LOOKS = (
+    168  # at the list with no news: a week at the usual interval, which holidays seldom outlast
+)
 DORMANT_SECONDS = 365 * DAY  # a list that was this quiet when it was found is an archive
 MIN_SHORTFALL = 0.05  # of a list's own count, which may include items that it does not show
 

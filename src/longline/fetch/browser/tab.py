@@ -138,7 +138,7 @@ class Tab:
             network.begin_step(shell)
             await self.page.goto(url, wait_until="commit", timeout=0)
             await self.settle(has_appeared, None if wait_for else QUIET_SECONDS)
-            destination = await self.destination()
+            destination = await self.destination() if network.destination else None
             is_again = destination is not None and without_fragment(destination) == without_fragment(url)
             self.forwarded_to = None if is_again else destination
             refusal = (

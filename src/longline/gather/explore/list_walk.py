@@ -54,7 +54,7 @@ class ListWalk:
         self._opened: dict[ShownRow, Opened] = {}
         self._sources: list[Source] = []
         self._is_in_place = True  # the tab shows the last of the pages
-        self._noted = 0  # how many of the driver's exchanges came before the last turn
+        self._has_ended = False
 
     async def run(self, known: Collection[Item], was_completed: bool, is_learning: bool) -> Walked:
         """Walk the list. Once it `was_completed`, a page of `known` items ends the walk."""
@@ -72,19 +72,11 @@ class ListWalk:
         try:
             if is_learning and not self._first.has_links and self._first.may_open:
                 await self._open_samples()
-            is_learning &= self._first.has_links or bool(self._opened)
-            fruitless = 0
-            while True:
-                if is_learning and await self._has_new_source() is False:
-                    is_learning = (fruitless := fruitless + 1) < MAX_FRUITLESS_TURNS
-                if is_learning and len(self._sources) >= SAMPLE_PAGES:
-                    if await self._learn(walked):
-                        return walked
-                    is_learning = False
-                if (was_completed and all(map(is_known, self._pages[-1]))) or not await self._turn():
-                    break
-            if is_learning and self._sources and await self._learn(walked):
+            can_learn = is_learning and (self._first.has_links or bool(self._opened))
+            if can_learn and await self._gather_samples() and await self._learn(walked):
                 return walked
+            while not (was_completed and all(map(is_known, self._pages[-1]))) and await self._turn():
+                pass
             if self._opened or (not self._first.has_links and known):
                 await self._open_rows(is_known)
         except BudgetSpentError:
@@ -98,14 +90,30 @@ class ListWalk:
         walked.unopened = len(walked.rows) - len(walked.items) if self._opened or known else 0
         return walked
 
+    async def _gather_samples(self) -> bool:
+        """Turn the list until enough of its pages have come in responses of their own. Return whether any has."""
+        fruitless, asked = 0, -1
+        while len(self._sources) < SAMPLE_PAGES and fruitless < MAX_FRUITLESS_TURNS:
+            if asked != (asked := len(self._driver.exchanges)):  # else the page has turned with what it had
+                found = len(self._sources)
+                await self._find_sources()
+                fruitless += len(self._sources) == found
+            elif not await self._turn():
+                await self._find_sources()
+                break
+        return bool(self._sources)
+
     async def _turn(self) -> bool:
+        """Bring the list's next page, and return whether it has one."""
         number = len(self._pages)
+        if self._has_ended:
+            return False
         if not self._is_in_place:
             await self._go_to(number)
-        self._noted = len(self._driver.exchanges)
         if (
             group := await self._driver.turn(self._first.key, number, self._seen, self._follows_links)
         ) is None:
+            self._has_ended = True
             return False
         self._pages.append([row for row in group.rows if row.shown not in self._seen])
         self._seen.update(row.shown for row in group.rows)
@@ -125,15 +133,12 @@ class ListWalk:
         self._is_in_place = number == len(self._pages)
         return group
 
-    async def _has_new_source(self) -> bool | None:
-        """Match the rows with the responses so far. Return None if the last turn asked for nothing."""
-        if len(self._driver.exchanges) == self._noted and len(self._pages) > SAMPLE_PAGES:
-            return None
-        rows = [row.shown for rows in self._pages for row in rows][-MAX_COMPARED_ROWS:]
+    async def _find_sources(self) -> None:
+        """Match the first and the latest rows with the responses so far."""
+        later = [row for rows in self._pages[1:] for row in rows][-MAX_COMPARED_ROWS:]
         exchanges = [self._driver.shell_exchange, *self._driver.exchanges[-MAX_COMPARED_EXCHANGES:]]
-        before, self._sources = self._sources, await asyncio.to_thread(sources_of, rows, exchanges)
-        return len(self._sources) > len(before) or (
-            None if len(self._driver.exchanges) == self._noted else False
+        self._sources = await asyncio.to_thread(
+            sources_of, [row.shown for row in (*self._pages[0], *later)], exchanges
         )
 
     async def _learn(self, walked: Walked) -> bool:

@@ -62,11 +62,12 @@ def read_batch(recipe: Recipe, response: Response, zone: tzinfo | None) -> Batch
     if not recipe.items:
         return Batch(_linked_items(markup, replace(response, url=recipe.address)), [], *paging)
     try:
-        return Batch(*_items_from(rows_in(markup, recipe.items), recipe, zone), *paging)
+        rows = rows_in(markup, recipe.items)
     except SelectolaxError:
-        raise RecipeError(
-            Message("recipe-not-json", "the answer is HTML, and `items` is no CSS selector")
-        ) from None
+        rows = []  # `items` is a path, so JSON was expected
+    if not rows and plain_text(markup):
+        raise NoItemsError(Message("recipe-no-rows", "the answer is HTML with no {selector!r} in it", selector=recipe.items))
+    return Batch(*_items_from(rows, recipe, zone), *paging)
 
 
 def _records_at(data: Any, path: str | None) -> list[Any]:
