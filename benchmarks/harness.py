@@ -12,11 +12,13 @@ from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from unittest.mock import patch
 
 import psutil
 import tomlkit
 
 from longline import Longline
+from longline.fetch.browser.plugin import Browser
 from tests.cluster.homes import use_cluster
 
 TOPIC = "bench"
@@ -41,6 +43,16 @@ def write_topic(engine, crawl=None, **settings):
     path = engine.home.topic_path(TOPIC)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(tomlkit.dumps({**settings, "crawl": {"delay": 0, **(crawl or {})}}), encoding="utf-8")
+
+
+def crawl_later(engine, hours):
+    """Crawl as if so many hours had passed. Return the summary, and how many pages the browser opened."""
+    clock = time.time
+    with (
+        patch("time.time", lambda: clock() + 3600 * hours),
+        patch.object(Browser, "open_tab", autospec=True, side_effect=Browser.open_tab) as open_tab,
+    ):
+        return engine.crawl(TOPIC), open_tab.call_count
 
 
 def longline(engine, *arguments):

@@ -4,16 +4,13 @@ python -m benchmarks.port_web PATH/port_web.py
 """
 
 import importlib
-import logging
 import re
 import sys
-import time
 import urllib.request
 from collections import Counter
 from pathlib import Path
-from unittest.mock import patch
 
-from benchmarks.harness import TOPIC, scratch_topic
+from benchmarks.harness import TOPIC, crawl_later, scratch_topic
 
 # A word that only each attachment, part or table has.
 ATTACHED = {
@@ -29,30 +26,13 @@ ATTACHED = {
 LIST_REQUEST = re.compile(r"^/$|index_\d|dataproxy|build/unit|2fbe|notice/page|searchList")
 
 
-class BrowserPages(logging.Handler):
-    """Counts the pages that a crawl opens in the browser."""
-
-    def __init__(self):
-        super().__init__()
-        self.count = 0
-        logging.getLogger("longline").addHandler(self)
-        logging.getLogger("longline").setLevel(logging.INFO)
-
-    def emit(self, record):
-        self.count += "is opened in the browser" in record.getMessage()
-
-
 def run(engine, sites, label, hours_later=0):
     """Crawl once, and print the time, the browser's pages, and the most pages that were asked of one list."""
     for site in sites:
         site.log.clear()
-    browser, clock = BrowserPages(), time.time
-    with patch("time.time", lambda: clock() + 3600 * hours_later):
-        summary = engine.crawl(TOPIC)
+    summary, opened = crawl_later(engine, hours_later)
     asked = [sum(bool(LIST_REQUEST.search(path)) for path in site.log) for site in sites]
-    print(
-        f"{label}: {summary.seconds:.1f} s, {browser.count} pages in the browser, requests of each list {asked}"
-    )
+    print(f"{label}: {summary.seconds:.1f} s, {opened} pages in the browser, requests of each list {asked}")
     for gap in (gap for site in summary.sites for gap in site.gaps):
         print(f"  {gap}")
 

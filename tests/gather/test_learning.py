@@ -182,7 +182,9 @@ def test_nothing_is_explored_while_signed_in_unless_the_owner_says_so(
     mechanics.next_button(board)
     guarded = members.site.pages.get("*")
     members.site.pages["/board"] = board.routes["/"]
-    members.site.pages["*"] = lambda asked: board.site.answer(asked) if asked.path.startswith(("/api", "/n/")) else guarded and guarded(asked)
+    members.site.pages["*"] = lambda asked: (
+        board.site.answer(asked) if asked.path.startswith(("/api", "/n/")) else guarded and guarded(asked)
+    )
     seeds, logins = (members.url, f"{members.url}/board"), [members.login()]
     [gap] = gaps(harbour.run(*seeds, logins=logins))
     assert "explore_signed_in" in gap and not browser_starts

@@ -111,7 +111,9 @@ class Gatherer:
             if isinstance(fetched, Failure) and await self._is_needed(page, part):
                 if fetched.transient and page.has_document:
                     # Half a page must not replace a whole one.
-                    return replace(fetched, decision=fetched.decision._replace(reason=_part_failed(part, fetched)))
+                    return replace(
+                        fetched, decision=fetched.decision._replace(reason=_part_failed(part, fetched))
+                    )
                 if fetched.status != 404 or part.kind is not PartKind.SEQUEL:
                     findings.note(_part_failed(part, fetched), is_retried=fetched.transient)
             blank = Response(without_fragment(part.request.url), 204, (), b"", response.fetched_at)

@@ -66,7 +66,9 @@ def read_batch(recipe: Recipe, response: Response, zone: tzinfo | None) -> Batch
     except SelectolaxError:
         rows = []  # `items` is a path, so JSON was expected
     if not rows and plain_text(markup):
-        raise NoItemsError(Message("recipe-no-rows", "the answer is HTML with no {selector!r} in it", selector=recipe.items))
+        raise NoItemsError(
+            Message("recipe-no-rows", "the answer is HTML with no {selector!r} in it", selector=recipe.items)
+        )
     return Batch(*_items_from(rows, recipe, zone), *paging)
 
 
