@@ -41,6 +41,11 @@ fields = { user = "ops", password = "hunter2-form" }
 match = '/notice/\\d'
 fields.tonnage = { regex = '载重(\\d+)吨', type = "number" }
 
+[[lists]]
+page = "https://port.example/notices"
+body = "--part\\r\\n{page}\\r\\n"
+article = { text = "content" }
+
 # Calls, nightly.
 [[databases]]
 url = "postgresql://reader:hunter2-db@db/port"

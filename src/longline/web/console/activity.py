@@ -35,7 +35,11 @@ def _show(
     visitor: Visitor, name: str, run: int | None = None, why: str = "", problem: Problem = None
 ) -> Response:
     engine = visitor.engine
-    state, topic, jobs = engine.status(name), engine.runtime.topic(name), JobQueue(engine).current(name)
+    state, topic, jobs = (
+        engine.status(name, sites=True),
+        engine.runtime.topic(name),
+        JobQueue(engine).current(name),
+    )
     latest = {job.kind: job for job in reversed(jobs)}
     report = explanation = why_problem = None
     with suppress(LonglineError):  # nothing has been fetched yet
@@ -49,6 +53,8 @@ def _show(
         name,
         "activity",
         state=state,
+        sites=sorted(state.sites, key=lambda site: (not site.silent, not site.gaps)),
+        whole_site=visitor.request.query_params.get("site"),  # the one whose lists and gaps are all shown
         latest=latest,
         next_starts={
             kind: next_start(topic.settings, kind, latest.get(kind), topic.zone) for kind in SCHEDULED

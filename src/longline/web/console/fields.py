@@ -48,6 +48,9 @@ Kind = Literal[
 _DURATIONS = re.compile(r".*_(?:interval|every)")
 _SEPARATOR = re.compile(r"\s*[,，、;；]\s*")
 _USUAL_ROWS = {"logins_fields": ("user", "password")}
+_OPTIONAL_TABLES = ("logins_basic", "lists_article")
+_LONG_TEXTS = ("databases_query", "lists_body", "lists_article_body")
+_REQUEST_PARTS = re.compile(r"lists_(?:article_)?(?:page|url|body|headers|first_page|cursor|first_cursor)")
 _SEE_FIELDS = Message("form-see-fields", "nothing was saved: see the marked fields")
 
 
@@ -67,6 +70,11 @@ class Field:
     is_optional: bool = False  # a table that is dropped once it is emptied
     error: Message | None = None
     is_withheld: bool = False  # a secret was typed into it, and is not sent back
+
+    @property
+    def shapes_request(self) -> bool:
+        """Whether a preview sends this field's text to a site, and so must wait until it is whole."""
+        return _REQUEST_PARTS.fullmatch(self.phrase) is not None
 
     def walk(self) -> Iterator["Field"]:
         """Yield this field and all that are under it."""
@@ -93,7 +101,7 @@ class Field:
             return self._parse_group(form)
         sent = text_in(form, self.name).replace("\r\n", "\n")
         shown, self.text = self.text, sent if self.kind == "secret" else sent.strip()
-        if self.text == shown.strip():
+        if self.text == shown.replace("\r\n", "\n").strip():
             return _UNCHANGED
         value = self._value()
         self._withhold_secrets(shown)
@@ -216,7 +224,7 @@ def form_for(shown: Mapping[str, Any], keys: Sequence[str]) -> Field:
 
 
 def form_for_entry(shown: Mapping[str, Any], key: str, position: int) -> Field:
-    """Build the form for one entry of `logins`, `rules` or `databases`. One past the last is a new entry."""
+    """Build the form for one entry of a list such as `logins`. One past the last is a new entry."""
     [kind] = get_args(TopicSettings.model_fields[key].annotation)
     entries: list[dict[str, Any]] = [*shown.get(key, ()), {}]
     path = (key, str(position))
@@ -256,7 +264,7 @@ def _field(annotation: Any, value: Any, default: Any, path: KeyPath, name: str, 
     kind = _unwrapped(annotation)
     if isinstance(kind, type) and issubclass(kind, Section):
         parts = _section_fields(kind, value or {}, path, f"{name}.", f"{phrase}_")
-        return Field("group", path, name, phrase, children=parts, is_optional=phrase == "logins_basic")
+        return Field("group", path, name, phrase, children=parts, is_optional=phrase in _OPTIONAL_TABLES)
     if get_origin(kind) is dict:
         usual = () if value else _USUAL_ROWS.get(phrase, ())
         entries = [
@@ -290,7 +298,7 @@ def _field(annotation: Any, value: Any, default: Any, path: KeyPath, name: str, 
             for each in (value, default)
         )
         return Field("duration" if is_duration else "number", path, name, phrase, text, usual_text)
-    plain: Kind = "secret" if is_secret(path) else "long" if phrase == "databases_query" else "text"
+    plain: Kind = "secret" if is_secret(path) else "long" if phrase in _LONG_TEXTS else "text"
     return Field(
         plain, path, name, phrase, '""' if value == "" and default is None else value or "", default or ""
     )

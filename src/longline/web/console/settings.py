@@ -7,12 +7,14 @@ from starlette.datastructures import FormData
 
 from longline.errors import InvalidSettingsError, SettingsError, SourceError
 from longline.messages import joined
-from longline.service.previews import preview_rules
+from longline.reports.preview import Preview
+from longline.service.previews import RecipePreview, preview_recipe, preview_rules
 from longline.service.topics import change_topic
 from longline.settings.editing import ENTRY_LISTS, TopicFile
 from longline.web.access import Admin, PostedForm, text_in
 from longline.web.console import console_path, topic_page
-from longline.web.console.fields import Field, form_for, form_for_entry
+from longline.web.console.fields import Field, form_for, form_for_entry, without_key
+from longline.web.console.recipes import copy_to_file, learned_recipes
 from longline.web.visitor import Visitor
 
 router = APIRouter()
@@ -27,6 +29,7 @@ SECTIONS = {
     "vocabulary": ["dictionary", "synonyms", "stop_words"],
     "logins": ["logins"],
     "rules": ["rules"],
+    "lists": ["lists"],
     "databases": ["databases"],
     "files": ["files"],
     "plugins": ["plugins"],
@@ -62,10 +65,13 @@ class _Editor:
             "preview_problem": None,
             "try_url": "",
         }
+        template = "settings" if self._fields else "entries"
+        if self._section == "lists" and not self._fields:
+            template, values["learned"] = "lists", learned_recipes(self._visitor.engine, self._name)
         return topic_page(
             self._visitor,
             self._name,
-            "settings" if self._fields else "entries",
+            template,
             sections=SECTIONS,
             section=self._section,
             position=self._position,
@@ -76,6 +82,8 @@ class _Editor:
 
     def handle(self, form: FormData) -> Response:
         """Save, preview, test or remove, as the posted form asks."""
+        if self._fields is None and self._section == "lists":
+            return self._edit_learned(text_in(form, "learned"))
         if self._fields is None:
             raise HTTPException(405)
         action, sent = text_in(form, "action"), {key: text_in(form, key) for key in ("version", "try_url")}
@@ -95,14 +103,29 @@ class _Editor:
             return _Editor(self._visitor, self._name, self._section, self._position).show(trial=trial)
         return self._visitor.redirect(console_path(self._name, f"settings/{self._section}"), done="saved")
 
-    def _preview(self, patch: dict[str, Any], sent: dict[str, str]) -> Response:
-        engine, url = self._visitor.engine, sent["try_url"].strip()
+    def _edit_learned(self, list_id: str) -> Response:
         try:
-            return self.show(preview=preview_rules(engine, self._name, url, patch) if url else None, **sent)
+            position = copy_to_file(self._visitor.engine, self._name, list_id)
+        except SettingsError as error:
+            return self.show(problem=error)
+        return self._visitor.redirect(console_path(self._name, f"settings/lists/{position}"), done="copied")
+
+    def _tried(self, patch: dict[str, Any], url: str) -> Preview | RecipePreview | None:
+        if self._section == "lists" and self._position is not None:
+            return preview_recipe(self._visitor.engine, self._name, self._position, patch)
+        return preview_rules(self._visitor.engine, self._name, url, patch) if url else None
+
+    def _preview(self, patch: dict[str, Any], sent: dict[str, str]) -> Response:
+        try:
+            return self.show(preview=self._tried(patch, sent["try_url"].strip()), **sent)
         except InvalidSettingsError as error:
             assert self._fields
             self._fields.attach_problems(error.problems)
-            return self.show(preview_problem=joined(error.problems.values()), **sent)
+            whole = ".".join(self._fields.path)  # a problem of the whole entry needs no key
+            problems = [
+                without_key(key, each) if key == whole else each for key, each in error.problems.items()
+            ]
+            return self.show(preview_problem=joined(problems), **sent)
         except (SettingsError, SourceError) as error:
             return self.show(preview_problem=error, **sent)
 

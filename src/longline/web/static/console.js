@@ -14,6 +14,9 @@ function swapIn(page, id) {
   if (!fresh || fresh.outerHTML === (shownMarkup.get(id) ?? old.outerHTML)) return;
   shownMarkup.set(id, fresh.outerHTML);
   const focused = old.contains(document.activeElement) ? document.activeElement : null;
+  for (const fold of fresh.querySelectorAll("details[id]")) {
+    fold.open = document.getElementById(fold.id)?.open ?? fold.open;
+  }
   old.replaceChildren(...fresh.childNodes);
   old.toggleAttribute("data-refresh", fresh.hasAttribute("data-refresh"));
   const isSame = (each) => (focused.id ? each.id === focused.id : each.href === focused.href);
@@ -44,31 +47,46 @@ for (const slider of document.querySelectorAll("input[type=range][data-for]")) {
 // Preview a form's effect while it is being filled in.
 for (const form of document.querySelectorAll("form[data-live]")) {
   let timer;
-  let request = new AbortController();
+  let waiting = null;
+  let isBusy = false;
 
-  function update() {
-    request.abort();
-    request = new AbortController();
-    const body = new URLSearchParams(new FormData(form));
-    body.set("action", form.dataset.live);
-    // form.action would be the buttons of that name.
-    fetchPage(form.getAttribute("action"), { method: "POST", body, signal: request.signal })
-      .then((page) => swapIn(page, form.dataset.shows), () => {});
+  // One request at a time: the server would go on with an abandoned one, and ask a slow site twice.
+  async function update() {
+    waiting = new URLSearchParams(new FormData(form));
+    waiting.set("action", form.dataset.live);
+    if (isBusy) return;
+    isBusy = true;
+    let page;
+    while (waiting) {
+      const body = waiting;
+      waiting = null;
+      // form.action would be the buttons of that name.
+      page = await fetchPage(form.getAttribute("action"), { method: "POST", body }).catch(() => null);
+    }
+    isBusy = false;
+    if (page) swapIn(page, form.dataset.shows);
   }
 
+  // Half an address must not be fetched. Nor may each keystroke ask a site whose answers cannot be kept.
+  const waitsForChange = (control) => "onChange" in control.dataset || form.querySelector("[data-asks-site]");
+  let isDue = false;
   form.addEventListener("input", (event) => {
     clearTimeout(timer);
-    if (!("onChange" in event.target.dataset)) timer = setTimeout(update, TYPING_MS);
+    isDue = Boolean(waitsForChange(event.target));
+    if (!isDue) timer = setTimeout(update, TYPING_MS);
   });
-  // Half an address must not be fetched, and Enter after one must not save the form.
-  for (const input of form.querySelectorAll("[data-on-change]")) {
-    input.addEventListener("change", update);
-    input.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
-      event.preventDefault();
-      update();
-    });
-  }
+  form.addEventListener("change", () => {
+    if (isDue) update();
+    isDue = false;
+  });
+  // Enter after an address must not save the form.
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    if (!event.target.matches("input") || !waitsForChange(event.target)) return;
+    event.preventDefault();
+    isDue = false;
+    update();
+  });
 }
 
 for (const zone of document.querySelectorAll(".drop")) {
