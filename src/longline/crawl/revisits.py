@@ -1,9 +1,9 @@
 """When a page is next due to be fetched. Intervals and pauses are in seconds."""
 
-import re
 from datetime import UTC, datetime
 
 from longline.extract.controls import is_pager
+from longline.extract.lists import is_later_page
 from longline.fetch.results import Failure
 from longline.gather.saving import is_first_data_page
 from longline.model import Outcome, PageKind
@@ -22,18 +22,14 @@ MAX_DOUBLINGS = 20  # keeps the power from overflowing
 
 # These may be over by the next run.
 _TEMPORARY_OUTCOMES = (Outcome.UNREACHABLE, Outcome.NEEDS_LOGIN, Outcome.BLOCKED, Outcome.PLUGIN_FAILED)
-# For a list that came with no link text, as from a sitemap.
-_LATER_PAGE = re.compile(
-    r"/index_[1-9]\d*\.\w+$|(?:/page/|[?&]page(?:no|num|index)?=)(?:[2-9]|[1-9]\d+)\b", re.IGNORECASE
-)
 
 
 def is_hub(page: PageRow) -> bool:
     """Return whether new pages are linked there first: it is a seed, a feed, or a list's first page."""
     if page.kind == PageKind.LIST_DATA:
         return is_first_data_page(page.url)
-    is_later = is_pager(page.anchor) if page.anchor else _LATER_PAGE.search(page.url)
-    return page.depth == 0 or page.kind == PageKind.FEED or (page.kind == PageKind.LIST and not is_later)
+    is_later = is_pager(page.anchor) if page.anchor else is_later_page(page.url)
+    return page.depth == 0 or (page.kind in (PageKind.FEED, PageKind.LIST) and not is_later)
 
 
 class RevisitPolicy:

@@ -16,6 +16,7 @@ from longline.errors import UnreadableError, UnsupportedFormatError
 from longline.extract import list_format, row_format
 from longline.extract.assembly import ParsedFile, assemble
 from longline.extract.html import is_html, read_html
+from longline.extract.lists import dated_items
 from longline.extract.names import best_title, file_name, suffix_of
 from longline.extract.reasons import ENCRYPTED
 from longline.extract.rules import rule_for
@@ -70,7 +71,8 @@ def read(
         return list_format.read_items(response)
     if response.is_from_web and _XML_LIST.match(response.body.removeprefix(BOM_UTF8)):
         # This XML is a list of links, which a script would show.
-        return Page(Document(type="feed"), _links_in_cdata(response), PageKind.FEED)
+        links = _links_in_cdata(response)
+        return Page(Document(type="feed"), links, PageKind.FEED, items=dated_items(links))
     signature = _SIGNATURE.match(response.body, 0, SIGNATURE_BYTES)
     is_named_xml = not response.is_from_web and response.url.lower().endswith(".xml")
     if signature is None and not is_named_xml and is_html(response):

@@ -15,6 +15,9 @@ MIN_HEADLINES = 5  # needed where each has a summary below it, so that prose out
 HEADLINE_BYTES = 24  # a link this long names an article, not a section
 MIN_TITLE_BYTES = 12  # of an undated item: shorter links are labels
 
+_LATER_PAGE = re.compile(
+    r"/index_[1-9]\d*\.\w+$|(?:/page/|[?&]page(?:no|num|index)?=)(?:[2-9]|[1-9]\d+)\b", re.IGNORECASE
+)
 _SUFFIX = re.compile(r"(?:/?(?:index|default))?\.\w{2,5}$|/$", re.IGNORECASE)
 _NUMBERED = re.compile(r"[/_,?&;.-]+(?:[a-z_]{0,12}[/_=-]?)\d{1,3}(?:\.\w{2,5}|/)?", re.IGNORECASE)
 
@@ -37,11 +40,23 @@ def adds_page_number(url: str, target: str) -> bool:
     )
 
 
+def is_later_page(url: str) -> bool:
+    """Return whether a URL reads like that of a list's second or later page, for when no link's text says so."""
+    return _LATER_PAGE.search(url) is not None
+
+
 def with_pagination_marked(links: list[Link], url: str) -> list[Link]:
     """Return the links, with `turns_page` set on those to another page of the same list."""
+    if is_dated := sum(link.day is not None for link in links) >= MIN_ENTRIES:
+        # An arrow that is drawn by a style, or a link that is meant for a script, has no text.
+        unlabelled = [link for link in links if not link.anchor and is_later_page(link.url)]
+        links = [
+            link._replace(anchor="next page", day=None, in_menu=True) if [link] == unlabelled else link
+            for link in links
+        ]
     if not (pagers := [link for link in links if is_pager(link.anchor)]):
         return links
-    series, is_dated = series_of(url), sum(link.day is not None for link in links) >= MIN_ENTRIES
+    series = series_of(url)
     pagination = [
         link
         for link in pagers

@@ -26,6 +26,7 @@ CORE_MARGIN = 600  # provided that it leaves out no more prose than a disclaimer
 LIST_RATIO = 3  # a page with this much more in linked headlines than in prose is a list
 MASTHEAD_BLOCKS = 8  # a site's menu is looked for among this many first blocks
 MIN_MENU_BLOCKS = 5
+MIN_TABLE_ROWS = 3  # of three cells or more: a box that holds them is no footer, whatever its class says
 FOOTER_BLOCKS = 10  # a footer that no markup names is looked for among this many last blocks
 MAX_MENU_PROSE = 3 * SENTENCE_SIZE  # a class named "menu" around more prose than this is likely a mistake
 MAX_TEASER_PARAGRAPHS = 2  # with more under its linked headline, a box is an article and not a teaser
@@ -226,7 +227,10 @@ class _BlockClassifier:
         holds_headline = self._headline is not None and box.start <= self._headline < box.end
         holds_landmark = self._landmark is not None and box.holds(self._landmark)
         holds_text = (holds_headline or holds_landmark) and self._prose(box) > 0
-        return box.is_guessed and (holds_text or box.holds(self._boxes[0]))
+        rows = sum(
+            block.text.count("\t") > 1 and not block.links for block in self._blocks[box.start : box.end]
+        )
+        return box.is_guessed and (holds_text or box.holds(self._boxes[0]) or rows >= MIN_TABLE_ROWS)
 
     def _score(self, index: int) -> float:
         """Return a block's part in its box's score: prose adds to it, and links and menus subtract."""

@@ -27,11 +27,13 @@ from longline.messages import Message, plural
 from longline.model import Item, Page, Response, ScriptNeed
 from longline.settings.login_scope import looks_like_login
 from longline.store.explorations import BrowserUse
+from longline.text.dates import find_date
 from longline.urls import fingerprint, origin_of, resolve, site_of, without_fragment
 
 MAX_LISTS = 8  # on one page
 MAX_ROUTES = 40  # that are taken from an app's scripts
 MAX_NAMED_CONTROLS = 6
+MIN_UNEXPLAINED_DATES = 5  # on a page in which no list was recognised
 MIN_GAIN = 8  # characters of new text, without which the browser has added nothing
 
 _ROUTE = re.compile(r"""\bpath\s*:\s*["'`](/[\w/-]+)["'`]""")
@@ -129,7 +131,7 @@ class Explorer:
             explored.verdict = BrowserUse.ALWAYS
         elif has_recipe or has_text or explored.links:
             explored.verdict = BrowserUse.ONCE
-        explored.gaps += self._gaps(survey, has_gained or bool(explored.lists))
+        explored.gaps += self._gaps(survey, has_gained or bool(explored.lists), bool(routes), built_text)
         return explored
 
     async def _walk_lists(self, survey: Survey, period: int | None) -> dict[int, str]:
@@ -242,7 +244,10 @@ class Explorer:
         ]
         yield from wanted[:MAX_ROUTES]
 
-    def _gaps(self, survey: Survey, has_gained: bool) -> Iterator[Message]:
+    def _gaps(self, survey: Survey, has_gained: bool, has_routes: bool, text: str) -> Iterator[Message]:
+        dated = sum(find_date(line) is not None for line in text.split("\n") if line not in self._shell_text)
+        if dated >= MIN_UNEXPLAINED_DATES and not (survey.groups or self._background.is_item):
+            yield _unopened(dated)
         refusals = [(url, why) for url, why in self._tab.network.refusals.items() if not names_a_file(url)]
         is_own = [each for each in refusals if site_of(each[0]) == site_of(self._url)]
         if (
@@ -264,7 +269,7 @@ class Explorer:
             )
         if (
             not self._background.is_item
-            and (labels := survey.unknown_controls())
+            and (labels := survey.unknown_controls(with_menus=not has_routes))
             and (survey.groups or not has_gained)
         ):
             yield Message(

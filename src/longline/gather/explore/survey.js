@@ -34,14 +34,14 @@
       const holder = walker.currentNode.parentElement;
       const text = tidy(walker.currentNode.data);
       if (!text || holder.matches("script, style, option") || !isShown(holder)) continue;
-      const link = holder.closest("a[href]");
+      const [link, button] = [holder.closest("a[href]"), holder.closest("button, [role=button]")];
       pieces.push({
         text,
         element: numberOf(holder),
         url: addressOf(link),
         tip: tidy(holder.closest("[title]")?.title),
         isHeading: row.contains(holder.closest("h1, h2, h3, h4, h5, h6, [class*=tit i], [class*=subject i]")),
-        isButton: row.contains(holder.closest("button, [role=button]")),
+        isButton: row.contains(button) && tidy(button.textContent) !== tidy(row.textContent),
         isPressable: hasPointer(holder) || row.contains(holder.closest(PRESSABLE)),
       });
     }

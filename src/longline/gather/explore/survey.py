@@ -257,7 +257,7 @@ class Survey:
                 return [select.move(at) for at in periods if at != select.facts["chosen"]][:MAX_CHOICES]
         return []
 
-    def unknown_controls(self) -> list[str]:
+    def unknown_controls(self, with_menus: bool = True) -> list[str]:
         """Return the labels of the controls that are no links, and that Longline does not know the use of."""
 
         def is_unknown(control: Control) -> bool:
@@ -271,7 +271,11 @@ class Survey:
                 or _YEAR.fullmatch(label)
                 or _HARMLESS.fullmatch(label)
             )
-            return facts["isPressable"] and not (facts["url"] or facts["isDisabled"] or is_known)
+            return (
+                facts["isPressable"]
+                and (with_menus or not facts["isInMenu"])
+                and not (facts["url"] or facts["isDisabled"] or is_known)
+            )
 
         unknown = sorted(filter(is_unknown, self._controls), key=lambda control: control.facts["isInMenu"])
         return list(dict.fromkeys(control.label for control in unknown))

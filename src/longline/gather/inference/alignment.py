@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote, quote_plus, unquote_plus
 
-from longline.gather.recipes.records import Fields
+from longline.gather.recipes.records import Fields, day_in
 from longline.gather.recipes.templates import Values, escape_in_json, fill_address
 from longline.urls import origin_of, resolve_with_fragment
 
@@ -12,12 +12,19 @@ MIN_CONSTANT_LENGTH = 4  # a shorter value that all records share turns up in an
 MAX_VALUE_LENGTH = 2000
 
 _ID = re.compile(r"(?:^|[^a-z])(?:[Ii][Dd]|uuid|guid)(?![a-z])|[a-z](?:Id|ID|id)$|slug|key$|code$|onclick#")
+_CODE = re.compile(r"(?=.*\d)[\w-]{3,64}", re.ASCII)
+_COUNT = re.compile(r"row|index|sort|order|rank|view|hit|click|count|read", re.IGNORECASE)  # these change
 
 
 def id_field(records: Sequence[Fields]) -> str | None:
     """Return the field that best tells the records apart."""
     unique = [key for key in records[0] if len({each.get(key) for each in records}) == len(records)]
-    return min(filter(_ID.search, unique), key=len, default=None)
+    codes = [
+        key
+        for key in unique
+        if _CODE.fullmatch(value := records[0][key]) and not day_in(value, None) and not _COUNT.search(key)
+    ]
+    return min(filter(_ID.search, unique), key=len, default=None) or next(iter(codes), None)
 
 
 def template_for(samples: Sequence[tuple[Fields, str]], records: Sequence[Fields]) -> str | None:

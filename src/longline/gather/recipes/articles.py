@@ -28,6 +28,7 @@ MAX_FILE_NAME_LENGTH = 500
 # An item's record has these beside the fields that its request needs. No path can be spelled so.
 TITLE, DATE, MARKUP = ".title", ".date", ".markup"
 
+_NAME_FIELD = re.compile(r"name|title|label", re.IGNORECASE)
 _ADDRESS_FIELD = re.compile(r"url|path|href|link|src", re.IGNORECASE)
 
 
@@ -85,9 +86,8 @@ def attachments_in(data: Any) -> list[Attachment]:
             if "/" in value and (value in names or _ADDRESS_FIELD.search(key))
         ]
         addresses.sort(key=lambda value: value not in names)
-        name = next(
-            (each for each in names if "/" not in each), fields.get("name") or fields.get("title") or ""
-        )
+        labels = [value for key, value in fields.items() if _NAME_FIELD.search(key)]
+        name = next((each for each in (*names, *labels) if "/" not in each), "")
         found.append(Attachment(name, fields, next(iter(addresses), None)))
     return found
 
