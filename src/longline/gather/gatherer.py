@@ -12,6 +12,7 @@ from longline.fetch.access import WebAccess
 from longline.fetch.host import PoliteHost
 from longline.fetch.results import Failure, FetchResult, Redirect, Unchanged
 from longline.focus.scope import Scope
+from longline.gather.addresses import has_own_page
 from longline.gather.browsing import SIGNED_IN, Browsing
 from longline.gather.findings import Findings
 from longline.gather.walks import Walks
@@ -59,10 +60,12 @@ class Gatherer:
         is_gone = isinstance(result, Failure) and (
             result.decision.outcome is Outcome.NOT_FOUND or result.transient
         )
-        has_own_page = (
-            page.recipe and findings.step is None and "#item=" not in page.url and "#list=" not in page.url
-        )
-        if isinstance(result, Failure) and has_own_page and not is_gone and self._browsing.is_possible(page):
+        if (
+            isinstance(result, Failure)
+            and not is_gone
+            and has_own_page(page.url)
+            and self._browsing.is_possible(page)
+        ):
             return None
         return result
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from longline.fetch.results import Failure
 from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
+from longline.gather.addresses import first_data_page, is_first_data_page, later_data_page
 from longline.gather.findings import Findings, FoundList, Step, recipe_id
 from longline.model import Item, Link, PageKind, Position, ScoredLink
 from longline.presence.transitions import accepts_content, delete_lists
@@ -20,11 +21,6 @@ from longline.urls import page_id, pattern_of
 FIRST_SCORE = 0.5  # of a list's first page of data, as of a sitemap
 
 _WRITTEN = Position(1, 0, 1.0)
-
-
-def is_first_data_page(url: str) -> bool:
-    """Return whether the URL of a page of a list's data is that of its first, from which each walk starts."""
-    return "&page=" not in url.rpartition("#")[2]
 
 
 class ListKeeper:
@@ -79,7 +75,7 @@ class ListKeeper:
         tx.lists.add([ListRow(list_id, recipe.address, self._id(recipe.address), method, keys)])
         if known and known.recipe != keys:
             tx.lists.update(list_id, furthest=0, is_complete=False)
-        self._queue(list_id, f"{known.url if known else recipe.address}#list={list_id:x}", None, position)
+        self._queue(list_id, first_data_page(known.url if known else recipe.address, list_id), None, position)
 
     def _id(self, url: str) -> int:
         return page_id(self._topic.store.id, url)
@@ -117,15 +113,14 @@ class ListKeeper:
             return
         days = [item.day for item in step.items if item.day]
         ends_with_news = days == sorted(days) and len(set(days)) > 2
-        stem = page.url.rpartition("&page=")[0] if not is_first else page.url
         # Later pages are worth as much as the items that came before them.
         position = page.position._replace(score=min(page.score, best_score) or page.score)
         if has_news or (
             step.number >= row.furthest and (not row.is_complete or not is_first or ends_with_news)
         ):
-            self._queue(row.id, f"{stem}&page={step.number + 1}", step.following, position)
+            self._queue(row.id, later_data_page(page.url, step.number + 1), step.following, position)
         elif is_first and ends_with_news:
-            last = f"{stem}&page={furthest}"
+            last = later_data_page(page.url, furthest)
             self._queue(row.id, last, self._tx.lists.turn_of(self._id(last)), position)
 
     def note_failure(self, page: PageRow, failure: Failure, run_started_at: float) -> None:

@@ -17,6 +17,7 @@ from fastapi.responses import RedirectResponse
 from longline.accounts.accounts import KEY_PREFIX, User
 from longline.engine import Longline
 from longline.errors import SettingsError, UnknownTopicError
+from longline.gather.addresses import has_own_page
 from longline.messages import Message
 from longline.model import is_web_page
 from longline.search.deadline import Deadline
@@ -148,7 +149,7 @@ class Visitor:
 
     def link_to(self, hit: Hit) -> str:
         """Return where a click on a hit leads."""
-        if hit.archived:
+        if hit.archived or not has_own_page(hit.url):
             return self.copy_of(hit)
         if is_web_page(hit.url):
             return f"{hit.url}#page={hit.page}" if hit.page and hit.type == "pdf" else hit.url

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -14,6 +14,7 @@ from longline.extract.names import names_a_file
 from longline.fetch.host import PageRequests
 from longline.fetch.pacing import HostRestingError
 from longline.fetch.results import FailedError
+from longline.gather.addresses import has_own_page
 from longline.gather.explore.driver import Driver, Opened
 from longline.gather.inference.alignment import link_template
 from longline.gather.inference.articles import OpenedArticle, article_recipes, explains
@@ -21,7 +22,7 @@ from longline.gather.inference.requests import Context, paged_templates, request
 from longline.gather.inference.sources import ShownRow, Source, reading_keys
 from longline.gather.recipes.articles import attachments_in
 from longline.gather.recipes.items import read_batch
-from longline.gather.recipes.records import data_in
+from longline.gather.recipes.records import Fields, data_in
 from longline.gather.recipes.replay import Replay, first_turn
 from longline.gather.recipes.templates import RecipeError
 from longline.model import Item, Request, Response, ScriptNeed
@@ -31,6 +32,15 @@ from longline.urls import site_of
 MIN_AGREEMENT = 0.8  # of a page's items that a replay must give: the list may move meanwhile
 SAMPLE_ARTICLES = 2  # that are opened, which is enough to tell what differs between them
 ITEMS_SEARCHED_FOR_FILES = 10
+
+
+class Entry(NamedTuple):
+    """One item of a list, as its response had it and as the browser showed it."""
+
+    item: Item
+    fields: Fields
+    raw: Any
+    row: ShownRow | None
 
 
 @dataclass(slots=True)
@@ -48,7 +58,7 @@ class RecipeLearner:
         """Return a recipe that reads items out of the list's responses, though it cannot ask for them."""
         addresses = {row: each.url for row, each in self.opened.items()}
         keys = reading_keys(self.sources, addresses, self.page, self.context.zone)
-        return (keys and _recipe(keys | {"page": self.page})) or None
+        return _recipe(keys | {"page": self.page}) if keys else None
 
     async def learn(self, first_number: int) -> tuple[Recipe, list[Item]] | None:
         """Return a proven recipe with the items that it has given. The first source is page `first_number`."""
@@ -57,9 +67,9 @@ class RecipeLearner:
         expected = [self._items(reader, source) for source in self.sources]
         for recipe in self._candidates(reader, first_number, len(expected[0])):
             if await self._is_proven(recipe, dict(enumerate(expected, first_number))):
-                if (whole := await self._with_article(recipe, expected[0])) is None:
+                if (whole := await self._with_article(recipe)) is None:
                     return None
-                return whole, [item for source in self.sources for item in self._items(whole, source)]
+                return whole, [each.item for each in self.entries(whole)]
         return None
 
     def _items(self, recipe: Recipe, source: Source) -> list[Item]:
@@ -102,40 +112,44 @@ class RecipeLearner:
             turn = following
         return True
 
-    async def _with_article(self, recipe: Recipe, items: list[Item]) -> Recipe | None:
+    def entries(self, recipe: Recipe) -> list[Entry]:
+        """Return the items that a recipe reads out of the sources, each with its record and its row."""
+        entries = []
+        for source in self.sources:
+            rows = {tuple(fields.items()): row for row, fields in source.pairs.items()}
+            raw = {
+                tuple(fields.items()): each for fields, each in zip(source.records, source.raw, strict=True)
+            }
+            with suppress(RecipeError):
+                batch = read_batch(recipe, source.exchange.response, self.context.zone)
+                for item, fields in zip(batch.items, batch.records, strict=True):
+                    entries.append(Entry(item, fields, raw.get(key := tuple(fields.items())), rows.get(key)))
+        return entries
+
+    async def _with_article(self, recipe: Recipe) -> Recipe | None:
         """Add the way to its items' texts, if their addresses give only a shell. None if they cannot be had."""
-        has_no_pages = "#item=" in (recipe.link or "")
-        articles = await self._open_articles(recipe, items)
+        articles = await self._open_articles(recipe)
         records = [fields for source in self.sources for fields in source.records]
         for keys in article_recipes(list(articles.values()), records, self.context) if articles else ():
             whole = _recipe(recipe.model_dump(exclude_defaults=True) | {"article": keys})
             with suppress(FailedError, RecipeError):
                 if whole and await self._gives_articles(whole, articles):
                     return await self._with_file_link(whole)
-        return None if has_no_pages else recipe
+        return recipe if has_own_page(recipe.link or "") else None
 
-    async def _open_articles(self, recipe: Recipe, items: list[Item]) -> dict[str, OpenedArticle]:
+    async def _open_articles(self, recipe: Recipe) -> dict[str, OpenedArticle]:
         """Return two of the list's items as the browser shows them, or none if they are ordinary pages."""
-        batch = read_batch(recipe, self.sources[0].exchange.response, self.context.zone)
-        by_title = {row.title: each for row, each in self.opened.items()}
-        pressed = {
-            id(fields): by_title[row.title]
-            for source in self.sources
-            for row, fields in source.pairs.items()
-            if row.title in by_title
-        }
-        known = {tuple(fields.items()): pressed.get(id(fields)) for fields in self.sources[0].records}
-        pairs = [
-            (item, fields)
-            for item, fields in zip(batch.items, batch.records, strict=False)
-            if site_of(item.url) == site_of(self.page) and not names_a_file(item.url)
+        entries = [
+            each
+            for each in self.entries(recipe)
+            if site_of(each.item.url) == site_of(self.page) and not names_a_file(each.item.url)
         ]
-        pairs.sort(key=lambda pair: known.get(tuple(pair[1].items())) is None)
+        entries.sort(key=lambda each: each.row not in self.opened)
         articles = {}
-        for item, fields in pairs[:SAMPLE_ARTICLES]:
-            opened = known.get(tuple(fields.items()))
+        for item, fields, _, row in entries[:SAMPLE_ARTICLES]:
+            opened = self.opened.get(row) if row else None
             if not (opened and opened.lines and (opened.url is None or opened.exchanges)):
-                opened = None if "#item=" in item.url else await self._visit(item.url)
+                opened = await self._visit(item.url) if has_own_page(item.url) else None
             if opened is None:
                 return {}
             articles[item.url] = OpenedArticle(item.title, item.day, fields, opened.lines, opened.exchanges)
@@ -161,7 +175,7 @@ class RecipeLearner:
 
     async def _gives_articles(self, recipe: Recipe, articles: Mapping[str, OpenedArticle]) -> bool:
         items, replay = (
-            {item.url: item for item in self._items(recipe, self.sources[0])},
+            {each.item.url: each.item for each in self.entries(recipe)},
             self._replay(recipe),
         )
         titles = [each.title for each in items.values()]
@@ -177,10 +191,10 @@ class RecipeLearner:
     async def _with_file_link(self, recipe: Recipe) -> Recipe:
         """Add how the app makes its attachments' addresses, going by the first article that has any."""
         assert recipe.article
-        replay, source = self._replay(recipe), self.sources[0]
-        for item, raw in zip(
-            self._items(recipe, source)[:ITEMS_SEARCHED_FOR_FILES], source.raw, strict=False
-        ):
+        replay = self._replay(recipe)
+        for item, _, raw, _ in self.entries(recipe)[
+            : ITEMS_SEARCHED_FOR_FILES * has_own_page(recipe.link or "")
+        ]:
             data = raw
             with suppress(FailedError):
                 data = data_in(await replay.article_data(item.record or {})) if recipe.article.url else raw

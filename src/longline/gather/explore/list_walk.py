@@ -8,9 +8,7 @@ from longline.gather.explore.driver import BudgetSpentError, Driver, Opened
 from longline.gather.explore.learner import RecipeLearner
 from longline.gather.explore.survey import Group, Row
 from longline.gather.inference.sources import ShownRow, Source, sources_of
-from longline.gather.recipes.items import read_batch
 from longline.gather.recipes.records import squeezed
-from longline.gather.recipes.templates import RecipeError
 from longline.model import Item
 from longline.settings.lists import Recipe
 
@@ -194,22 +192,13 @@ class ListWalk:
     async def _read_addresses(self) -> None:
         if not (self._sources and self._opened):
             return
-        learner = self._learner_for(self._sources, self._opened)
-        if (reader := await asyncio.to_thread(learner.reader)) is None:
+        if (reader := await asyncio.to_thread(self._learner_for(self._sources, self._opened).reader)) is None:
             return
         rows = [row.shown for rows in self._pages for row in rows]
-        for source in await asyncio.to_thread(sources_of, rows, self._driver.exchanges):
-            try:
-                batch = read_batch(reader, source.exchange.response, learner.context.zone)
-            except RecipeError:
-                continue
-            urls = {
-                tuple(fields.items()): item.url
-                for item, fields in zip(batch.items, batch.records, strict=False)
-            }
-            for shown, fields in source.pairs.items():
-                if url := urls.get(tuple(fields.items())):
-                    self._opened.setdefault(shown, Opened(url, [], []))
+        sources = await asyncio.to_thread(sources_of, rows, self._driver.exchanges)
+        for item, _, _, row in self._learner_for(sources, self._opened).entries(reader):
+            if row:
+                self._opened.setdefault(row, Opened(item.url, [], []))
 
 
 def _row_in(group: Group | None, shown: ShownRow) -> Row | None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longline.fetch.results import Exchange
+from longline.gather.addresses import item_in_page
 from longline.gather.inference.alignment import id_field, link_template
 from longline.gather.recipes.records import (
     Fields,
@@ -217,7 +218,7 @@ def reading_keys(
         link = link_template(samples, records, page)
     else:
         key = id_field(last.records) if opened else None
-        link = key and f"{page}#item={{{key}}}"
+        link = key and item_in_page(page, f"{{{key}}}")
     keys = {
         **sources[0].place,
         "link": link,
