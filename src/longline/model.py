@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from longline.decoding import decode
 from longline.messages import Message
+from longline.structure import Element, Mark, elements_of
 
 FieldKind = Literal["text", "number", "date"]
 Archived = Literal["withdrawn", "superseded"]
@@ -344,6 +345,12 @@ class Document:
     category: str | None = None  # as a site rule names it
     fields: dict[str, FieldValue] = field(default_factory=dict)
     parent: str | None = None  # the URL of the notice that it is attached to
+    marks: list[Mark] = field(default_factory=list)  # where in `text` its headings, list items and tables are
+
+    @property
+    def elements(self) -> list[Element]:
+        """The text as headings, paragraphs, list items and tables, with the start of each page or sheet."""
+        return elements_of(self.text, self.marks, self.places)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Literal
 
 from longline.model import Document
+from longline.structure import Element, Heading, Place, Table, flatten
 from longline.text.dates import find_date
 
 EARLIEST_YEAR = 1971  # before this, a file's date is a blank that was never filled in
@@ -32,9 +33,8 @@ class ParsedFile:
 
     type: str
     properties: Properties = field(default_factory=Properties)
-    pieces: list[tuple[str, str]] = field(default_factory=list)  # each a page's or sheet's name, and its text
-    piece_kind: Literal["page", "sheet"] | None = None
-    headings: list[str] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)
+    place_kind: Literal["page", "sheet"] | None = None
 
 
 def clean(text: str) -> str:
@@ -42,10 +42,18 @@ def clean(text: str) -> str:
     return _CONTROL.sub("", _LINE_END.sub("\n", text)).strip()
 
 
-def table_text(rows: Iterable[Iterable[object]]) -> str:
-    """Return a table as text, with tabs between cells and blank lines between rows."""
-    lines = ("\t".join(filter(None, map(cell_text, row))) for row in rows)
-    return "\n\n".join(filter(None, lines))
+def _cleaned(element: Element) -> Element:
+    if isinstance(element, Place):
+        return element
+    if not isinstance(element, Table):
+        return replace(element, text=clean(element.text))
+    rows = [list(map(clean, row)) if _CONTROL.search("".join(row)) else row for row in element.rows]
+    return replace(element, rows=rows, caption=clean(element.caption))
+
+
+def table_of(rows: Iterable[Iterable[object]]) -> Table:
+    """Return a table of values, each as text on one line."""
+    return Table.of_grid([list(map(cell_text, row)) for row in rows])
 
 
 def cell_text(value: object) -> str:
@@ -59,12 +67,9 @@ def cell_text(value: object) -> str:
 
 def assemble(contents: ParsedFile) -> Document:
     """Build a Document from a parsed file, noting where each page or sheet begins."""
-    texts, places, length = [], [], 0
-    for name, raw in contents.pieces:
-        if text := clean(raw):
-            places.append((length, name))
-            texts.append(text)
-            length += len(text) + 2
+    text, marks, places = flatten(elements := list(map(_cleaned, contents.elements)))
+    sheets = [name for _, name in places] if contents.place_kind == "sheet" else []
+    headings = [each.text for each in elements if isinstance(each, Heading)]
     title, author, day, subject, keywords = (
         clean(getattr(contents.properties, name)) for name in Properties.__slots__
     )
@@ -72,13 +77,14 @@ def assemble(contents: ParsedFile) -> Document:
     is_dated = found and date(EARLIEST_YEAR, 1, 1) <= found[0]
     return Document(
         title=title,
-        text="\n\n".join(texts),
+        text=text,
+        marks=marks,
         date=found[0].isoformat() if found and is_dated else None,
         author=author or None,
         description=subject,
         keywords=[word.strip() for word in re.split("[,，;；、]", keywords) if word.strip()],
-        headings=list(filter(None, map(clean, contents.headings))),
+        headings=list(filter(None, [*map(clean, sheets), *headings])),
         type=contents.type,
-        places=places if contents.piece_kind else [],
-        place_kind=contents.piece_kind,
+        places=places,
+        place_kind=contents.place_kind,
     )

@@ -12,6 +12,7 @@ from longline.errors import UnreadableError
 from longline.extract import ocr, xml
 from longline.extract.assembly import ParsedFile, Properties
 from longline.messages import Message
+from longline.structure import Paragraph
 
 _TAG = ExifTags.Base
 
@@ -23,10 +24,10 @@ def read_image(data: bytes) -> ParsedFile:
             if ocr.is_available():
                 frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
                 texts = (ocr.read_picture(ImageOps.exif_transpose(frame)) for frame in frames)
-                contents.pieces = [("", text) for text in texts]
+                contents.elements = [Paragraph(text) for text in texts]
     except (OSError, SyntaxError, Image.DecompressionBombError):
         raise UnreadableError(Message("image-damaged", "it is a damaged or outsized image")) from None
-    contents.pieces.insert(0, ("", contents.properties.subject))
+    contents.elements.insert(0, Paragraph(contents.properties.subject))
     return contents
 
 
@@ -67,4 +68,6 @@ def read_audio(data: bytes) -> ParsedFile:
     except TinyTagException:
         raise UnreadableError(Message("audio-damaged", "it is a damaged recording")) from None
     text = "\n\n".join(filter(None, (tag.album, tag.genre, tag.comment, *tag.other.get("lyrics", ()))))
-    return ParsedFile("audio", Properties(tag.title or "", tag.artist or "", tag.year or ""), [("", text)])
+    return ParsedFile(
+        "audio", Properties(tag.title or "", tag.artist or "", tag.year or ""), [Paragraph(text)]
+    )

@@ -11,6 +11,7 @@ from longline.extract import xml
 from longline.extract.assembly import ParsedFile
 from longline.extract.properties import read_part
 from longline.messages import Message
+from longline.structure import Paragraph, Place
 
 ENTRY = "OFD.xml"
 LINE_HEIGHT = 2.0  # millimetres: text that moves up or down by less is on the same line
@@ -29,9 +30,8 @@ def read_ofd(data: bytes) -> ParsedFile:
         ) from None
     if not any(texts):
         raise UnreadableError(Message("ofd-no-text", "it has no text; it may be a scan"))
-    return ParsedFile(
-        "ofd", xml.properties_in(entry), [(str(n), text) for n, text in enumerate(texts, 1)], "page"
-    )
+    pages = [(Place(str(number)), Paragraph(text)) for number, text in enumerate(texts, 1)]
+    return ParsedFile("ofd", xml.properties_in(entry), [each for page in pages for each in page], "page")
 
 
 def _pages(package: ZipFile, entry: Element) -> Iterator[Element]:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 import anydoc
 
 from longline.errors import UnreadableError
-from longline.extract.assembly import ParsedFile, table_text
+from longline.extract.assembly import ParsedFile
 from longline.extract.properties import properties_of
 from longline.extract.reasons import ENCRYPTED, damaged
 from longline.messages import Message
+from longline.structure import Heading, Paragraph
 
 
 def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
@@ -24,8 +25,10 @@ def read_office(data: bytes, kind: anydoc.Format) -> ParsedFile:
     except anydoc.ConvertError as error:
         raise UnreadableError(damaged(error)) from None
     blocks = [*document.blocks, *(block for note in document.notes for block in note.blocks)]
-    headings = [_inline(block.content) for block in blocks if block.kind == "heading"]
-    return ParsedFile(kind, properties_of(data), [("", "\n\n".join(_texts(blocks)))], headings=headings)
+    elements = [
+        (Heading if block.kind == "heading" else Paragraph)("\n\n".join(_texts([block]))) for block in blocks
+    ]
+    return ParsedFile(kind, properties_of(data), [*elements])
 
 
 def _texts(blocks: Iterable[anydoc.Block]) -> Iterator[str]:
@@ -33,9 +36,8 @@ def _texts(blocks: Iterable[anydoc.Block]) -> Iterator[str]:
         if block.list:
             yield from _texts(inner for item in block.list.items for inner in item.blocks)
         elif block.table:
-            yield table_text(
-                [" ".join(_texts(slot.cell.blocks)) for slot in row if slot.cell] for row in block.table.grid
-            )
+            for row in block.table.grid:
+                yield "\t".join(" ".join(_texts(slot.cell.blocks)) for slot in row if slot.cell)
         elif block.blocks:
             yield from _texts(block.blocks)
         elif text := (block.text or _inline(block.content)).strip():

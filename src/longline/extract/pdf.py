@@ -11,6 +11,7 @@ from longline.extract import ocr
 from longline.extract.assembly import ParsedFile, Properties
 from longline.extract.reasons import ENCRYPTED
 from longline.messages import Message
+from longline.structure import Element, Paragraph, Place
 
 MAX_GARBLED_SHARE = 0.3  # of a page's characters: with more, its fonts do not say what their glyphs mean
 MIN_PAGE_LENGTH = 12  # characters: a scan may still carry a page number as text
@@ -48,9 +49,10 @@ def read_pdf(data: bytes) -> ParsedFile:
     created = _DATE.match(info["CreationDate"] or info["ModDate"])
     day = "-".join(created.groups()) if created else ""
     properties = Properties(info["Title"], info["Author"], day, info["Subject"], info["Keywords"])
-    return ParsedFile(
-        "pdf", properties, [(str(number), text or "") for number, text in enumerate(texts, 1)], "page"
-    )
+    elements: list[Element] = []
+    for number, text in enumerate(texts, 1):
+        elements += (Place(str(number)), Paragraph(text or ""))
+    return ParsedFile("pdf", properties, elements, "page")
 
 
 def _page_text(pdf: pdfium.PdfDocument, number: int) -> str | None:

@@ -4,15 +4,16 @@ import json
 import re
 from contextlib import suppress
 
-from longline.extract.assembly import ParsedFile, Properties, table_text
+from longline.extract.assembly import ParsedFile, Properties, table_of
 from longline.extract.tables import read_table
+from longline.structure import Heading, Paragraph
 
 _FRONT_MATTER = re.compile(r"\A---\s*\n(.*?)\n---\s*\n", re.DOTALL)
 _ENTRY = re.compile(r"^(\w+):\s*[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
 
 
 def read_plain(text: str) -> ParsedFile:
-    return ParsedFile("text", pieces=[("", text)])
+    return ParsedFile("text", elements=[Paragraph(text)])
 
 
 def read_json(text: str) -> ParsedFile:
@@ -23,7 +24,7 @@ def read_json(text: str) -> ParsedFile:
 
 
 def read_delimited(text: str, kind: str) -> ParsedFile:
-    return ParsedFile(kind, pieces=[("", table_text(row for _, row in read_table(text)[0]))])
+    return ParsedFile(kind, elements=[table_of(row for _, row in read_table(text)[0])])
 
 
 def read_markdown(text: str) -> ParsedFile:
@@ -37,11 +38,10 @@ def read_markdown(text: str) -> ParsedFile:
     entries = {key.lower(): value for key, value in _ENTRY.findall(front[1] if front else "")}
     body = LexborHTMLParser(MarkdownIt().enable("table").render(text[front.end() if front else 0 :])).body
     blocks = lay_out(body).blocks if body else []
-    headings = [block.text for block in blocks if block.is_heading]
     title = entries.get("title") or (blocks[0].text if blocks and blocks[0].is_heading else "")
     properties = Properties(
         title, entries.get("author", ""), entries.get("date", ""), entries.get("description", "")
     )
     return ParsedFile(
-        "markdown", properties, [("", "\n\n".join(block.text for block in blocks))], headings=headings
+        "markdown", properties, [(Heading if b.is_heading else Paragraph)(b.text) for b in blocks]
     )

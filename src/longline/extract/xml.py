@@ -8,6 +8,7 @@ from longline.decoding import decode
 from longline.errors import UnreadableError
 from longline.extract.assembly import ParsedFile, Properties
 from longline.messages import Message
+from longline.structure import Paragraph
 
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
@@ -67,4 +68,4 @@ def read_xml(root: Element) -> ParsedFile:
         else:
             blocks.append("\t".join(value for key, value in element.items() if "}" not in key))
             pending += reversed(element)
-    return ParsedFile("xml", properties_in(root), [("", "\n\n".join(filter(None, blocks)))])
+    return ParsedFile("xml", properties_in(root), [Paragraph(block) for block in blocks])

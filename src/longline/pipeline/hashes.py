@@ -15,10 +15,8 @@ MAX_OUTLINED = 20_000  # characters: a page with more to say is not an empty mon
 SHORT_TEXT = 1500  # in a longer one, a date that stands in a paragraph is part of what it says
 SHORT_LINE = 100  # characters: a longer line is a paragraph
 
-# `places` and `emphasis` follow from the text, counters and all.
-_OTHER_FIELDS = [
-    each.name for each in fields(Document) if each.name not in ("title", "text", "places", "emphasis")
-]
+_FROM_TEXT = ("text", "places", "marks", "emphasis")  # these follow from the text, counters and all
+_OTHER_FIELDS = [each.name for each in fields(Document) if each.name not in ("title", *_FROM_TEXT)]
 _NUMBER = re.compile(r"\d+\.\d+|\d{1,18}")
 _DAYS = re.compile(
     r"[\s〇零一二三四五六七八九十廿初]+"

@@ -20,6 +20,7 @@ from longline.model import (
     field_kind_of,
     shortened,
 )
+from longline.structure import Mark
 from longline.text.concordance import buckets_for
 from longline.text.duplicates import Sketch
 from longline.text.passages import Passage
@@ -126,6 +127,7 @@ def _pack_long_text(document: Document, passages: Sequence[tuple[Passage, str]])
         headings=[],
         emphasis=[],
         places=[],
+        marks=[],
         fields=shortened(document.fields),
     )
     return PackedLongText(
@@ -141,7 +143,8 @@ def unpack_passage(packed: bytes) -> Passage:
 
 
 def unpack_document(packed: bytes) -> Document:
-    return Document(**unpack(packed))
+    stored = unpack(packed)
+    return Document(**stored | {"marks": list(map(Mark._make, stored.get("marks", ())))})
 
 
 def unpack_analysis(packed: bytes) -> Analysis:
