@@ -11,6 +11,8 @@ from longline.decoding import decode_with_name
 from longline.errors import UnreadableError
 from longline.extract import lists, scripts
 from longline.extract.byline import MAX_LINE_LENGTH, Byline
+from longline.extract.html_structure import all_elements, elements_of_blocks
+from longline.extract.html_tree import parse_html
 from longline.extract.layout import Block, Layout, Role, lay_out
 from longline.extract.links import base_of, find_links, links_in_markup, refresh_target
 from longline.extract.main_text import PageSplit, split_page
@@ -23,6 +25,7 @@ from longline.extract.title import choose_title
 from longline.messages import Message
 from longline.model import UNBUILT, Document, Link, Page, PageKind, Response
 from longline.settings.rules import Rule
+from longline.structure import flatten
 from longline.text.counters import without_counters
 from longline.urls import hash63, resolve, without_fragment
 
@@ -73,7 +76,7 @@ def read_html(
         raise UnreadableError(
             Message("html-too-many-links", "it has more than {limit:,} links", limit=MAX_ANCHORS)
         )
-    tree = original = LexborHTMLParser(scripts.with_xml_islands_inlined(source))
+    tree = original = parse_html(source)
     metadata = Metadata(tree)
     layout = whole = _lay_out(tree.body)
     fields = read_fields(rule, tree, _join(whole.blocks)) if rule and rule.fields else {}
@@ -91,6 +94,9 @@ def read_html(
     byline = _byline(metadata, layout, split, headline)
     if rule and rule.content and (chosen := _outermost(tree, rule.content)):
         split = replace(split, main=[block for node in chosen for block in lay_out(node).blocks], rest=[])
+        text, marks, _ = flatten(element for node in chosen for element in all_elements(node))
+    else:
+        text, marks, _ = flatten(elements_of_blocks(layout, split.main))
     # Somewhere it is already tomorrow.
     latest = datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1)
     day = byline.day(url, latest)
@@ -99,7 +105,8 @@ def read_html(
     document = Document(
         title=title,
         site_name=tab_title.replace(title, "").strip(" -_|–—·"),
-        text=_join(split.main),
+        text=text,
+        marks=marks,
         rest=_join(split.rest),
         date=day.isoformat() if day else None,
         author=byline.author(),

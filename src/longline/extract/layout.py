@@ -79,6 +79,7 @@ class Box:
     parent: "Box | None"
     start: int
     end: int = 0
+    node: LexborNode | None = None
 
     def holds(self, other: "Box") -> bool:
         return self.start <= other.start and other.end <= self.end
@@ -94,6 +95,7 @@ class Block:
     link_size: int
     links: int
     emphasis: list[str]
+    box: Box  # the innermost box around it
 
     @property
     def is_heading(self) -> bool:
@@ -121,12 +123,13 @@ class Embed(NamedTuple):
 
 @dataclass(slots=True)
 class Layout:
-    """The blocks, boxes, anchors and embeds of a page."""
+    """The blocks, boxes, anchors, embeds and table cells of a page."""
 
     blocks: list[Block] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)  # in document order, outer before inner
     anchors: list[Anchor] = field(default_factory=list)
     embeds: list[Embed] = field(default_factory=list)
+    cells: list[tuple[Box, str | None]] = field(default_factory=list)  # with its text, unless it holds blocks
 
 
 def size_of(text: str) -> int:
@@ -214,7 +217,7 @@ class _LayoutBuilder:
         if tag in _BOXES:
             if self._pieces and tag not in _CELLS:
                 self._end_block()
-            box = Box(tag, *_role(node, tag), self._open[-1], len(self._layout.blocks))
+            box = Box(tag, *_role(node, tag), self._open[-1], len(self._layout.blocks), 0, node)
             self._open.append(box)
             self._layout.boxes.append(box)
             self._preformatted += tag == "pre"
@@ -242,11 +245,15 @@ class _LayoutBuilder:
         if tag in _BOXES:
             box = self._open[-1]
             if tag in _CELLS and box.start == len(self._layout.blocks):
+                self._layout.cells.append((box, "".join(self._pieces[first_piece:])))
                 self._pieces.append("\t")  # a plain cell: its row is one block, and it holds none
-            elif self._pieces:
-                self._end_block()
             else:
-                self._links = 0
+                if tag in _CELLS:
+                    self._layout.cells.append((box, None))
+                if self._pieces:
+                    self._end_block()
+                else:
+                    self._links = 0
             self._open.pop().end = end = len(self._layout.blocks)
             if box.start == end and self._layout.boxes[-1] is box:
                 self._layout.boxes.pop()  # most boxes hold no text
@@ -259,17 +266,17 @@ class _LayoutBuilder:
     def _end_block(self) -> None:
         text = "".join(self._pieces)
         if not self._preformatted:
-            text = _collapse_spaces(text)
+            text = collapse_spaces(text)
         if text := text.strip():
             size = size_of(text)
-            block = Block(
-                text, self._open[-1].tag, size, min(size, self._link_size), self._links, self._emphasis
-            )
+            box = self._open[-1]
+            block = Block(text, box.tag, size, min(size, self._link_size), self._links, self._emphasis, box)
             self._layout.blocks.append(block)
         self._pieces, self._emphasis, self._link_size, self._links = [], [], 0, 0
 
 
-def _collapse_spaces(text: str) -> str:
+def collapse_spaces(text: str) -> str:
+    """Reduce each run of spaces to one, keeping the ends of lines and cells."""
     if text.isprintable() and "  " not in text:  # of all the kinds of space, only the plain one is printable
         return text
     if "\n" not in text and "\t" not in text:

@@ -8,8 +8,9 @@ from longline.extract.assembly import ParsedFile, Properties, table_of
 from longline.extract.tables import read_table
 from longline.structure import Heading, Paragraph
 
-_FRONT_MATTER = re.compile(r"\A---\s*\n(.*?)\n---\s*\n", re.DOTALL)
-_ENTRY = re.compile(r"^(\w+):\s*[\"']?(.*?)[\"']?\s*$", re.MULTILINE)
+# YAML's stands between dashes, and TOML's between plus signs.
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\s*\n(.*?)\n\1[ \t\r]*(?:\n|\Z)", re.DOTALL)
+_ENTRY = re.compile(r"^(\w+)[ \t]*[:=][ \t]*(.*)$", re.MULTILINE)
 
 
 def read_plain(text: str) -> ParsedFile:
@@ -30,18 +31,26 @@ def read_delimited(text: str, kind: str) -> ParsedFile:
 def read_markdown(text: str) -> ParsedFile:
     """Parse Markdown, taking its properties from the front matter or its first heading."""
     from markdown_it import MarkdownIt
-    from selectolax.lexbor import LexborHTMLParser
 
-    from longline.extract.layout import lay_out
+    from longline.extract.html_structure import elements_in
 
     front = _FRONT_MATTER.match(text)
-    entries = {key.lower(): value for key, value in _ENTRY.findall(front[1] if front else "")}
-    body = LexborHTMLParser(MarkdownIt().enable("table").render(text[front.end() if front else 0 :])).body
-    blocks = lay_out(body).blocks if body else []
-    title = entries.get("title") or (blocks[0].text if blocks and blocks[0].is_heading else "")
+    entries: dict[str, str] = {}
+    for key, value in _ENTRY.findall(front[2] if front else ""):
+        entries.setdefault(key.lower(), ", ".join(_values(value.strip())))
+    elements = elements_in(MarkdownIt().enable("table").render(text[front.end() if front else 0 :]))
+    opening = elements[0].text if elements and isinstance(elements[0], Heading) else ""
     properties = Properties(
-        title, entries.get("author", ""), entries.get("date", ""), entries.get("description", "")
+        entries.get("title") or opening,
+        entries.get("author") or entries.get("authors", ""),
+        entries.get("date", ""),
+        entries.get("description", ""),
+        entries.get("keywords") or entries.get("tags", ""),
     )
-    return ParsedFile(
-        "markdown", properties, [(Heading if b.is_heading else Paragraph)(b.text) for b in blocks]
-    )
+    return ParsedFile("markdown", properties, elements)
+
+
+def _values(written: str) -> list[str]:
+    """Return the texts that an entry of front matter holds: one, or those of a list in brackets."""
+    items = written[1:-1].split(",") if written.startswith("[") and written.endswith("]") else [written]
+    return [each.strip().strip("\"'") for each in items]

@@ -49,6 +49,8 @@ class Table:
     @classmethod
     def of_cells(cls, cells: Sequence[Sequence[Cell]], caption: str = "") -> "Table":
         """Place cells on a grid. The header rows are inferred unless the first rows' cells claim to be headers."""
+        if not caption and _opens_with_title(cells):
+            caption, cells = cells[0][0].text, cells[1:]
         rows, merges = _placed(cells)
         claimed = sum(1 for _ in takewhile(_is_all_headers, cells))
         if 0 < claimed < len(rows):
@@ -70,6 +72,13 @@ class Table:
         """Return each column's name, with the texts of several header rows joined."""
         columns = zip_longest(*self.grid()[: self.header_rows])
         return [" ".join(dict.fromkeys(" ".join(text.split()) for text in each if text)) for each in columns]
+
+
+def _opens_with_title(cells: Sequence[Sequence[Cell]]) -> bool:
+    """Return whether a table's first row is one cell that spans the next row."""
+    if len(cells) < 3 or len(cells[0]) != 1 or cells[0][0].rows > 1:
+        return False
+    return cells[0][0].columns >= sum(cell.columns for cell in cells[1]) > 1
 
 
 def _is_all_headers(row: Sequence[Cell]) -> bool:

@@ -1,0 +1,172 @@
+"""The conversion of an HTML page's blocks into headings, paragraphs, list items and tables."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from longline.extract.html_tables import DataTables
+from longline.extract.html_tree import parse_html
+from longline.extract.layout import Block, Box, Layout, lay_out
+from longline.structure import Element, Heading, ListItem, Paragraph, Table
+
+TERM_LEVEL = 6  # of a defined term that has an anchor, as a function in a manual does
+MAX_ROMAN = 3999
+
+_ROMAN = tuple(
+    zip(
+        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
+        "m cm d cd c xc l xl x ix v iv i".split(),
+        strict=True,
+    )
+)
+
+
+class _Setting(NamedTuple):
+    """What a box lies in."""
+
+    table: Box | None = None
+    item: Box | None = None
+    depth: int = -1  # of that list item
+
+
+def elements_in(markup: str) -> list[Element]:
+    """Return all that a piece of HTML shows, with no choice of a main text."""
+    body = parse_html(markup).body
+    return all_elements(body) if body else []
+
+
+def all_elements(node: LexborNode) -> list[Element]:
+    """Return all that an HTML element shows."""
+    layout = lay_out(node)
+    return elements_of_blocks(layout, layout.blocks)
+
+
+def elements_of_blocks(layout: Layout, blocks: Sequence[Block]) -> list[Element]:
+    """Return the elements that some of a layout's blocks make. A table most of which is among them comes whole."""
+    structure = _Structure(layout)
+    settings = [structure.setting_of(block.box) for block in blocks]
+    tables = structure.data_tables(Counter(setting.table for setting in settings if setting.table))
+    elements: list[Element] = []
+    shown: Box | None = None
+    for block, setting in zip(blocks, settings, strict=True):
+        if (owner := tables.get(setting.table) if setting.table else None) is None:
+            elements.append(structure.element_of(block, setting))
+        elif owner[0] is not shown:
+            shown = owner[0]
+            elements.append(owner[1])
+    return elements
+
+
+class _Structure:
+    """The lists and tables in which one layout's boxes lie."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._settings: dict[Box | None, _Setting] = {None: _Setting()}
+        self._numbers: dict[Box, dict[int, str]] = {}
+
+    def setting_of(self, box: Box | None) -> _Setting:
+        unknown = []
+        while box is not None and box not in self._settings:
+            unknown.append(box)
+            box = box.parent
+        setting = self._settings[box]
+        for each in reversed(unknown):
+            if each.tag == "table":
+                setting = _Setting(each)
+            elif each.tag == "li":
+                setting = _Setting(setting.table, each, setting.depth + 1)
+            self._settings[each] = setting
+        return setting
+
+    def data_tables(self, chosen: Counter[Box]) -> dict[Box, tuple[Box, Table]]:
+        """Return the data table that each table box is or lies in. `chosen` counts the blocks wanted of each."""
+        reader = DataTables(self._layout)
+        found: dict[Box, tuple[Box, Table]] = {}
+        outer = {box: self.setting_of(box.parent).table for box in chosen}
+        wanted = chosen.copy()
+        for box in sorted(chosen, key=lambda box: box.end - box.start):
+            if around := outer[box]:
+                wanted[around] += wanted[box]
+        for box in sorted(chosen, key=lambda box: (box.start, -box.end)):
+            if (around := outer[box]) in found:
+                found[box] = found[around]
+            elif 2 * wanted[box] >= box.end - box.start and (table := reader.read(box)):
+                found[box] = box, table
+        return found
+
+    def element_of(self, block: Block, setting: _Setting) -> Element:
+        if block.is_heading:
+            return Heading(block.text, int(block.tag[1]), _anchor_of(block.box))
+        if block.tag == "dt" and block.box.node and (anchor := block.box.node.id):
+            return Heading(block.text, TERM_LEVEL, anchor)
+        if (item := setting.item) and self._layout.blocks[item.start] is block:
+            return ListItem(block.text, self._number_of(item), setting.depth)
+        return Paragraph(block.text)
+
+    def _number_of(self, item: Box) -> str:
+        if not (item.node and (whole := item.parent) and whole.tag == "ol" and whole.node):
+            return ""
+        if whole not in self._numbers:
+            self._numbers[whole] = _numbers_in(whole.node)
+        return self._numbers[whole].get(item.node.mem_id, "")
+
+
+def _anchor_of(heading: Box) -> str:
+    """Return the id of a heading, of an element in it or just before it, or of a section that it opens."""
+    if (node := heading.node) is None:
+        return ""
+    if own := node.id:
+        return own
+    inner = (
+        node.css_first("[id], a[name]")
+        if node.first_child != node.last_child or (node.first_child and node.first_child.is_element_node)
+        else None
+    )
+    before = node.prev.prev if node.prev and node.prev.is_empty_text_node else node.prev
+    for each in (
+        inner,
+        before if before and before.tag in ("a", "span") and not before.first_child else None,
+    ):
+        if each and (anchor := each.id or each.attributes.get("name")):
+            return anchor
+    box = heading.parent
+    while box and box.node and box.start == heading.start and box.tag in ("section", "div"):
+        if anchor := box.node.id:
+            return anchor
+        box = box.parent
+    return ""
+
+
+def _numbers_in(ordered: LexborNode) -> dict[int, str]:
+    """Return the number that a browser shows before each item of an ordered list, by the item's identity."""
+    items = [each for each in ordered.iter() if each.tag == "li"]
+    attributes = ordered.attributes
+    step = -1 if "reversed" in attributes else 1
+    number = _integer(attributes.get("start"), len(items) if step < 0 else 1)
+    numbers = {}
+    for item in items:
+        number = _integer(item.attributes.get("value"), number)
+        numbers[item.mem_id] = f"{_spelt(number, attributes.get('type') or '1')}."
+        number += step
+    return numbers
+
+
+def _integer(attribute: str | None, default: int) -> int:
+    return int(attribute) if attribute and attribute.isdecimal() and len(attribute) < 10 else default
+
+
+def _spelt(number: int, style: str) -> str:
+    if style.lower() not in ("a", "i") or not 0 < number <= MAX_ROMAN:
+        return str(number)
+    text = ""
+    if style.lower() == "i":
+        for value, letters in _ROMAN:
+            count, number = divmod(number, value)
+            text += letters * count
+    while number:
+        number, letter = divmod(number - 1, 26)
+        text = chr(ord("a") + letter) + text
+    return text.upper() if style.isupper() else text
