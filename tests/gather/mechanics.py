@@ -301,28 +301,6 @@ def rows_that_open_a_dialog(board):
     )
 
 
-LEARNABLE = [
-    next_button,
-    page_numbers_and_a_form_body,
-    load_more_by_offset,
-    scrolling_by_cursor,
-    html_fragments_and_a_drop_down,
-    jsonp,
-    xml_records,
-    first_page_in_the_markup,
-    paging_within_one_file,
-    rows_that_open_a_window,
-    served_rows_that_are_no_links,
-    a_session_and_a_token,
-    a_module_and_a_cookie_that_it_sets,
-    a_query_form,
-    a_frame_that_needs_its_page,
-    an_app_on_hash_routes,
-    an_app_on_history_routes,
-    rows_that_open_a_dialog,
-]
-
-
 def signed_requests(board):
     def answer(asked):
         query = query_of(asked)
@@ -380,3 +358,78 @@ def postbacks(board, pager="words"):
         )
 
     board.routes["/"] = front
+
+
+def records_in_cdata_after_an_island(board):
+    def records(start, end):
+        rows = "".join(f"<record><![CDATA[{row}]]></record>" for row in board.row_list()[start - 1 : end])
+        return f"<datastore><recordset>{rows}</recordset></datastore>"
+
+    def answer(asked):
+        start, end = (int(query_of(asked)[key]) for key in ("start", "end"))
+        return Reply(records(start, end), content_type="text/xml; charset=utf-8")
+
+    board.routes["/api/list"] = answer
+    board.routes["/unit.js"] = script(
+        """let page = 1; const show = (xml) => { list.innerHTML = [...xml.matchAll(/CDATA\\[(.*?)\\]\\]>/g)].map((m) => m[1]).join(""); };
+        show(island.textContent);
+        document.write('<div class="pager"><a href="javascript:" id="more">下一页</a></div>');
+        more.onclick = () => page * 5 < total && fetch(`/api/list?start=${page * 5 + 1}&end=${Math.min(total, ++page * 5)}`)
+            .then((answer) => answer.text()).then(show);"""
+    )
+    board.routes["/"] = lambda _: shell(
+        f'<ul id="list"></ul><script id="island" type="text/xml">{records(1, SIZE)}</script>'
+        f'<script>const total = {len(board.notices)};</script><script src="/unit.js"></script>'
+    )
+
+
+def cards_that_say_read_more(board):
+    def cards(number):
+        return "".join(
+            f"<article><h3>{each['title']}</h3><time>{each['day']}</time><p>{'Masters are to keep clear. ' * 3}</p>"
+            f'<a href="/n/{each["id"]}.html">Read more</a></article>'
+            for each in board.page(number)
+        )
+
+    board.routes["/api/list"] = lambda asked: cards(query_of(asked)["paged"]) or " "
+    board.routes["/"] = lambda _: shell(
+        f'<h1>News</h1><div id="cards">{cards(1)}</div><button id="more">Load more</button>',
+        """let page = 1; more.onclick = () => fetch("/api/list?paged=" + ++page).then((answer) => answer.text())
+            .then((markup) => cards.insertAdjacentHTML("beforeend", markup));""",
+    )
+
+
+def a_bare_box_beside_its_script(board):
+    _api(board)
+    board.routes["/unit.js"] = script(
+        f"""u.innerHTML = '{LIST}{NEXT}'; {SHOW}
+        const load = (n) => get("/api/list?p=" + n).then((found) => show(found.data.rows)); {TURN}"""
+    )
+    board.routes["/"] = shell(
+        '<p>当前位置：<a href="/">首页</a> 通知公告栏目的全部信息</p><div id="u"></div><script src="/unit.js"></script>'
+    )
+
+
+LEARNABLE = [
+    next_button,
+    page_numbers_and_a_form_body,
+    load_more_by_offset,
+    scrolling_by_cursor,
+    html_fragments_and_a_drop_down,
+    jsonp,
+    xml_records,
+    first_page_in_the_markup,
+    paging_within_one_file,
+    rows_that_open_a_window,
+    served_rows_that_are_no_links,
+    a_session_and_a_token,
+    a_module_and_a_cookie_that_it_sets,
+    a_query_form,
+    a_frame_that_needs_its_page,
+    an_app_on_hash_routes,
+    an_app_on_history_routes,
+    rows_that_open_a_dialog,
+    records_in_cdata_after_an_island,
+    cards_that_say_read_more,
+    a_bare_box_beside_its_script,
+]

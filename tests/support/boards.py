@@ -62,11 +62,14 @@ class Board:
     def pages(self):
         return -(-len(self.notices) // SIZE)
 
-    def rows(self, number):
-        return "".join(
+    def row_list(self):
+        return [
             f'<li><a href="/n/{each["id"]}.html">{each["title"]}</a> <span>{each["day"]}</span></li>'
-            for each in self.page(number)
-        )
+            for each in self.notices
+        ]
+
+    def rows(self, number):
+        return "".join(self.row_list()[SIZE * (int(number) - 1) :][:SIZE]) if int(number) > 0 else ""
 
     def notice(self, key):
         found = next((each for each in self.notices if str(each["id"]) == str(key)), None)

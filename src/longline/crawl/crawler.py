@@ -240,7 +240,7 @@ class Crawler:
             is_seed=page.depth == 0,
             is_stored=page.is_stored,
             source=source,
-            may_explore=by_recipe is None,
+            may_explore=by_recipe is None and page.kind != PageKind.SITEMAP,
         )
         process = partial(self._process, page.kind == PageKind.SITEMAP)
         processed = await self._gatherer.complete(slot.host, page, result, provenance, process, findings)

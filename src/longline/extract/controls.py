@@ -7,6 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 MAX_LABEL_LENGTH = 24  # characters: a longer text is not a control's label
+MIN_QUESTIONS = 2  # groups of radio buttons: one may be a list's filter
 
 _NEXT_PAGE = re.compile(r"\W*(?:[下后後]一?[页頁]|next page|older (?:posts|entries))\W*", re.IGNORECASE)
 _PREVIOUS_PAGE = re.compile(
@@ -27,7 +28,16 @@ _PAGER_NAME = re.compile(
 )
 
 _QUERY = re.compile(
-    r"(?:立即|开始|点击)?查[询詢看找]\w{0,4}|\w{0,4}查[询詢]|[筛篩][选選]|query|show|view|display|filter|lookup",
+    r"(?:立即|开始|点击)?查[询詢看找](?![并並及和与與后後再])\w{0,4}|\w{0,4}查[询詢]|[筛篩][选選]|query|show|view|display|filter|lookup",
+    re.IGNORECASE,
+)
+_ACTION = re.compile(
+    r"\W*(?:(?:立即|马上|我要|点击|在线|去)?(?:预[约订]|預[約訂]|[报報]名|[领領]取|申[请請]|[订訂][阅閱购購]|[购購][买買]|[缴繳][费費]|付款|投票|点赞|[抢下]单|签[到收])"
+    r"|(?:book|reserve|apply|register|enrol+|join|buy|order|subscribe|vote|claim|pay)(?: now| online)?)\W*",
+    re.IGNORECASE,
+)
+_OPENS_ITEM = re.compile(
+    r"\W*(?:查看|详情|查看详情|详细|阅读全文|阅读|view|details?|read(?: more)?|continue reading|open)\W*",
     re.IGNORECASE,
 )
 _SEARCH = re.compile(r"搜[索寻尋]|[检檢]索|search|find", re.IGNORECASE)
@@ -83,6 +93,29 @@ def is_more(label: str) -> bool:
     return bool(_MORE.fullmatch(label))
 
 
+def opens_item(label: str) -> bool:
+    """Return whether a label only offers to open the item beside it, as "Read more" does."""
+    return bool(_OPENS_ITEM.fullmatch(label))
+
+
+def offers_action(label: str) -> bool:
+    """Return whether a label offers to do something for the visitor, as "Book now" does."""
+    return bool(_ACTION.fullmatch(label))
+
+
+def is_questionnaire(fields: Sequence[FormField]) -> bool:
+    """Return whether a form asks for a person's answers, which its "next page" would send."""
+    choices = {each.name.partition(" ")[0] for each in fields if each.type == "radio"}
+    return len(choices) >= MIN_QUESTIONS
+
+
+def asks_for_personal_data(fields: Sequence[FormField]) -> bool:
+    """Return whether a form asks who the visitor is, or for what they have to say."""
+    return any(
+        each.type in ("password", "file", "textarea") or _PERSONAL_FIELD.search(each.name) for each in fields
+    )
+
+
 def names_a_pager(classes: str) -> bool:
     """Return whether an element's class or id calls it a pager."""
     return bool(_PAGER_NAME.search(classes))
@@ -100,9 +133,7 @@ def is_query_button(label: str, fields: Sequence[FormField]) -> bool:
     """
     if not is_query_label(label := "".join(label.split())):
         return False
-    if any(
-        each.type in ("password", "file", "textarea") or _PERSONAL_FIELD.search(each.name) for each in fields
-    ):
+    if asks_for_personal_data(fields) or is_questionnaire(fields):
         return False
     typed = [each for each in fields if each.type in ("text", "search", "date", "month", "datetime-local")]
     if len(typed) == 1 and typed[0].type in ("text", "search"):

@@ -9,7 +9,14 @@ from uuid import uuid4
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longline.decoding import decode_with_name
-from longline.extract.controls import FormField, is_pager, is_query_button, label_of
+from longline.extract.controls import (
+    FormField,
+    asks_for_personal_data,
+    is_pager,
+    is_query_button,
+    is_questionnaire,
+    label_of,
+)
 from longline.extract.links import base_of
 from longline.extract.lists import next_label
 from longline.model import Request, Response
@@ -151,9 +158,11 @@ def next_page_request(forms: list[Form], number: int | None = None) -> Request |
         label = next_label(list(filter(is_pager, enabled)), number)
         if (control := enabled[label] if label else next(by_argument, None)) is None:
             continue
+        if is_questionnaire(fields := visible_fields(form.controls)):
+            continue
         if call := _postback_of(control):
             return form.request({"__EVENTTARGET": call[1], "__EVENTARGUMENT": call[2]}, None)
-        if name_of(control) and "onclick" not in control.attributes:
+        if name_of(control) and "onclick" not in control.attributes and not asks_for_personal_data(fields):
             return form.request({}, control)
     return None
 

@@ -6,6 +6,7 @@ from datetime import date
 
 from selectolax.lexbor import LexborHTMLParser
 
+from longline.extract.controls import opens_item
 from longline.extract.layout import Anchor, Block, Layout, Role
 from longline.extract.main_text import LINK_SHARE
 from longline.model import Link, PageKind
@@ -22,6 +23,7 @@ MAX_ROW_BLOCKS = 5
 MAX_ROW_LENGTH = 300
 MAX_ROW_LINKS = 3
 
+_ROWS = ("li", "tr", "dl", "article")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TRIMMINGS = " \t\n[]()（）【】|·-–—:：0123456789"  # brackets, and a time of day
 _ACTION_LINKS = ", ".join(
@@ -118,6 +120,8 @@ def links_in_markup(
             continue
         words = " ".join(anchor.text.split())[:MAX_ANCHOR_LENGTH]
         context, in_menu = "", False
+        if opens_item(words):
+            words = _card_title(anchor, layout.blocks) or words
         if anchor.block < len(layout.blocks):
             around, in_menu = layout.blocks[anchor.block], roles[anchor.block] is Role.MENU
             text, offset, block = around.text, offset if anchor.block == block else 0, anchor.block
@@ -144,23 +148,24 @@ def links_in_markup(
             yield Link(href, title, in_menu=True, kind=PageKind.FEED)
 
 
+def _card_title(anchor: Anchor, blocks: list[Block]) -> str:
+    """Return the heading of the card that a link such as "Read more" ends."""
+    card = anchor.box
+    while card.parent and 0 < card.parent.end - card.parent.start <= MAX_ROW_BLOCKS:
+        card = card.parent
+    own = blocks[card.start : card.end] if card.end - card.start <= MAX_ROW_BLOCKS else []
+    return next((each.text[:MAX_ANCHOR_LENGTH] for each in own if each.is_heading), "")
+
+
 def _listed_day(anchor: Anchor, blocks: list[Block]) -> int | None:
     """Return the date that opens or closes a link's row in a list, as an ordinal.
 
     A date inside a headline is part of the news, and does not count.
     """
     row = anchor.box
-    while (
-        row.tag not in ("li", "tr", "dl")
-        and row.parent
-        and 0 < row.parent.end - row.parent.start <= MAX_ROW_BLOCKS
-    ):
+    while row.tag not in _ROWS and row.parent and 0 < row.parent.end - row.parent.start <= MAX_ROW_BLOCKS:
         row = row.parent
-    around = (
-        blocks[row.start : row.end]
-        if row.tag in ("li", "tr", "dl") and row.end - row.start <= MAX_ROW_BLOCKS
-        else []
-    )
+    around = blocks[row.start : row.end] if row.tag in _ROWS and row.end - row.start <= MAX_ROW_BLOCKS else []
     for block in around or blocks[anchor.block : anchor.block + 1]:
         if len(block.text) <= MAX_ROW_LENGTH and block.links <= MAX_ROW_LINKS and _YEAR.search(block.text):
             for cell in reversed(block.text.split("\t")):

@@ -74,7 +74,15 @@ _SCRIPTED_CONTROLS = (
 )
 _PAGER_BOXES = ":is(div, ul, nav, span, p):is([class*=pag i], [id*=pag i], [class*=fenye], [id*=fenye])"
 _DISABLED = re.compile(r"disabled?|inactive|no-?(?:next|more)", re.IGNORECASE)
-_ONLY_PAGE = re.compile(r"共\s*1\s*[页頁]|(?<![\d/])1\s*/\s*1(?![\d/])|page 1 of 1\b", re.IGNORECASE)
+_LAST_PAGE = re.compile(
+    r"共\s*1\s*[页頁]|(?<![\d/])(?:1\s*/\s*1(?![\d/])|(\d+)\s*/\s*\1(?![\d/]).{0,30}[页頁])|page (\d+) of \2\b",
+    re.IGNORECASE,
+)
+_WRITES_PAGER = re.compile(
+    r"\A\s*[\w.]*(?:pag(?:e(?!view|track|load)|ing|inat)|fenye)\w*\(\s*['\"]?\d", re.IGNORECASE
+)
+# A list's first rows as a script's data, or the root of an app that the server has drawn once.
+_SCRIPTS_OWN = "datastore, #__next, #__nuxt, [data-reactroot], [data-server-rendered]"
 _CLICKABLE_ROWS = (
     ":is(li, tr, div, dd, a, span, td):is([onclick], [data-id], [href^=javascript], [style*=pointer])"
 )
@@ -86,7 +94,8 @@ def script_need(parsed: ParsedPage, page: Page, is_built: bool) -> ScriptNeed | 
     In a page that `is_built`, scripts have run, so only its controls may still hold something back.
     """
     figures = sum(row.size for row in parsed.data_rows) if parsed.prose_size >= ESSAY_BYTES else 0
-    if parsed.prose_size - figures >= max(ESSAY_BYTES, figures) and not page.items:
+    is_essay = parsed.prose_size - figures >= max(ESSAY_BYTES, figures)
+    if is_essay and not page.items and page.kind is not PageKind.LIST:
         return None
     if page.kind is PageKind.LIST and parsed.forms and next_page_request(parsed.forms):
         return None if any(link.turns_page for link in page.links) else ScriptNeed.POSTBACK
@@ -173,9 +182,12 @@ class _Evidence:
         has_routes = "#" in parsed.url or self._tree.css_first('a[href^="#/"], a[href^="#!/"]') is not None
         if has_routes and (has_place or holes):
             return ScriptNeed.CONTENT
+        is_bare = not self.has_entries and parsed.prose_size < NOTICE_BYTES
         if self.is_notice:
-            return None
-        if not self.has_entries and parsed.prose_size < NOTICE_BYTES and has_place:
+            bodies = (node for node, name in holes if _CONTENT_NAME.search(name))
+            is_asked_for = is_bare and self._asks_server and any(map(self._is_mentioned, bodies))
+            return ScriptNeed.CONTENT if is_asked_for else None
+        if is_bare and (has_place or any(self._awaits_script(node) for node, _ in holes)):
             return ScriptNeed.CONTENT
         lists = [
             node for node, name in holes if node.tag in ("ul", "tbody", "table") or _LIST_NAME.search(name)
@@ -191,6 +203,14 @@ class _Evidence:
             name = _names(node.parent if node.tag == "tbody" and not node.id and node.parent else node)
             if not (_ORNAMENT_NAME.search(name) or _is_in_menu(node)):
                 yield node, name
+
+    def _awaits_script(self, hole: LexborNode) -> bool:
+        """Return whether an empty element has an id, and its own script beside it or a list's tag."""
+        if not hole.id:
+            return False
+        after = hole.next.next if hole.next and hole.next.is_empty_text_node else hole.next
+        source = after.attributes.get("src") if after and after.tag == "script" else None
+        return bool(source and not _BYSTANDER.search(source)) or (hole.tag == "ul" and self._asks_server)
 
     def _is_mentioned(self, node: LexborNode) -> bool:
         """Return whether an inline script names an element by its id or class."""
@@ -208,7 +228,7 @@ class _Evidence:
         """Return whether the page's list goes on by a control that is no link, or by scrolling."""
         if any(link.turns_page for link in self._page.links):
             return False
-        if any(_ONLY_PAGE.search(block.text) for block in self._parsed.layout.blocks):
+        if any(_LAST_PAGE.search(block.text) for block in self._parsed.layout.blocks):
             return False
         for node in self._tree.css(_SCRIPTED_CONTROLS)[:MAX_CONTROLS]:
             if len(label := label_of(node)) > MAX_LABEL_LENGTH or _is_disabled(node):
@@ -224,6 +244,11 @@ class _Evidence:
                 return True
         if not (self._page.items or self._parsed.data_rows):
             return False
+        is_scripts_own = self._page.kind is PageKind.LIST and self._tree.css_first(_SCRIPTS_OWN) is not None
+        if self._has_own_scripts and (
+            is_scripts_own or any(map(_WRITES_PAGER.match, self._parsed.inline_scripts))
+        ):
+            return True
         boxes = (node for node in self._tree.css(_PAGER_BOXES)[:MAX_CONTROLS] if names_a_pager(_names(node)))
         if self._may_build and any(
             not (node.text(strip=True) or _ORNAMENT_NAME.search(_names(node))) for node in boxes

@@ -112,7 +112,9 @@ class Browsing:
         if history.is_covered and not known:
             findings.exploration = Exploration(time.time(), scripts, BrowserUse.ONCE, [], [])
             return shell
-        if history.is_fruitless and not known:
+        # One column's having a single page says nothing of the next column.
+        is_own_list = need in (ScriptNeed.PAGER, ScriptNeed.ROWS) and not history.is_item
+        if history.is_fruitless and not (known or is_own_list):
             return shell
         try:
             explored = await self._explore(host, page, shell, need, history, is_learning=not is_fresh)
@@ -140,7 +142,10 @@ class Browsing:
             explored.verdict is BrowserUse.ONCE and need is ScriptNeed.APP
         )
         findings.lists, findings.gaps = explored.lists, findings.gaps + explored.gaps
-        findings.exploration = Exploration(at, scripts, explored.verdict, explored.links, explored.gaps)
+        findings.is_retried |= explored.is_cut_short
+        findings.exploration = Exploration(
+            0 if explored.is_cut_short else at, scripts, explored.verdict, explored.links, explored.gaps
+        )
         if not (explored.built and is_stored_built):
             return _as_explored(findings.exploration, page, shell, need, findings)
         walked = [

@@ -1,6 +1,7 @@
 """Fetching by a stored recipe: the next page of a list's data, or one of its articles."""
 
 import asyncio
+import re
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -24,6 +25,10 @@ MAX_PAGES = 10_000  # of one list
 # Items move on to later pages, which are not fetched again. So a page keeps its links to those that it first showed.
 MAX_CARRIED_ITEMS = 500
 
+_TROUBLE = re.compile(
+    r"繁忙|[频頻]繁|稍[后後]|[异異]常|超[时時]|busy|too many|try again|timed? ?out|exception|^(?:429|50[0234])$",
+    re.IGNORECASE,
+)
 _NO_LIST = Failure(
     Decision(Outcome.NOT_FOUND, Message("list-forgotten", "its list no longer has a recipe")), requested=False
 )
@@ -114,7 +119,7 @@ async def _step(replay: Replay, stored: dict[str, Any] | None) -> Step:
         batch, following = await replay.page(turn)
     except (FailedError, RecipeError) as error:
         status = error.failure.status if isinstance(error, FailedError) else 200
-        is_usual_end = before.may_end and (status == 404 or isinstance(error, NoItemsError))
+        is_usual_end = before.may_end and (status == 404 or _says_no_more(error))
         if is_first or not (is_usual_end or (before.is_sure_to_end and status not in (None, 429, 503))):
             raise
         return Step(turn.number, [], None)
@@ -135,3 +140,8 @@ async def _step(replay: Replay, stored: dict[str, Any] | None) -> Step:
         count,
     )
     return Step(turn.number, batch.items, {"turn": following, "progress": progress}, batch.total)
+
+
+def _says_no_more(error: Exception) -> bool:
+    """Return whether an answer lacks items because the list has ended, and not because the site is busy."""
+    return isinstance(error, NoItemsError) and not any(map(_TROUBLE.search, error.fields.values()))

@@ -74,6 +74,7 @@ class Network:
         self.forbids: Callable[[Request], bool] = lambda _: False
         self.transient_error: Exception | None = None
         self.refusals: dict[str, Message] = {}  # by URL: what the site's own scripts could not have
+        self.failed_status: int | None = None  # of the latest request for the site's data that failed
         self.data_statuses: set[int] = set()  # of the data requests to the page's own site
         self._topic = topic
         self._http = http
@@ -211,6 +212,7 @@ class Network:
         await self._share_cookies(request.url)
         if not is_asset and self._is_own_site(request.url):
             self.data_statuses.add(response.status)
+            self.failed_status = response.status if response.status >= 400 else self.failed_status
         if response.status >= 500 or response.status == 429:
             self._note_error(request, FailedError(from_status(response.status, None)))
         if is_asset and response.status == 200 and len(response.body) <= MAX_CACHED_BYTES:

@@ -30,7 +30,7 @@ from longline.store.explorations import BrowserUse
 from longline.text.dates import find_date
 from longline.urls import fingerprint, origin_of, resolve, site_of, without_fragment
 
-MAX_LISTS = 8  # on one page
+MAX_LISTS = 30  # on one page
 MAX_ROUTES = 40  # that are taken from an app's scripts
 MAX_NAMED_CONTROLS = 6
 MIN_UNEXPLAINED_DATES = 5  # on a page in which no list was recognised
@@ -72,6 +72,7 @@ class Explored:
     links: list[Item] = field(default_factory=list)  # that neither its shell nor a recipe gives
     lists: list[FoundList] = field(default_factory=list)
     gaps: list[Message] = field(default_factory=list)
+    is_cut_short: bool = False  # by a request that failed, so it is to be explored again
 
 
 class Explorer:
@@ -142,6 +143,7 @@ class Explorer:
             for number, group in enumerate(survey.groups)
             if self._needs_walking(survey, group)
         ]
+        self._has_live_content |= len(wanted) > MAX_LISTS  # the others' first pages are read on each visit
         for number, group in wanted[:MAX_LISTS]:
             if covered.issuperset(row.shown.title for row in group.rows):
                 continue
@@ -149,7 +151,8 @@ class Explorer:
             known = self._background.known.get(list_id)
             if (again := (await self._driver.restart()).group(group.key)) is None:
                 continue
-            follows_links = not (self._is_in_shell(group) and group.has_links)
+            is_plain = self._is_in_shell(group) and group.has_links
+            follows_links = not is_plain or self._background.need is ScriptNeed.PAGER
             walked = await ListWalk(self._driver, again, self._learner, follows_links).run(
                 known.items if known else [],
                 bool(known and known.is_complete),
@@ -182,6 +185,16 @@ class Explorer:
         is_as_served = (
             self._is_in_shell(group) and walked.pages == 1 and (group.has_links or not walked.items)
         )
+        if walked.failed_status:
+            explored.is_cut_short = True
+            explored.gaps.append(
+                Message(
+                    "gap-turn-failed",
+                    "the site answered {status} when its list was turned past page {page}; the next run tries again",
+                    status=walked.failed_status,
+                    page=walked.pages,
+                )
+            )
         if walked.recipe:
             explored.lists.append(
                 FoundList(recipe_id(self._background.topic_id, walked.recipe), walked.recipe, walked.items)
@@ -270,7 +283,7 @@ class Explorer:
         if (
             not self._background.is_item
             and (labels := survey.unknown_controls(with_menus=not has_routes))
-            and (survey.groups or not has_gained)
+            and (survey.groups or not has_gained or not self._explored.links)
         ):
             yield Message(
                 "gap-controls-left-alone",

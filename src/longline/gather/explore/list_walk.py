@@ -29,6 +29,7 @@ class Walked:
     is_complete: bool = True
     is_live: bool = False  # it may change while the page's scripts stay the same
     unopened: int = 0  # rows whose address could not be found
+    failed_status: int | None = None  # of the request for a page that should have come
 
 
 class ListWalk:
@@ -53,6 +54,7 @@ class ListWalk:
         self._sources: list[Source] = []
         self._is_in_place = True  # the tab shows the last of the pages
         self._has_ended = False
+        self._failed_status: int | None = None
 
     async def run(self, known: Collection[Item], was_completed: bool, is_learning: bool) -> Walked:
         """Walk the list. Once it `was_completed`, a page of `known` items ends the walk."""
@@ -80,6 +82,7 @@ class ListWalk:
         except BudgetSpentError:
             walked.is_complete = False
         walked.rows, walked.pages = [row for rows in self._pages for row in rows], len(self._pages)
+        walked.failed_status = self._failed_status
         walked.is_live |= walked.pages > 1 or bool(self._sources)
         for shown in (row.shown for row in walked.rows):
             opened = self._opened.get(shown)
@@ -108,10 +111,15 @@ class ListWalk:
             return False
         if not self._is_in_place:
             await self._go_to(number)
+        network = self._driver.tab.network
+        network.failed_status = None
         if (
             group := await self._driver.turn(self._first.key, number, self._seen, self._follows_links)
         ) is None:
             self._has_ended = True
+            # Past a list's end, many a site answers 404.
+            is_end = network.failed_status == 404 and number > 1
+            self._failed_status = None if is_end else network.failed_status
             return False
         self._pages.append([row for row in group.rows if row.shown not in self._seen])
         self._seen.update(row.shown for row in group.rows)

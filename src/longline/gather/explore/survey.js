@@ -4,6 +4,7 @@
   const MAX_ROW_TEXT = 1500;
   const MAX_CONTROLS = 1500;
   const MAX_LABEL = 24;
+  const MAX_PAGER_TEXT = 100; // a box with more, and with headlines in it, is no pager whatever its name
   const MENUS = "nav, header, footer, menu, [role=navigation], [role=menu], [role=menubar], [role=tablist]";
   const PRESSABLE = "a, button, select, summary, [onclick], [role=button], [role=link], [role=tab], [role=menuitem], " +
     "[role=combobox], input:is([type=button], [type=submit], [type=image])";
@@ -42,6 +43,7 @@
         tip: tidy(holder.closest("[title]")?.title),
         isHeading: row.contains(holder.closest("h1, h2, h3, h4, h5, h6, [class*=tit i], [class*=subject i]")),
         isButton: row.contains(button) && tidy(button.textContent) !== tidy(row.textContent),
+        isOwnControl: tidy(holder.closest(PRESSABLE)?.textContent) === text,
         isPressable: hasPointer(holder) || row.contains(holder.closest(PRESSABLE)),
       });
     }
@@ -88,6 +90,15 @@
     ]);
   }
 
+  const smallBoxes = new Map();
+  function isSmall(box) {
+    if (!smallBoxes.has(box)) {
+      const holdsRows = [...box.querySelectorAll("a, td")].some((each) => each.textContent.trim().length > MAX_LABEL / 2);
+      smallBoxes.set(box, !holdsRows || tidy(box.innerText).length <= MAX_PAGER_TEXT);
+    }
+    return smallBoxes.get(box);
+  }
+
   const controls = [];
   for (const element of document.body.querySelectorAll(":not(script, style, option, svg *)")) {
     const parent = element.parentElement;
@@ -95,7 +106,8 @@
     const isLabel = !element.childElementCount && element.textContent.trim() && !hasPointer(parent) && !parent.closest(PRESSABLE);
     if (!(isPressable || isLabel) || controls.length >= MAX_CONTROLS || !isShown(element)) continue;
     const options = element.matches("select") ? [...element.options].map((option) => tidy(option.text)) : [];
-    const tip = [element, parent].map((each) => each.getAttribute("aria-label") || each.title).find(Boolean);
+    const tip = [element, parent].map((each) => each.getAttribute("aria-label") || each.title).find(Boolean) ??
+      (element.alt || element.querySelector(":scope > img")?.alt);
     const label = options.length ? options[element.selectedIndex] ?? "" : tidy(element.textContent) || element.value || tip || "";
     if (label.length > MAX_LABEL) continue;
     controls.push({
@@ -104,12 +116,14 @@
       label: tidy(String(label)),
       tip: tidy(tip),
       names: [element, parent, element.firstElementChild].map(namesOf).join(" ") + ` ${element.rel ?? ""}`,
-      around: lineage(element).slice(-5).map((each) => `${namesOf(each)} ${each.getAttribute("aria-label") ?? ""}`).join(" "),
+      around: lineage(element).slice(-5).filter(isSmall).map((each) => `${namesOf(each)} ${each.getAttribute("aria-label") ?? ""}`).join(" "),
+      setting: `${namesOf(parent)} ${namesOf(parent.parentElement)} ${tidy(parent.textContent.slice(0, MAX_PAGER_TEXT))}`,
       url: addressOf(element.closest("a[href]") ?? element.querySelector("a[href]")),
       isPressable,
       isDisabled: [element, parent].some((each) => each.disabled || each.ariaDisabled === "true" || /disabled/i.test(namesOf(each))),
       isInMenu: element.closest(MENUS) !== null,
       options,
+      isJumpMenu: options.length > 0 && [...element.options].slice(1).every((option) => /^(https?:)?\/|\.html?$/.test(option.value)),
       chosen: element.selectedIndex ?? 0,
       fields: element.matches("button, input, a, [role=button], [class*=btn i], [class*=button i]") ? fieldsNear(element) : [],
     });

@@ -28,9 +28,7 @@ MAX_CHOICES = 30  # of a drop-down of years that are tried
 _SHORT_DATE = re.compile(
     r"\W*(?:\d{4}[-/.年]\d\d?月?|\d\d?[-/.月]\d\d?日?|\d+ ?(?:分钟|小时|天)前|\d+ \w+ ago)(?: \d\d:\d\d)?\W*"
 )
-_OPENS_ROW = re.compile(
-    r"\W*(?:查看|详情|查看详情|详细|阅读全文|阅读|view|details?|read(?: more)?|open)\W*", re.IGNORECASE
-)
+_RATING = re.compile(r"打分|[评評][分价價]|满意|投票|score|\brat(?:e|ing)|\bstars?\b|vote", re.IGNORECASE)
 _NEXT_NAME = re.compile(r"(?<![a-z])(?<!jump-)next(?![a-z])|(?:btn|page)next|next(?:page|btn)|[a-z]Next")
 _YEAR = re.compile(r"(?:19|20)\d\d\s*年?度?(?:\W?\d\d?月?)?")
 _HARMLESS = re.compile(
@@ -122,6 +120,11 @@ class Control:
     def is_in_pager(self) -> bool:
         return labels.names_a_pager(self.facts["around"]) or "分页" in self.facts["around"]
 
+    @property
+    def fields(self) -> list[labels.FormField]:
+        """The fields of the form that it stands in."""
+        return [labels.FormField(*each) for each in self.facts["fields"]]
+
     def move(self, option: int = 0) -> Move:
         return Move(
             Way.CHOOSE if self.facts["options"] else Way.PRESS, self.element, option, bool(self.facts["url"])
@@ -173,7 +176,11 @@ class Survey:
 
     def moves_onward(self, group: Group, number: int) -> Iterator[Move]:
         """Yield the controls that may turn a list on from page `number`, the surest first."""
-        own = [each for each in self._controls_of(group) if not is_command_label(each.label)]
+        own = [
+            each
+            for each in self._controls_of(group)
+            if not (is_command_label(each.label) or labels.is_questionnaire(each.fields))
+        ]
         buttons = [each for each in own if not each.facts["options"]]
         yield from _first(
             each for each in buttons if any(map(labels.is_next_page, (each.label, each.facts["tip"])))
@@ -181,7 +188,7 @@ class Survey:
         yield from _first(
             each
             for each in buttons
-            if labels.page_number(each.label) == number + 1 and self._is_among_page_numbers(each)
+            if labels.page_number(each.label) == number + 1 and self._is_among_page_numbers(each, group)
         )
         yield from _first(
             each
@@ -226,9 +233,15 @@ class Survey:
             if each.element.frame == control.element.frame and each.path[: len(stem)] == stem
         ]
 
-    def _is_among_page_numbers(self, control: Control) -> bool:
-        numbers = {labels.page_number(each.label) for each in self._siblings(control)} - {None}
-        return control.is_in_pager or 2 <= len(numbers) <= MAX_PAGE_NUMBERS
+    def _is_among_page_numbers(self, control: Control, group: Group) -> bool:
+        """Return whether a number is a page's, and not a calendar's day or a rating's stars."""
+        if control.is_in_pager:
+            return True
+        siblings = self._siblings(control)
+        numbers = {labels.page_number(each.label) for each in siblings} - {None}
+        if not 2 <= len(numbers) <= MAX_PAGE_NUMBERS or _RATING.search(control.facts["setting"]):
+            return False
+        return control.path > group.path or any(labels.names_a_page(each.label) for each in siblings)
 
     def _is_beside_pager(self, control: Control) -> bool:
         """Return whether an arrow has a page count or another part of a pager beside it, as a wizard's has not."""
@@ -246,7 +259,9 @@ class Survey:
             if each.facts["isPressable"]
             and not (each.facts["url"] or each.facts["isInMenu"] or each.facts["isDisabled"])
         )
-        return next((each.move() for each in buttons if _is_query(each)), None)
+        return next(
+            (each.move() for each in buttons if labels.is_query_button(each.label, each.fields)), None
+        )
 
     def other_periods(self) -> list[Move]:
         """Return the choices in a drop-down of years or months, apart from the one that is shown."""
@@ -274,17 +289,11 @@ class Survey:
             return (
                 facts["isPressable"]
                 and (with_menus or not facts["isInMenu"])
-                and not (facts["url"] or facts["isDisabled"] or is_known)
+                and not (facts["url"] or facts["isJumpMenu"] or facts["isDisabled"] or is_known)
             )
 
         unknown = sorted(filter(is_unknown, self._controls), key=lambda control: control.facts["isInMenu"])
         return list(dict.fromkeys(control.label for control in unknown))
-
-
-def _is_query(control: Control) -> bool:
-    return labels.is_query_button(
-        control.label, [labels.FormField(*each) for each in control.facts["fields"]]
-    )
 
 
 def _first(controls: Iterator[Control]) -> Iterator[Move]:
@@ -320,7 +329,7 @@ def _row(frame: int, report: dict[str, Any]) -> Row | None:
     words = [
         each
         for each in pieces
-        if not (_is_date(each["text"]) or each["isButton"] or _OPENS_ROW.fullmatch(each["text"]))
+        if not (_is_date(each["text"]) or each["isButton"] or labels.opens_item(each["text"]))
     ]
     if not words or (is_column and not report["cells"]):
         return None
@@ -342,8 +351,13 @@ def _row(frame: int, report: dict[str, Any]) -> Row | None:
         found[0] for each in pieces if _is_date(each["text"]) and (found := find_date(each["text"]))
     ]
     day = next(iter(bare_dates), dates[-1][0] if dates else None)
-    buttons = [each for each in pieces if each["isPressable"] and _OPENS_ROW.fullmatch(each["text"])]
-    openers = [*([] if is_command_label(title) else [piece]), *buttons[:1]]
+    buttons = [each for each in pieces if each["isPressable"] and labels.opens_item(each["text"])]
+    # Where the whole row is one control, and says "Book now", pressing its title books.
+    acts = is_command_label(title) or (
+        not piece["isOwnControl"]
+        and any(_is_action(each["text"]) and not each["isOwnControl"] for each in pieces)
+    )
+    openers = [*([] if acts else [piece]), *buttons[:1]]
     url = (
         piece["url"]
         or next((each["url"] for each in buttons), None)
@@ -356,6 +370,10 @@ def _row(frame: int, report: dict[str, Any]) -> Row | None:
         any(each["isPressable"] for each in openers),
         report["markup"],
     )
+
+
+def _is_action(text: str) -> bool:
+    return labels.offers_action(text) or is_command_label(text)
 
 
 def _is_date(text: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
@@ -22,6 +23,7 @@ _BETWEEN = "\n\n"  # a URL and its body, which are looked at as one text
 _PIECE = re.compile(r"%[0-9A-Fa-f]{2}|\d+|.", re.DOTALL)
 _VOLATILE = re.compile(r"(?:(?<=%3[AD])|(?<!\d))(?:1\d{12}|0\.\d{10,})(?!\d)")
 _DATE = re.compile(r"(?:(?<=%2[2C])|(?<!\d))(20\d\d)(?:(-|/|%2F|\.|)([01]\d)\2([0-3]\d))?(?![\d%-]\d)(?!\d)")
+_STEP = re.compile(r"\{page\*\d+")
 _PAGE_VALUE = re.compile(
     r"(?:(?<![a-z])|(?<=%22))(?:(?P<offset>offset|start(?:_?(?:row|index|record))?|skip|from)"
     r"|(?:cur(?:rent)?_?)?page_?(?:no|num(?:ber)?|index|now)?|current|pn|p)"
@@ -113,8 +115,13 @@ def paged_templates(
     The `exchanges` brought consecutive pages, of which the first has `first_number`.
     """
     texts, last_number = [text_of(each.request) for each in exchanges], first_number + len(exchanges) - 1
-    if len(texts) > 1 and (counted := _counted(texts[-2], texts[-1], last_number)):
-        yield counted, {}
+    pairs = enumerate(pairwise(reversed(texts)))
+    counted = (_counted(earlier, later, last_number - back) for back, (later, earlier) in pairs)
+    # The last page's request may stop short at the list's end, so that its numbers grow unevenly.
+    for template in sorted(
+        dict.fromkeys(filter(None, counted)), key=lambda each: len(set(_STEP.findall(each)))
+    ):
+        yield template, {}
     if len(texts) > 1:
         yield from _with_cursor(exchanges, texts)
     if guessed := _guessed(texts[-1], last_number, page_size):

@@ -51,7 +51,8 @@ class Batch(NamedTuple):
 def read_batch(recipe: Recipe, response: Response, zone: tzinfo | None) -> Batch:
     """Return the items in a list's response. Raises RecipeError if it is not as the recipe says."""
     data = data_in(response)
-    is_markup = data is None or (not recipe.items and not recipe.html and "<![CDATA[" in response.text)
+    is_in_cdata = not recipe.html and "<![CDATA[" in response.text
+    is_markup = data is None or (is_in_cdata and not (recipe.items and values_at(data, recipe.items)))
     if is_markup and (recipe.html or "<" not in response.text) and response.body.strip():
         raise RecipeError(Message("recipe-not-data", "the answer is neither JSON nor XML nor HTML"))
     total = text_at(data, recipe.total)

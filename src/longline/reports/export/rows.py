@@ -26,6 +26,7 @@ def rows(topic: Topic) -> Iterator[dict[str, Any]]:
                 "keywords": document.keywords,
                 "text": document.text,
                 "fields": document.fields,
+                "parent": document.parent,
                 "archived": archived,
                 "archived_on": topic.date_of(archived_at) if archived_at else None,
             }
