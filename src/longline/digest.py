@@ -14,6 +14,8 @@ from longline.messages import Message
 from longline.model import Analysed, Analysis, Document, FileSource, Page, Response
 from longline.plugins.manager import plugins_of
 from longline.settings.topic import TopicSettings
+from longline.structure import FlatText, Mark
+from longline.structure.editing import realigned, split_marks
 from longline.text.duplicates import Sketch, number_words, sketch
 from longline.text.fold import display_spellings, fold
 from longline.text.passages import LONG_TEXT, Passage, PassageSpan, cuts, places_in
@@ -51,9 +53,19 @@ def extract(
         page = merged(page, [(part, _parse_part(part, settings)) for part in response.parts])
     if source and page.document.file_name:
         page = replace(page, document=as_attachment(page.document, link_text, *source))
-    return replace(
-        page, document=_with_short_labels(plugins_of(settings).filter_document(page.document, response.url))
+    filtered = plugins_of(settings).filter_document(page.document, response.url)
+    return replace(page, document=_with_short_labels(_with_structure_kept(page.document, filtered)))
+
+
+def _with_structure_kept(parsed: Document, filtered: Document) -> Document:
+    """Move the marks and places along with a text that a rule or a plugin has edited."""
+    is_stale = filtered.text != parsed.text and (filtered.marks, filtered.places) == (
+        parsed.marks,
+        parsed.places,
     )
+    if is_stale and (parsed.marks or parsed.places):
+        return filtered.with_flat_text(realigned(parsed.flat_text, filtered.text))
+    return filtered
 
 
 def _parse_part(part: Response, settings: TopicSettings) -> Page | None:
@@ -100,9 +112,15 @@ def digest_document(document: Document, url: str, settings: TopicSettings) -> Di
     is_long = len(text) + len(rest) > LONG_TEXT
     title, body = Scan(prepare(document.title), dictionary), _TextAnalyser(dictionary)
     others = _TextAnalyser(dictionary, is_main=False)
-    for analyser, whole, places in ((body, text, document.places), (others, rest, [])):
-        for span in cuts(whole) if is_long else [PassageSpan(0, len(whole), False)]:
-            analyser.add(whole, span, places if is_long else [])
+    for analyser, flat in ((body, document.flat_text), (others, FlatText(rest, [], []))):
+        if is_long:
+            spans = list(cuts(flat.text))
+            for span, marks in zip(
+                spans, split_marks(flat.marks, [each.start for each in spans]), strict=True
+            ):
+                analyser.add(flat.text, span, places_in(span, flat.places), marks)
+        else:
+            analyser.add(flat.text, PassageSpan(0, len(flat.text), False), [], [])
     minor_parts = {
         "site_name": document.site_name,
         "keywords": "\t".join(document.keywords),
@@ -138,12 +156,12 @@ class _TextAnalyser:
         self.spelled_numbers: list[str] = []
         self.counts: Counter[str] = Counter()
 
-    def add(self, whole: str, span: PassageSpan, places: list[tuple[int, str]]) -> None:
+    def add(self, whole: str, span: PassageSpan, places: list[tuple[int, str]], marks: list[Mark]) -> None:
         """Analyse one span of `whole`, and add it to the results. Spans must come in order."""
         folded = fold(text := whole[span.start : span.end])
         scan = Scan(remove_han_spacing(folded), self._dictionary)
         tokens, words = scan.analysed()
-        passage = Passage(text, places_in(span, places), self._is_main)
+        passage = Passage(text, places, self._is_main, marks)
         self.passages.append((passage, f"{tokens} {GAP}" if span.ends_phrase else tokens))
         self._words.append(words)
         if self._is_main:

@@ -1,15 +1,15 @@
 """The values that pass between Longline's parts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from longline.decoding import decode
 from longline.messages import Message
-from longline.structure import Element, Mark, elements_of
+from longline.structure import Element, FlatText, Mark, elements_of, flatten
 
 FieldKind = Literal["text", "number", "date"]
 Archived = Literal["withdrawn", "superseded"]
@@ -345,12 +345,25 @@ class Document:
     category: str | None = None  # as a site rule names it
     fields: dict[str, FieldValue] = field(default_factory=dict)
     parent: str | None = None  # the URL of the notice that it is attached to
+    attachments: list[str] = field(default_factory=list)  # the names of the files that its text links to
+    is_variant: bool = False  # it is another page's version for phones or for printing
     marks: list[Mark] = field(default_factory=list)  # where in `text` its headings, list items and tables are
 
     @property
     def elements(self) -> list[Element]:
         """The text as headings, paragraphs, list items and tables, with the start of each page or sheet."""
         return elements_of(self.text, self.marks, self.places)
+
+    @property
+    def flat_text(self) -> FlatText:
+        return FlatText(self.text, self.marks, self.places)
+
+    def with_flat_text(self, flat: FlatText) -> "Document":
+        return replace(self, text=flat.text, marks=flat.marks, places=flat.places)
+
+    def with_elements(self, elements: Iterable[Element]) -> "Document":
+        """Return the document with these elements as its text."""
+        return self.with_flat_text(flatten(elements))
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,7 +50,7 @@ def test_a_busy_answer_does_not_end_a_list_that_has_no_count(harbour, board, lat
     busy = {"5"}
 
     def answer(asked):
-        page = query_of(asked)["page"]
+        page = query_of(asked)["p"]
         return as_json({"msg": "系统繁忙"} if page in busy else {"data": {"rows": board.page(page)}})
 
     mechanics.next_button(board)

@@ -58,3 +58,49 @@ def test_a_lightly_edited_article_is_folded_until_asked_for(harbour, serve):
     results = harbour.search("ports", "quay")
     assert (results.total, sorted(hit.similar for hit in results.hits)) == (2, [0, 1])
     assert len(harbour.found("quay", fold=False)) == 3
+
+
+@pytest.mark.parametrize(
+    ("title", "opening"),
+    [
+        ("行政处罚决定书", "经查，{}违反规定。"),
+        ("检查情况", "被检查单位：{}\n\n"),
+        ("检查情况", "本次检查了{}有限公司的码头。"),
+        ("Inspection report", "Vessel: {}\n\n"),
+    ],
+)
+def test_papers_from_one_template_that_name_different_parties_are_not_copies(title, opening):
+    one, other, again = (
+        sketch_of(title, opening.format(name) + ARTICLE) for name in ("远帆", "海燕", "远帆")
+    )
+    assert are_copies(one, again) and not are_copies(one, other)
+
+
+def folded_paths(harbour, site, query):
+    return sorted(hit.url.removeprefix(site.url) for hit in harbour.search("ports", query).hits)
+
+
+@pytest.mark.parametrize("link", ['<a href="/f.pdf?{0}">{0}评标报告</a>', '<a href="/{0}.pdf">附件下载</a>'])
+def test_notices_with_different_attachments_are_not_copies(harbour, serve, link):
+    notices = {
+        f"/{path}": page("中标结果公示", f"{NOTICE}</p><p>{link.format(name)}")
+        for path, name in (("a", "bollards"), ("b", "lights"))
+    }
+    site = serve({"/": page("首页", links=notices), **notices})
+    harbour.run(site.url)
+    assert folded_paths(harbour, site, "锚地避风") == ["/a", "/b"]
+
+
+@pytest.mark.parametrize(
+    ("variant", "head"),
+    [("/m/a.html", ""), ("/a.html?print=1", ""), ("/s/7", '<link rel="canonical" href="/notices/a.html">')],
+)
+def test_the_main_page_leads_its_versions_for_phones_and_printing(harbour, serve, variant, head):
+    site = serve(
+        {
+            variant: page("封航通知", NOTICE, {"/notices/a.html": "电脑版"}, head),
+            "/notices/a.html": page("封航通知（全文）", NOTICE),
+        }
+    )
+    harbour.run(site.url + variant)
+    assert folded_paths(harbour, site, "锚地避风") == ["/notices/a.html"]

@@ -94,7 +94,7 @@ def test_a_stored_copy_opens_at_the_match_and_its_parts_make_the_whole(harbour):
             if not (previous := shown.css_first("[rel=prev]")):
                 break
             shown = LexborHTMLParser(tab.get(path + previous.attributes["href"]).text)
-        assert len(texts) == 3 and "".join(texts) == LONG + ENDING
+        assert len(texts) == 3 and "".join(texts).split() == (LONG + ENDING).split()
         assert tab.get(path, params={"part": 4}).status_code == 404
 
 

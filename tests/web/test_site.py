@@ -152,6 +152,24 @@ def test_a_stored_copy_is_text_with_the_query_marked(harbour, client):
     assert client.get(f"/topics/ports/copies/{hidden.id}").status_code == 404
 
 
+def test_a_stored_copy_shows_tables_as_tables_though_a_rule_has_cut_its_text(harbour, serve):
+    table = "<tr><th rowspan=2>船名<th colspan=2>时间<tr><th>靠泊<th>离泊<tr><td>&lt;b&gt;远帆<td><td>18:00"
+    body = f"<p>内部编号甲，请勿外传。</p><h2>今日计划</h2><ol><li>先行申报。</ol><table>{table}</table>"
+    site = serve({"/": f"<title>船期</title><h1>船期</h1>{body}"})
+    harbour.run(site.url, public=True, rules=[{"url": "*", "drop_text": ["内部编号.*"]}])
+    [hit] = harbour.search("ports", "远帆").hits
+    with serving(harbour) as server:
+        answer = httpx.get(f"{server.url}/topics/ports/copies/{hit.id}", params={"q": "远帆"})
+    copy = LexborHTMLParser(answer.text).css_first(".copy")
+    assert "内部" not in copy.text() and copy.css_first("h2").text() == "今日计划"
+    assert copy.css_first("li").text().split() == ["1.", "先行申报。"]
+    assert [[cell.html for cell in row.iter()] for row in copy.css("tr")] == [
+        ['<th rowspan="2">船名</th>', '<th colspan="2">时间</th>'],
+        ["<th>靠泊</th>", "<th>离泊</th>"],
+        ["<td>&lt;b&gt;<mark>远帆</mark></td>", "<td></td>", "<td>18:00</td>"],
+    ]
+
+
 @pytest.mark.parametrize("path", ["/topics/ports/feed", "/search/feed"])
 def test_any_query_is_an_atom_feed(client, path):
     def titles(query):

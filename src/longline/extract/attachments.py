@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 from datetime import date
 
-from longline.extract.names import is_meaningful, without_suffix
+from longline.extract.names import is_meaningful, names_a_file, without_suffix
+from longline.extract.parsed_page import ParsedPage
 from longline.model import Document, Parent
 from longline.text.fold import fold
 from longline.text.tokens import has_han
 
 SAMPLE_LENGTH = 20_000  # characters of a file in which its title is looked for
+MAX_NAMES = 100  # of a page's attachments that are stored with it
 MIN_SHARED = 0.5  # of a title's words: with fewer in the file or its link, it was left over from another file
 
 _WORDS = re.compile(r"[a-z]{3,}|(?=([^\W\da-z_]{2}))")
@@ -17,6 +19,16 @@ _LABEL = re.compile(
     r"^\W*(?:附件|附表|attachment|annex)\s*[\d一二三四五六七八九十]*\s*[:：.、\s-]\s*|\s*[(（\[][\w., ]*\d\s*[km]b?[)）\]]$",
     re.IGNORECASE,
 )
+
+
+def attachment_names(parsed: ParsedPage) -> list[str]:
+    """Return what a page calls each file that its text links to, or the file's own name where that says nothing."""
+    names = []
+    for anchor in parsed.layout.anchors:
+        if anchor.block in parsed.body and (names_a_file(anchor.href) or names_a_file(anchor.text)):
+            label = without_suffix(_LABEL.sub("", " ".join(anchor.text.split())))
+            names.append(label if is_meaningful(label) else anchor.href.rpartition("/")[2])
+    return list(dict.fromkeys(names))[:MAX_NAMES]
 
 
 def as_attachment(

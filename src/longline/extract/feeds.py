@@ -6,6 +6,7 @@ It scans for tags without an XML parser, because so many feeds are cut off or le
 import html
 import re
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -66,11 +67,7 @@ class Feeds:
             return _page(
                 links, PageKind.SITEMAP if entry in ("url", "sitemap") else PageKind.FEED, response.fetched_at
             )
-        if (
-            opening.lstrip().startswith("http")
-            and (lines := opening.split())
-            and all(line.startswith(("http://", "https://")) for line in lines[:-1] or lines)
-        ):
+        if _lists_urls(opening):
             urls = (resolve(response.url, line) for line in response.text.split() if line.startswith("http"))
             return _page((Link(url, "") for url in urls if url), PageKind.SITEMAP, response.fetched_at)
         return None
@@ -82,10 +79,15 @@ def is_gzipped_sitemap(response: Response) -> bool:
         return False
     with suppress(zlib.error):
         opening = zlib.decompressobj(GZIP_WBITS).decompress(response.body, SNIFF_BYTES)
-        return bool(re.search(rb"\A[^\0]*<(?:urlset|sitemapindex)\b", opening)) or response.url.endswith(
-            "sitemap.txt.gz"
-        )
+        is_xml = re.search(rb"\A[^\0]*<(?:urlset|sitemapindex)\b", opening) is not None
+        return is_xml or _lists_urls(opening.removeprefix(BOM_UTF8).decode("latin-1"))
     return False
+
+
+def _lists_urls(opening: str) -> bool:
+    """Return whether a text opens with nothing but URLs, as a sitemap in plain text does."""
+    lines = opening.split() if opening.lstrip().startswith("http") else []
+    return bool(lines) and all(line.startswith(("http://", "https://")) for line in lines[:-1] or lines)
 
 
 def _page(entries: Iterator[Link], kind: PageKind, now: float) -> Page:

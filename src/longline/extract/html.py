@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from longline.decoding import decode_with_name
 from longline.errors import UnreadableError
 from longline.extract import lists, scripts
+from longline.extract.attachments import attachment_names
 from longline.extract.byline import MAX_LINE_LENGTH, Byline
 from longline.extract.html_structure import all_elements, elements_of_blocks
 from longline.extract.html_tree import parse_html
@@ -22,6 +23,7 @@ from longline.extract.parts import wanted_parts
 from longline.extract.rules import read_fields
 from longline.extract.script_need import MAX_SHELL_LENGTH, script_need
 from longline.extract.title import choose_title
+from longline.extract.variants import is_variant, translations
 from longline.messages import Message
 from longline.model import UNBUILT, Document, Link, Page, PageKind, Response
 from longline.settings.rules import Rule
@@ -130,7 +132,9 @@ def read_html(
     raw_links = _raw_links(parsed, is_signed_in, is_built)
 
     text_length = sum(len(block.text) for block in whole.blocks)
-    refresh = refresh_target(metadata.first("refresh"), url, encoding)
+    refresh = refresh_target(response.header("refresh") or "", url, url, encoding) or refresh_target(
+        metadata.first("refresh"), url, base, encoding
+    )
     if response.is_from_web:
         if refresh and len(document.text) <= MAX_SHELL_LENGTH and not original.css_first("noscript meta"):
             return Page(document, forwards_to=refresh)
@@ -145,12 +149,22 @@ def read_html(
     raw_links += [Link(refresh, "")] if refresh else []
     links = lists.with_pagination_marked(find_links(raw_links, url, base, encoding, latest), url)
     is_list = lists.is_list(split.main, links, document.date is not None)
+    canonical = original.css_first("link[rel=canonical i][href]")
+    main_url = resolve(base, canonical.attributes["href"] or "", encoding) if canonical else None
+    document = replace(
+        document,
+        attachments=attachment_names(parsed),
+        is_variant=response.is_from_web and is_variant(url, main_url),
+    )
     page = Page(
         document, links, PageKind.LIST if is_list else PageKind.PAGE, likeness=_content_hash(tab_title, whole)
     )
     if obey_nofollow and "nofollow" in robots:
         return replace(page, links=[])
-    return _with_what_it_lacks(page, parsed, is_built) if response.is_from_web else page
+    if not response.is_from_web:
+        return page
+    page = _with_what_it_lacks(page, parsed, is_built)
+    return page if page.forwards_to else replace(page, links=page.links + translations(parsed, page.links))
 
 
 def _raw_links(parsed: ParsedPage, is_signed_in: bool, is_built: bool) -> list[Link]:

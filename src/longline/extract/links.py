@@ -93,10 +93,10 @@ def find_links(raw_links: Iterable[Link], url: str, base: str, encoding: str, la
     ]
 
 
-def refresh_target(content: str, url: str, encoding: str) -> str | None:
-    """Return the URL that a meta refresh leads to, or None if it only reloads the page."""
+def refresh_target(content: str, url: str, base: str, encoding: str) -> str | None:
+    """Return the URL that a Refresh header or its meta tag leads to, or None if it only reloads the page."""
     found = _REFRESH.match(content)
-    target = resolve(url, found[1].strip(), encoding) if found else None
+    target = resolve(base, found[1].strip(), encoding) if found else None
     return None if target == url else target
 
 

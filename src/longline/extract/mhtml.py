@@ -25,7 +25,7 @@ def read_mhtml(response: Response) -> Document:
     if not documents:
         raise UnreadableError(Message("mhtml-no-page", "it is a MIME message with no web page in it"))
     # A workbook has a page for each sheet.
-    text = "\n\n".join(filter(None, (document.text for document in documents)))
+    whole = documents[0].with_elements(element for document in documents for element in document.elements)
     rest = "\n\n".join(filter(None, (document.rest for document in documents)))
     title = documents[0].title or str(message["Subject"] or "")
-    return replace(documents[0], title=title, text=text, rest=rest, type="mhtml")
+    return replace(whole, title=title, rest=rest, type="mhtml")

@@ -1,6 +1,7 @@
 """The name of a file, and the choice of a title for one whose embedded title is useless."""
 
 import re
+from email import policy
 from email.message import Message
 from email.utils import collapse_rfc2231_value
 from urllib.parse import unquote, unquote_to_bytes
@@ -43,7 +44,7 @@ def names_a_file(text: str) -> bool:
 def file_name(response: Response) -> str:
     """Return a file's name, from Content-Disposition or else from its URL.
 
-    Servers write that header in raw GBK, in UTF-8 or in percent escapes.
+    Servers write that header in raw GBK, in UTF-8, in percent escapes or in encoded words.
     """
     if not response.is_from_web:
         return response.url.rpartition("/")[2]
@@ -59,6 +60,8 @@ def file_name(response: Response) -> str:
     else:
         raw = given[0] if given else response.url.partition("?")[0].rpartition("/")[2]
         name = decode_words(unquote_to_bytes(raw.encode("latin-1", errors="replace")))
+    if "=?" in name:  # mail's encoded words, which browsers accept too
+        name = str(policy.default.header_factory("subject", name))
     return re.split(r"[/\\]", name)[-1].strip()
 
 

@@ -32,6 +32,7 @@ from longline.model import (
     Response,
     ScriptNeed,
 )
+from longline.structure import Heading, ListItem, Paragraph
 from longline.urls import hash63, resolve, series_of, site_of
 
 HEADER = "x-longline-part"  # of a stored part: its kind and name
@@ -217,11 +218,10 @@ def _with_frame(page: Page, frame: Page, response: Response) -> Page:
 
 
 def _with_picture(page: Page, picture: Page, _: Response) -> Page:
-    text = "\n\n".join(filter(None, (page.document.text, picture.document.text)))
-    return (
-        replace(page, document=replace(page.document, text=text))
-        if picture.document.type == "image"
-        else page
+    if picture.document.type != "image":
+        return page
+    return replace(
+        page, document=page.document.with_elements(page.document.elements + picture.document.elements)
     )
 
 
@@ -286,12 +286,18 @@ def _only(kind: PartKind, page: Page) -> list[Part]:
 def _absorb(page: Page, part: Page, response: Response) -> Page:
     """Add a part's text and links to the page's, and mark the page's link to it."""
     whole, added = page.document, part.document
-    texts = whole.text, added.text.removeprefix(f"{added.title}\n\n")
+    following = added.elements
+    if following and isinstance(following[0], Heading | Paragraph) and following[0].text == added.title:
+        following = following[1:] or following
+    elements = whole.elements + following
+    kept = (
+        each
+        for each in elements
+        if not (isinstance(each, Paragraph | ListItem) and _is_pager_line(each.text))
+    )
     document = replace(
-        whole,
-        text="\n\n".join(
-            block for text in texts for block in text.split("\n\n") if block and not _is_pager_line(block)
-        ),
+        whole.with_elements(kept),
+        attachments=list(dict.fromkeys(whole.attachments + added.attachments)),
         headings=list(dict.fromkeys(whole.headings + added.headings)),
         emphasis=whole.emphasis + added.emphasis,
     )

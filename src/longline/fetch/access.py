@@ -46,7 +46,10 @@ class WebAccess:
         self.client = HttpClient(trusting, tls)
         self.sessions = []
         for login in settings.logins:
-            client, login_scope = HttpClient(trusting, tls), LoginScope(login, settings.seeds)
+            client, login_scope = (
+                HttpClient(trusting, tls, is_signed_in=True),
+                LoginScope(login, settings.seeds),
+            )
             authenticator = Authenticator(login, login_scope, home, client.cookies, self.plugins, histories)
             self.sessions.append(Session(authenticator, client))
         self.robots_cache: dict[str, Robots] = {}

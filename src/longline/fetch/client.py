@@ -17,6 +17,7 @@ from yarl import URL
 from longline.errors import UnreadableError
 from longline.fetch import failures
 from longline.fetch.codings import Decoded, codings_in
+from longline.fetch.cookies import CookieJar
 from longline.fetch.downloads import Downloads
 from longline.fetch.guard import AddressGuard, GuardedResolver
 from longline.fetch.proxy import Proxies
@@ -40,7 +41,9 @@ _DROPPED_HEADERS = frozenset((b"content-encoding", b"content-length", b"transfer
 class HttpClient:
     """An HTTP client with its own cookie jar, which applies the address guard, proxy and size limits."""
 
-    def __init__(self, topic: TopicSettings, tls: Mapping[str, SSLContext]) -> None:
+    def __init__(
+        self, topic: TopicSettings, tls: Mapping[str, SSLContext], is_signed_in: bool = False
+    ) -> None:
         self._settings = settings = topic.crawl
         self._guard = AddressGuard(topic.seeds, settings.allow_networks)
         self._tls = tls
@@ -49,8 +52,7 @@ class HttpClient:
         self.user_agent = (
             settings.user_agent or f"Longline/{version('longline')} (self-hosted search crawler)"
         )
-        # unsafe=True only means that hosts named by their IP address keep cookies too.
-        self.cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self.cookies = CookieJar(topic.seeds, is_signed_in)
         self._trusted = self._session(aiohttp.TCPConnector(limit=0))
         self._guarded = self._session(
             aiohttp.TCPConnector(
@@ -121,6 +123,7 @@ class HttpClient:
                     trace_request_ctx={"sent": on_sent},
                 ) as response,
             ):
+                self.cookies.note(response)
                 body = await self._read(
                     response, cut_at if response.status < 300 else MAX_ERROR_BYTES, deadline
                 )

@@ -1,7 +1,9 @@
 """A kept document's stored text, with a query's words marked. A long one comes in parts."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from math import ceil
 
 from longline.model import Archived, Document
@@ -10,6 +12,8 @@ from longline.search.excerpts import best_passage
 from longline.search.results import SearchRequest
 from longline.search.topic_search import TopicSearch
 from longline.store.documents import DocumentOutline
+from longline.structure import Element, FlatText, Heading, Paragraph, elements_of
+from longline.structure.editing import joined
 from longline.text.highlight import Highlighted, Highlighter
 from longline.text.passages import LONG_TEXT, PASSAGE_LENGTH
 
@@ -22,12 +26,26 @@ class Copy:
 
     url: str
     document: Document
-    text: Highlighted
+    elements: list[Element]
+    highlighter: Highlighter
     part: int  # from 1
     parts: int
     fetched_on: str | None
     archived: Archived | None
     archived_on: str | None
+
+    def runs(self) -> Iterator[tuple[str, list[Element]]]:
+        """Yield each run of elements of one kind, such as a list's items, with the kind's name."""
+        return ((kind.__name__, list(run)) for kind, run in groupby(self.elements, type))
+
+    def marked(self, text: str) -> Highlighted:
+        """Return a text with the query's words marked."""
+        if not self.highlighter.terms:
+            return Highlighted(((text, False),))
+        # Marking tidies white space, so lines are marked one by one.
+        lines = re.split(r"([\n\t]+)", text)
+        pieces = (self.highlighter.mark(line).pieces if line.strip() else [(line, False)] for line in lines)
+        return Highlighted(tuple(piece for each in pieces for piece in each))
 
 
 def stored_copy(topic: Topic, page: int, query: str, part: int | None = None) -> Copy | None:
@@ -43,18 +61,14 @@ def stored_copy(topic: Topic, page: int, query: str, part: int | None = None) ->
         text, part, parts = _part_of(topic_search, page, outline, part)
     if part > parts:
         return None
-    text = text.removeprefix(f"{outline.document.title}\n\n") if part == 1 else text
-    highlighter = Highlighter(runs := topic_search.query.runs)
-    # Marking tidies white space, so lines and cells are marked one by one.
-    pieces = [
-        piece
-        for line in (re.split(r"([\n\t]+)", text) if runs else [text])
-        for piece in (highlighter.mark(line).pieces if runs and line.strip() else [(line, False)])
-    ]
+    elements = elements_of(*text)
+    if part == 1 and elements[1:] and isinstance(elements[0], Heading | Paragraph):
+        elements = elements[elements[0].text == outline.document.title :]
     return Copy(
         outline.url,
         outline.document,
-        Highlighted(tuple(pieces)),
+        elements,
+        Highlighter(topic_search.query.runs),
         part,
         parts,
         topic.date_of(fetched_at) if fetched_at else None,
@@ -65,15 +79,19 @@ def stored_copy(topic: Topic, page: int, query: str, part: int | None = None) ->
 
 def _part_of(
     topic_search: TopicSearch, page: int, outline: DocumentOutline, part: int | None
-) -> tuple[str, int, int]:
+) -> tuple[FlatText, int, int]:
     """Return a part's text, its number, and how many parts there are."""
     if not outline.size:  # it is short, or waits to be processed again after an upgrade
-        part, whole = part or 1, outline.document.text
-        return whole[(part - 1) * LONG_TEXT : part * LONG_TEXT], part, ceil(len(whole) / LONG_TEXT) or 1
+        part, whole = part or 1, outline.document.flat_text
+        if len(whole.text) > LONG_TEXT:
+            piece = FlatText(whole.text[(part - 1) * LONG_TEXT : part * LONG_TEXT], [], [])
+            return piece, part, ceil(len(whole.text) / LONG_TEXT)
+        return whole, part, 1
     main_size = outline.main_size or 0
     if part is None:
         number = best_passage(topic_search, page, outline.size, topic_search.query.runs)
         part = 1 + (number // PART_PASSAGES if number < main_size else 0)
     numbers = range((part - 1) * PART_PASSAGES, min(part * PART_PASSAGES, main_size))
-    text = "".join(each.text for each in topic_search.tx.long_texts.passages(page, numbers).values())
+    passages = topic_search.tx.long_texts.passages(page, numbers).values()
+    text = joined(FlatText(each.text, list(each.marks), each.places) for each in passages)
     return text, part, ceil(main_size / PART_PASSAGES) or 1

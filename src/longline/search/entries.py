@@ -145,7 +145,7 @@ class EntryMaker:
             else cleaned.get(facet.field, [])
             for name, facet in self._facets.items()
         }
-        profile = write_copy_key(facets, card.source or "", document.analysis)
+        profile = write_copy_key(facets, card.source or "", document.analysis, card.is_variant)
         return Entry(document.id, document.group, profile, texts, cleaned, numbers)
 
     def _categories_of(self, analysis: Analysis) -> Iterator[str]:

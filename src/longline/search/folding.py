@@ -92,6 +92,7 @@ def _fold(copies: list[_CopyFacts]) -> Fold:
     def rank(copy: _CopyFacts) -> tuple[object, ...]:
         profile = copy.profile
         return (
+            profile.is_variant,
             profile.site not in credited,
             profile.is_passed_on,
             copy.precedence,

@@ -24,6 +24,7 @@ class CopyKey(NamedTuple):
     credited: str  # the source that it names, unless that is its own site
     is_passed_on: bool  # as its title or its credit says
     is_signed: bool  # with its own site's name, in its title or at its end
+    is_variant: bool = False  # it is a page's version for phones or for printing
 
     @property
     def site(self) -> tuple[str, ...]:
@@ -34,7 +35,7 @@ class CopyKey(NamedTuple):
         return any(_names_site(credited, self.site_name, self.facets) for credited in credits)
 
 
-def write_copy_key(facets: dict[str, list[str]], source: str, analysis: Analysis) -> str:
+def write_copy_key(facets: dict[str, list[str]], source: str, analysis: Analysis, is_variant: bool) -> str:
     """Return a document's `CopyKey` as the JSON that the index stores."""
     site_name = analysis["site_name"].tokens.strip()
     credited = "" if _OWN_WORK.match(source) else analyse(source).tokens.strip()
@@ -42,7 +43,7 @@ def write_copy_key(facets: dict[str, list[str]], source: str, analysis: Analysis
     is_passed_on = bool(credited or _PASSED_ON.search(analysis["title"].tokens))
     signature = f" {analysis['title'].tokens} {analysis['body'].tokens[-SIGNATURE_LENGTH:]} "
     is_signed = bool(site_name) and f" {site_name} " in signature
-    return to_json([facets, site_name, credited, is_passed_on, is_signed]).decode()
+    return to_json([facets, site_name, credited, is_passed_on, is_signed, is_variant]).decode()
 
 
 @lru_cache(maxsize=20_000)

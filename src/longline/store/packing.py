@@ -37,6 +37,7 @@ class Card(NamedTuple):
     section: str | None
     category: str | None
     fields: dict[str, FieldValue]
+    is_variant: bool = False
 
 
 class PackedLongText(NamedTuple):
@@ -128,6 +129,7 @@ def _pack_long_text(document: Document, passages: Sequence[tuple[Passage, str]])
         emphasis=[],
         places=[],
         marks=[],
+        attachments=[],
         fields=shortened(document.fields),
     )
     return PackedLongText(
@@ -139,7 +141,8 @@ def _pack_long_text(document: Document, passages: Sequence[tuple[Passage, str]])
 
 
 def unpack_passage(packed: bytes) -> Passage:
-    return Passage(*unpack(packed))
+    passage = Passage(*unpack(packed))
+    return passage._replace(marks=list(map(Mark._make, passage.marks)))
 
 
 def unpack_document(packed: bytes) -> Document:

@@ -68,6 +68,25 @@ class Table:
                 row[left : left + columns] = [grid[top][left]] * columns
         return grid
 
+    def cells(self) -> list[list[Cell]]:
+        """Return each row's cells as markup gives them: a merged cell once, and nothing where it reaches."""
+        width = max(map(len, self.rows), default=0)
+        spans = {(each.row, each.column): each for each in self.merges}
+        covered = {
+            (row, column)
+            for top, left, rows, columns in self.merges
+            for row in range(top, top + rows)
+            for column in range(left, left + columns)
+        } - spans.keys()
+        return [
+            [
+                Cell(text, *spans.get((row, column), (0, 0, 1, 1))[2:], row < self.header_rows)
+                for column, text in enumerate(texts + [""] * (width - len(texts)))
+                if (row, column) not in covered
+            ]
+            for row, texts in enumerate(self.rows)
+        ]
+
     def headers(self) -> list[str]:
         """Return each column's name, with the texts of several header rows joined."""
         columns = zip_longest(*self.grid()[: self.header_rows])

@@ -1,10 +1,11 @@
 """Near-duplicate detection, which tells whether two documents are copies of one another.
 
 Texts are compared as sets of clauses. Their dates and all their figures must be the same, since two notices
-may differ in nothing but a berth number.
+may differ in nothing but a berth number. Nor may they name different parties or attachments.
 """
 
 import re
+from collections.abc import Sequence
 from itertools import filterfalse
 from string import digits
 from typing import NamedTuple
@@ -24,6 +25,7 @@ LOOKUP_KEYS = 3  # clauses with the least hashes, each of which gives a key to l
 MIN_EDITABLE_CLAUSES = 20  # clauses; in a notice or a shorter text, one changed clause may be the whole point
 MIN_REPOST_CLAUSES = 4  # in a shorter text the title is most of what is said, so it must be the same
 MIN_OVERLAP = 0.7  # the share of the sampled clauses that copies have in common
+OPENING_LENGTH = 600  # characters in which a paper names its parties
 MAX_CREDIT_LENGTH = 130  # characters: a longer line is text, not a credit
 
 _CLAUSE_ENDS = bytes.maketrans(b",;!?.\t", b"\n" * 6)
@@ -42,6 +44,18 @@ _ENGLISH_NUMBER_WORDS = frozenset(
 # Lines that each site adds to its copy.
 _CREDIT = re.compile(r".{0,60}(?:来源|浏览|点击[量数率]|阅读[量数]|访问量|编辑|source|views) ?:.{0,60}")
 
+# Papers that an office issues from a template, to one party after another.
+_FORM_LETTER = re.compile(
+    "决定|公示|处罚|许可|批复|证[明书]|通报|告知|任免|合同|协议|判决|裁定|申请|[函单]$"
+    r"|\b(?:decision|order|award|licen[cs]e|permit|penalty|certificate|contract|agreement|ruling|appointment)\b"
+)
+_PARTY = re.compile(
+    r"^(?:[^\s:]{0,6}(?:人|单位|名称|名|方|商)"
+    r"|[a-z ]{0,12}(?:name|party|applicant|company|vessel|owner|operator)) ?:\s*(.{2,60})$"
+    r"|([^\W\d]{2,8})(?=有限(?:责任)?公司|[”\"]轮)|\bm/?v (\w+)|(\w+ \w+),? (?=ltd\b|llc\b|inc\b)",
+    re.MULTILINE,
+)
+
 
 class Sketch(NamedTuple):
     """A small summary of a document, with a MinHash sample of its clauses, by which copies are found."""
@@ -51,6 +65,8 @@ class Sketch(NamedTuple):
     clauses: list[int]  # the least hashes of the clauses
     size: int  # the number of different clauses
     is_notice: bool
+    parties: Sequence[int] = ()  # the hashes of the firms, ships and people that its opening names
+    attachments: int = 0  # a hash of their names, if it has any
 
     @property
     def identity(self) -> int:
@@ -78,13 +94,17 @@ def sketch(document: Document, text: str, spelled: list[str], url: str) -> Sketc
     clauses = set(map(crc32, pieces))
     title = [token for token in tokenise(prepare(document.title)) if token != GAP]
     spelled = number_words(title) + spelled
-    figures = _figures(f"{fold(document.title)}\n{text}")
+    figures = _figures(f"{(folded_title := fold(document.title))}\n{text}")
     # With no text, nothing shows that two pages are the same.
-    facts = (document.date, figures, spelled, sorted(document.fields.items()), "" if clauses else url)
-    notice = is_notice(document)
+    facts = (document.date, figures, spelled, sorted(document.fields.items()), None if clauses else url)
+    notice = is_notice(document) or _FORM_LETTER.search(folded_title) is not None
     sampled = sorted(clauses)[: NOTICE_SKETCH_SIZE if notice else SKETCH_SIZE]
     hashed_title = sorted({crc32(token.encode()) for token in title})
-    return Sketch(hash63(str(facts).encode()), hashed_title, sampled, len(clauses), notice)
+    parties = sorted({crc32("".join(each).encode()) for each in _PARTY.findall(text, 0, OPENING_LENGTH)})
+    attachments = crc32(str(sorted(map(fold, document.attachments))).encode()) if document.attachments else 0
+    return Sketch(
+        hash63(str(facts).encode()), hashed_title, sampled, len(clauses), notice, parties, attachments
+    )
 
 
 def _is_credit(line: str) -> bool:
@@ -105,6 +125,12 @@ def are_copies(one: Sketch, other: Sketch) -> bool:
         titles[0] < titles[1] or titles[1] < titles[0]
     )
     if one.facts != other.facts or not (titles[0] == titles[1] or is_extended):
+        return False
+    # A repost may leave the attachments out, and add or cut a line that names somebody.
+    parties = set(one.parties), set(other.parties)
+    if len({one.attachments, other.attachments} - {0}) > 1 or (
+        parties[0] - parties[1] and parties[1] - parties[0]
+    ):
         return False
     mine, theirs = set(one.clauses), set(other.clauses)
     if mine == theirs and one.size == other.size:

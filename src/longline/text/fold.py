@@ -47,6 +47,8 @@ def _fold_character(character: str) -> str:
         return " "
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", character).casefold())
     folded = unicodedata.normalize("NFC", "".join(c for c in decomposed if not "\u0300" <= c <= "\u036f"))
+    if folded.isdecimal() and unicodedata.decomposition(character).startswith(("<super>", "<circle>")):
+        return f" {folded} "  # a footnote's mark, which is no digit of the number before it
     if len(folded) > 1 and not any(map(str.isalnum, folded)):
         return folded[0]  # an ellipsis need not become three dots and shift every offset after it
     while max(folded, default="") >= "\u3400" and (simpler := _simplifier().convert(folded)) != folded:

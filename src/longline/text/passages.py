@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from longline.structure import Mark
 from longline.text.tokens import HAN
 
 LONG_TEXT = 100_000  # characters: a document with more is also stored in passages
@@ -33,6 +34,7 @@ class Passage(NamedTuple):
     text: str
     places: list[tuple[int, str]]  # as a document's, counted from the passage's start
     is_main: bool  # else it is of the document's fields and other prose
+    marks: Sequence[Mark] = ()  # counted as its places are
 
 
 def cuts(text: str) -> Iterator[PassageSpan]:
