@@ -77,7 +77,9 @@ def test_papers_from_one_template_that_name_different_parties_are_not_copies(tit
 
 
 def folded_paths(harbour, site, query):
-    return sorted(hit.url.removeprefix(site.url) for hit in harbour.search("ports", query).hits)
+    return sorted(
+        hit.url.removeprefix(site.url) for hit in harbour.search("ports", query).hits if not hit.partial
+    )
 
 
 @pytest.mark.parametrize("link", ['<a href="/f.pdf?{0}">{0}评标报告</a>', '<a href="/{0}.pdf">附件下载</a>'])

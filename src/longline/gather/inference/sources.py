@@ -119,8 +119,9 @@ def _row_sets(
     nodes = [node for node in (body.traverse(include_text=True) if body else ()) if node.is_text_node]
     texts = [squeezed(node.text_content or "") for node in nodes]
     # A title may be whole only in a tip, and is then known by its row's longest text.
-    whole = {squeezed(row.title) for row in rows}.intersection(texts)
-    titles = whole | {squeezed(max(row.texts, key=len)) for row in rows if squeezed(row.title) not in whole}
+    titles = {squeezed(row.title) for row in rows}.intersection(texts)
+    if len(titles) < len(longest := {squeezed(max(row.texts, key=len)) for row in rows}.intersection(texts)):
+        titles |= longest
     holders = [node.parent for node, text in zip(nodes, texts, strict=True) if text in titles and node.parent]
     below = Counter(each.mem_id for holder in holders for each in _lineage(holder))
     # A row is the outermost element around its title that holds no other title.
