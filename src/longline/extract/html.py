@@ -11,6 +11,7 @@ from longline.decoding import decode_with_name
 from longline.errors import UnreadableError
 from longline.extract import lists, scripts
 from longline.extract.byline import MAX_LINE_LENGTH, Byline
+from longline.extract.dateline import Dateline
 from longline.extract.layout import Block, Layout, Role, lay_out
 from longline.extract.links import base_of, find_links, links_in_markup, refresh_target
 from longline.extract.main_text import PageSplit, split_page
@@ -86,14 +87,14 @@ def read_html(
 
     title_node = tree.css_first("title:not(svg title)")
     tab_title = " ".join(title_node.text().split()) if title_node else ""
-    title, headline = choose_title(tab_title, metadata, layout.blocks)
+    title, headline = choose_title(tab_title, metadata, layout, tree, url)
     split = split_page(layout, headline)
     byline = _byline(metadata, layout, split, headline)
-    if rule and rule.content and (chosen := _outermost(tree, rule.content)):
-        split = replace(split, main=[block for node in chosen for block in lay_out(node).blocks], rest=[])
     # Somewhere it is already tomorrow.
     latest = datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1)
-    day = byline.day(url, latest)
+    day = Dateline(tree, metadata, layout, split, headline, latest).day(url, source)
+    if rule and rule.content and (chosen := _outermost(tree, rule.content)):
+        split = replace(split, main=[block for node in chosen for block in lay_out(node).blocks], rest=[])
     robots = metadata.robots(response.all_headers("x-robots-tag"))
 
     document = Document(
@@ -243,4 +244,4 @@ def _byline(metadata: Metadata, layout: Layout, split: PageSplit, headline: int 
         if headline is None
         else around(headline, 2) + around(split.start, 3)
     )
-    return Byline(metadata, blocks(opening), blocks(around(split.end - 3, 0)))
+    return Byline(metadata, blocks(opening + around(split.end - 3, 0)))

@@ -15,6 +15,8 @@ ROBOT_NAME = "longline"
 _KEYWORD_SEPARATOR = re.compile(r"[,，、;；|]")
 _DIRECTIVE = re.compile(r"[a-z_-]+")
 _DIRECTIVES_WITH_VALUES = ("max-", "unavailable_after")
+_LINKED_DATES = ("datePublished", "dateCreated")
+_NOT_THE_PAGE = frozenset("Comment Answer ImageObject Person Organization Book Movie".split())
 
 
 class Metadata:
@@ -25,13 +27,23 @@ class Metadata:
         for node in tree.tags("meta"):
             tag = node.attributes
             for kind in ("name", "property", "itemprop", "http-equiv"):
-                self._add(tag.get(kind), tag.get("content"))
+                if kind in tag:
+                    self._add(tag[kind], tag.get("content"))
         for node in tree.css('script[type="application/ld+json"]'):
             for item in _linked_data(node.text()):
-                for key in ("headline", "datePublished", "author"):
-                    self._add(f"ld:{key}", _name_in(item.get(key)))
-        for node in tree.css("time[pubdate], time[itemprop=datePublished]"):
-            self._add("datePublished", node.attributes.get("datetime") or node.text())
+                self._add_linked_data(item)
+
+    def _add_linked_data(self, item: dict[str, Any]) -> None:
+        kind = _name_in(item.get("@type")) or ""
+        if kind in _NOT_THE_PAGE:
+            return
+        self._add("ld:type", kind)
+        if kind == "WebSite":
+            self._add("ld:site", _name_in(item))
+        elif kind == "WebPage":  # its date is when the template was made, if the article has another
+            self._add("ld:pagePublished", _name_in(item.get("datePublished")))
+        for key in ("headline", "author", *(() if kind.startswith("Web") else _LINKED_DATES)):
+            self._add(f"ld:{key}", _name_in(item.get(key)))
 
     def _add(self, name: str | None, content: str | None) -> None:
         if name and content and (content := " ".join(content.split())):
@@ -81,7 +93,8 @@ def _linked_data(source: str) -> list[dict[str, Any]]:
     except (ValueError, RecursionError):
         return []
     items = data.get("@graph", [data]) if isinstance(data, dict) else data
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    outer = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    return outer + [inner for item in outer if isinstance(inner := item.get("mainEntity"), dict)]
 
 
 def _name_in(value: Any) -> str | None:
