@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from longline.extract.byline import MAX_LINE_LENGTH
 from longline.extract.date_labels import Label, credits_someone, is_only_a_label, label_of
+from longline.extract.headline import COLUMN_NAME
 from longline.extract.layout import Block, Layout, Role
 from longline.extract.main_text import PageSplit
 from longline.extract.metadata import Metadata
@@ -30,14 +31,20 @@ _DATE_METAS = (
     "citation_publication_date citation_date ld:datecreated"
 ).split()
 _VAGUE_METAS = "ld:pagepublished dcterms.created dc.date.created dc.date dcterms.date date".split()
-_MICRODATA = "time[pubdate], [itemprop~=datePublished], [itemprop~=dateCreated]"
+_MICRODATA = "time[pubdate], time.published, [itemprop~=datePublished], [itemprop~=dateCreated]"
+_MARKS = frozenset(("datePublished", "dateCreated", "published"))
+_UNDATED_TYPES = frozenset(("CollectionPage", "Product", "product"))
 _FRONT_PAGE = re.compile(r"https?://[^/]+/?(?:(?:index|default)\.\w+)?")
 _YEAR = re.compile(r"[12１２][09０９]\d\d|年")
 _CLOCK = re.compile(r"星期|农历|農曆|欢迎|歡迎|天气|[Ww]elcome")
 _WEEKDAY = re.compile(r"day\b")
 _EVENT = re.compile(r"地\s*[点點]|\b(?:venue|location|where)\s*:", re.IGNORECASE)
-_SIGNER = re.compile(r"(?:[局厅廳部委会會办辦室处處院所站队隊署府司校科]|中心|集[团團]|[银銀]行|大[学學]|海[关關])\s*(?:[(（].{1,4}[)）]\s*)?$")
-_WECHAT_TIME = re.compile(r"""(?:var ct|var (?:oriC|c)reate_?[tT]ime|create_time)\s*[=:]\s*(?:\w+\()?["']?(\d{10}\b|\d{4}-\d\d-\d\d)""")
+_SIGNER = re.compile(
+    r"(?:[局厅廳部委会會办辦室处處院所站队隊署府司校科]|中心|集[团團]|[银銀]行|大[学學]|海[关關])\s*(?:[(（].{1,4}[)）]\s*)?$"
+)
+_WECHAT_TIME = re.compile(
+    r"""(?:var ct|var (?:oriC|c)reate_?[tT]ime|create_time)\s*[=:]\s*(?:\w+\()?["']?(\d{10}\b|\d{4}-\d\d-\d\d)"""
+)
 _CHINA = timezone(timedelta(hours=8))
 
 
@@ -91,7 +98,9 @@ class Dateline:
         opening = self._opening(REACH_BELOW)
         yield from _labelled(opening, Label.PUBLISHED)
         yield from self._labelled_further_off(Label.PUBLISHED)
-        if not _FRONT_PAGE.fullmatch(url) and "CollectionPage" not in self._metadata.all("ld:type"):
+        if _FRONT_PAGE.fullmatch(url):
+            opening = [each for each in opening if 0 < each.block - self._top < REACH_ABOVE]
+        elif _UNDATED_TYPES.isdisjoint(self._metadata.all("ld:type", "og:type")):
             yield from _parsed(self._metadata.all(*_VAGUE_METAS))
         yield from _labelled(opening, Label.PLAIN)
         yield from _labelled(opening, Label.NONE)
@@ -100,6 +109,8 @@ class Dateline:
         yield from _labelled(opening, Label.ISSUED)
         yield from self._labelled_further_off(Label.ISSUED)
         yield from self._signed()
+        if not _FRONT_PAGE.fullmatch(url):
+            yield from self._by_the_text()
         yield from _labelled(opening, Label.UPDATED)
 
     def _marked_up(self) -> Iterator[date]:
@@ -109,7 +120,8 @@ class Dateline:
         for node in nodes:
             attributes, text = node.attributes, " ".join(node.text().split())
             value = attributes.get("datetime") or attributes.get("content") or text
-            if "pubdate" in attributes or re.search("date[PC]", attributes.get("itemprop") or ""):
+            names = f"{attributes.get('itemprop')} {attributes.get('class')}".split()
+            if "pubdate" in attributes or not _MARKS.isdisjoint(names):
                 marked.append((value, text))
             if len(text) > 3 and not find_date(text) and (found := find_date(value)):
                 self._times.setdefault(text, found[0].isoformat())  # "3 days ago", "03/01/2017"
@@ -151,9 +163,12 @@ class Dateline:
         if shown.label is Label.OTHER or (shown.block == self._headline and "\n" not in block.text):
             return False
         if shown.label is Label.NONE:
-            is_worded = sum(map(str.isalpha, shown.beside)) > 3 and not credits_someone(shown.beside)
-            if is_worded and (block.is_heading or block.tag in ("li", "tr") or _is_link(block)) and not (
-                _WEEKDAY.search(shown.beside) or re.search(r"\d:\d\d", shown.beside)
+            is_worded = sum(map(str.isalpha, shown.beside)) > 3 or "\t" in shown.beside.strip(" ")
+            is_worded = is_worded and not credits_someone(shown.beside)
+            if (
+                is_worded
+                and (block.is_heading or block.tag in ("li", "tr") or _is_link(block))
+                and not (_WEEKDAY.search(shown.beside) or self._is_post(shown))
             ):
                 return False
         if shown.label in (Label.NONE, Label.PLAIN) and not credits_someone(shown.beside):
@@ -177,13 +192,21 @@ class Dateline:
         tag = self._blocks[index].tag
         if not self._is_by_a_link(index):
             return False
-        if self._headline is not None and 0 <= index - self._headline <= 1 and not _is_link(self._blocks[index]):
-            return tag in ("li", "tr") and self._blocks[index].link_size >= LINKED_HEADLINE_SIZE
+        if index - 1 == self._headline and tag not in ("li", "tr") and not self._is_column():
+            return False
         others = range(max(0, index - 2 * NEAR), min(index + 2 * NEAR, len(self._blocks)))
-        return self._blocks[index].link_size >= 2 * LINKED_HEADLINE_SIZE * self._blocks[index].links > 0 or any(
-            other != index and self._blocks[other].tag == tag and self._dates_in(other) and self._is_by_a_link(other)
+        return self._blocks[index].link_size >= 2 * LINKED_HEADLINE_SIZE * self._blocks[
+            index
+        ].links > 0 or any(
+            other != index
+            and self._blocks[other].tag == tag
+            and self._dates_in(other)
+            and self._is_by_a_link(other)
             for other in others
         )
+
+    def _is_column(self) -> bool:
+        return COLUMN_NAME.fullmatch(self._blocks[self._top].text) is not None
 
     def _is_by_a_link(self, index: int) -> bool:
         title = "\0" if self._headline is None else self._blocks[self._headline].text
@@ -194,6 +217,7 @@ class Dateline:
             (block.link_size >= LINKED_HEADLINE_SIZE * block.links > 0 or (block.is_heading and block.links))
             and 3 * block.link_size > block.size
             and title not in block.text
+            and not ((found := find_date(block.text)) and 2 * (found[2] - found[1]) > len(block.text) - 8)
             for block in self._blocks[start : index + 2]
         )
 
@@ -213,6 +237,16 @@ class Dateline:
         if len({each.day for each in found}) == 1 and not self._is_entry(found[0].block):
             yield found[0].day
 
+    def _by_the_text(self) -> Iterator[date]:
+        """Yield an unlabelled date that opens the text, or that follows its author's name at its end."""
+        start, end = self._split.start, self._split.end
+        for index in (*range(max(0, start - REACH_ABOVE), start + REACH_ABOVE), *range(end - 1, end + NEAR)):
+            for each in self._dates_in(index) if 0 < index < len(self._blocks) else ():
+                is_credited = credits_someone(self._blocks[index - 1].text[:MAX_LINE_LENGTH] + each.beside)
+                is_placed = is_credited or (self._top < index < start + REACH_ABOVE and self._is_post(each))
+                if each.label is Label.NONE and is_placed and self._is_own(each, False):
+                    yield each.day
+
     def _signed(self) -> Iterator[date]:
         """Yield the date that stands under the name of an office at the end of a notice."""
         for index in range(self._top, min(self._split.end + NEAR, len(self._blocks))):
@@ -221,11 +255,21 @@ class Dateline:
                 continue
             lines = [self._blocks[index - 1].text if index else "", *filter(None, block.text.split("\n"))]
             for previous, line in zip(lines, lines[1:], strict=False):
-                if line.rstrip().endswith("日") and len(line) <= MAX_LINE_LENGTH and (found := find_date(line)):
+                if (
+                    line.rstrip().endswith("日")
+                    and len(line) <= MAX_LINE_LENGTH
+                    and (found := find_date(line))
+                ):
                     day, start, end = found
                     signer = line[:start].strip() or previous[-MAX_LINE_LENGTH:]
-                    is_formal = not line[:start].strip() and not line[start].isdigit() and not is_only_a_label(signer)
-                    if not line[end:].strip() and (is_formal or _SIGNER.search(signer)) and "\t" not in line.strip():
+                    is_formal = (
+                        not line[:start].strip() and not line[start].isdigit() and not is_only_a_label(signer)
+                    )
+                    if (
+                        not line[end:].strip()
+                        and (is_formal or _SIGNER.search(signer))
+                        and "\t" not in line.strip()
+                    ):
                         yield day
 
     def _dates_in(self, index: int) -> list[_Shown]:
@@ -235,7 +279,9 @@ class Dateline:
 
     def _read(self, index: int) -> Iterator[_Shown]:
         text = self._blocks[index].text
-        if len(text) > MAX_LINE_LENGTH and "\n" not in text and "\t" not in text:
+        if len(text) > MAX_LINE_LENGTH and (
+            self._blocks[index].tag == "pre" or ("\n" not in text and "\t" not in text)
+        ):
             return
         for spelling, day in self._times.items():
             if spelling in text:
@@ -282,4 +328,6 @@ def _wechat_date(source: str) -> Iterator[date]:
     """Yield the date that a WeChat article's script writes under its headline."""
     if "rich_media" in source or "js_content" in source:
         for value in _WECHAT_TIME.findall(source):
-            yield from [datetime.fromtimestamp(int(value), _CHINA).date()] if value.isdigit() else _parsed([value])
+            yield from (
+                [datetime.fromtimestamp(int(value), _CHINA).date()] if value.isdigit() else _parsed([value])
+            )

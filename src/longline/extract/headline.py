@@ -90,7 +90,9 @@ def _lines(blocks: list[Block]) -> Iterator[tuple[int, str]]:
                 yield index, line
 
 
-def _openings(lines: list[tuple[int, str]], blocks: list[Block], needs_byline: bool) -> Iterator[tuple[int, bool]]:
+def _openings(
+    lines: list[tuple[int, str]], blocks: list[Block], needs_byline: bool
+) -> Iterator[tuple[int, bool]]:
     """Yield where an article may open, and whether with a byline: up to the page's first paragraphs."""
     paragraphs = 0
     for at, (index, line) in enumerate(lines):
@@ -110,7 +112,11 @@ def _openings(lines: list[tuple[int, str]], blocks: list[Block], needs_byline: b
 
 
 def _is_paragraph(line: str) -> bool:
-    return line.endswith("。") or (len(line) > PARAGRAPH_SIZE / 4 and line.endswith(".")) or len(line) > PARAGRAPH_SIZE
+    return (
+        line.endswith("。")
+        or (len(line) > PARAGRAPH_SIZE / 4 and line.endswith("."))
+        or len(line) > PARAGRAPH_SIZE
+    )
 
 
 def _is_byline(line: str) -> bool:

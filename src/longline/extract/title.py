@@ -16,7 +16,9 @@ MIN_SHARED_WORDS = 0.4  # of a heading's words: with this many in <title>, the t
 MAX_HEADINGS = 10  # that are compared with <title>
 
 _SEPARATOR = re.compile(r"\s+[-–—·•:»>/]+\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])[_—-]+|[_—-]+(?=[^\x00-\x7f])")
-_WORD = re.compile(r"[a-z\d]+|[^\W_]")
+_WORD = re.compile(r"[^\W_\u3400-\u9fff]+")
+_HAN_PAIR = re.compile(r"(?=([\u3400-\u9fff]{2}))")
+_TOOL = re.compile(r"\s*(?:\[\D{1,12}\]|\(\w+\.[a-z.]+\).{0,6})")  # "[edit]", "(example.com)"
 _HOME = re.compile(r"(?:https?://[^/]+)?/(?:(?:index|default)\.\w+)?|https?://[^/]+")
 
 
@@ -29,15 +31,17 @@ def choose_title(
     headings = {index: block.text for index, block in enumerate(blocks) if block.tag == "h1"}
     own = [
         text
-        for text in list(headings.values())[:MAX_HEADINGS]
-        if len(text) <= MAX_TITLE_LENGTH and not names.is_site(text)
+        for index, text in list(headings.items())[:MAX_HEADINGS]
+        if len(text) <= MAX_TITLE_LENGTH
+        and not names.is_site(text)
+        and (len(headings) < 3 or not blocks[index].links)
     ]
-    shown = _part_shown_as_heading(tab_title, blocks)
+    shown = _part_shown_as_heading(tab_title, blocks, names)
     title = (
         metadata.first("articletitle")
-        or (shown if shown in own else "")
+        or (shown.text if shown and shown.is_heading and not names.is_generic(shown.text) else "")
         or _reworded_heading(tab_title, metadata, own, names)
-        or shown
+        or (shown.text if shown else "")
         or _social_title(tab_title, metadata, names)
         or names.without_site(tab_title)
         or next(iter(headings.values()), "")
@@ -69,7 +73,9 @@ class _SiteNames:
 
     def __init__(self, metadata: Metadata, layout: Layout, url: str) -> None:
         self._layout, self._url = layout, url
-        self._declared = set(map(_letters, metadata.all("sitename", "og:site_name", "application-name", "ld:site")))
+        self._declared = set(
+            map(_letters, metadata.all("sitename", "og:site_name", "application-name", "ld:site"))
+        )
         self._columns = metadata.all("columnname", "article:section")
         host = (urlsplit(url).hostname or "").removeprefix("www.")
         self._declared |= {_letters(host), *(_letters(label) for label in host.split(".")[:-1])}
@@ -94,10 +100,13 @@ class _SiteNames:
         """Return whether a short title is the text of a link to another page, as a column's name is."""
         if size_of(title) > MAX_NAME_SIZE:
             return False
-        targets = [each.href for each in self._layout.anchors if title in each.text and each.text.strip() == title]
+        targets = [
+            each.href for each in self._layout.anchors if title in each.text and each.text.strip() == title
+        ]
         try:
             return bool(targets) and not any(
-                urljoin(self._url, href).partition("#")[0].rstrip("/") == self._url.rstrip("/") for href in targets
+                urljoin(self._url, href).partition("#")[0].rstrip("/") == self._url.rstrip("/")
+                for href in targets
             )
         except ValueError:
             return False
@@ -134,8 +143,8 @@ def _shows(block: Block, title: str) -> bool:
     return len(title) >= len(block.text) > len(title) / 3 and title.startswith(block.text.replace("\n", " "))
 
 
-def _part_shown_as_heading(tab_title: str, blocks: list[Block]) -> str:
-    """Return the block's text that `tab_title` holds, if the rest is set off like a site's name."""
+def _part_shown_as_heading(tab_title: str, blocks: list[Block], names: _SiteNames) -> Block | None:
+    """Return the block whose text `tab_title` holds, if the rest is set off like a site's name."""
     fitting = []
     for heading in (block for block in blocks if block.text in tab_title):
         before, _, after = tab_title.partition(heading.text)
@@ -146,8 +155,11 @@ def _part_shown_as_heading(tab_title: str, blocks: list[Block]) -> str:
         closes = not after and _SEPARATOR.split(before)[-1] == ""
         is_longest |= bool(NAMES_A_SITE.fullmatch(others[-1])) and not NAMES_A_SITE.fullmatch(heading.text)
         if (opens and (is_longest or not is_logo)) or (closes and is_longest and not is_logo):
-            fitting.append(heading.text)
-    return max(fitting, key=len, default="")
+            fitting.append(heading)
+    fitting = [block for block in fitting if not names.is_generic(block.text)] or fitting
+    if [block.tag for block in fitting if block.is_heading] == ["h1", "h2"]:
+        return next(block for block in fitting if block.tag == "h2")  # the site's name comes first on a page
+    return max(fitting, key=lambda block: (len(block.text), block.is_heading), default=None)
 
 
 def _reworded_heading(tab_title: str, metadata: Metadata, headings: list[str], names: _SiteNames) -> str:
@@ -158,13 +170,23 @@ def _reworded_heading(tab_title: str, metadata: Metadata, headings: list[str], n
         return ""
     # A word or two out of a longer title say less than it does.
     is_excerpt = len(best) < len(names.without_site(tab_title)) / 2 and best in tab_title
-    return "" if is_excerpt and best not in _SEPARATOR.split(tab_title) else best
+    parts = _SEPARATOR.split(tab_title)
+    if parts[0] and best.startswith(parts[0]) and _TOOL.fullmatch(best, len(parts[0])):
+        return parts[0]
+    if best in parts[1:] and len(best) < 2 * len(parts[0]) and not names.is_generic(parts[0]):
+        return ""  # a column's or a site's name follows the title
+    return "" if is_excerpt and best != parts[0] else best
 
 
 def _shared(text: str, other: str) -> float:
-    """Return the share of a text's words that are in another. Their first five letters stand for them."""
-    words, others = ({word[:5] for word in _WORD.findall(each.lower())} for each in (text, other))
-    return len(words & others) / (len(words) or 1)
+    """Return the share of a text's words that are in another."""
+    words = _stems(text)
+    return len(words & _stems(other)) / (len(words) or 1)
+
+
+def _stems(text: str) -> set[str]:
+    """Return the first five letters of each word, and each pair of Han characters."""
+    return {word[:5] for word in _WORD.findall(text.lower())} | set(_HAN_PAIR.findall(text))
 
 
 def _social_title(tab_title: str, metadata: Metadata, names: _SiteNames) -> str:

@@ -14,7 +14,7 @@ _SPELLINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?<!\d){_YEAR}\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>[0-3]\d|\d(?!\d))(?:\s*日)?",
-        rf"\b{_MONTH}\s+{_DAY},?\s+{_YEAR}\b",
+        rf"\b{_MONTH}\s+{_DAY}(?:,\s*|\s+){_YEAR}(?!\d)",
         rf"\b{_DAY}(?: of)?[\s-]+{_MONTH},?[\s-]+{_YEAR}\b",
         r"(?<![\d.])(?P<day>1[3-9]|2\d|3[01])[-/.](?P<month>\d\d?)[-/.]" + _YEAR,
         r"(?<![\d.])(?P<month>\d\d?)[-/.](?P<day>1[3-9]|2\d|3[01])[-/.]" + _YEAR,
@@ -57,7 +57,9 @@ def _in_numerals(text: str) -> tuple[date, int, int] | None:
 
 
 def _number(numerals: str) -> int:
-    tens, ten, units = numerals.replace("廿", "二十").replace("卅", "三十").translate(_NUMERALS).partition("十")
+    tens, ten, units = (
+        numerals.replace("廿", "二十").replace("卅", "三十").translate(_NUMERALS).partition("十")
+    )
     return 10 * int(tens or 1) + int(units or 0) if ten else int(tens)
 
 
