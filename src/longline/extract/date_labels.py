@@ -23,8 +23,10 @@ _WEEKDAY = r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\
 _LABELS = {
     Label.UPDATED: rf"(?:更新|修改|[编編][辑輯]|[维維][护護]|[异異][动動])(?:{_WHEN})?"
     r"|\b(?:updated?|modified|edited|revised|reviewed)(?: date)?",
-    Label.ISSUED: rf"(?:成文|印[发發]|[签簽][发發]|[颁頒][布佈]|[发發]文){_WHEN}|\bissued|\bissue date|date of issue|\bdated",
-    Label.PUBLISHED: r"(?:[发發]\s?[布佈表稿帖]|公[开開布佈告示]|刊[登发發]|上[传傳网網]|添加|加入|[录錄]入|[创創]建|[张張][贴貼]"
+    Label.ISSUED: rf"(?:成文|印[发發]|[签簽][发發]|[颁頒][布佈]|[发發]文|生成){_WHEN}"
+    r"|\bissued|\bissue date|date of issue|\bdated",
+    Label.PUBLISHED: r"(?:[发發]\s?[布佈表稿帖]|公[开開布佈告示]|刊[登发發]|上[传傳网網]"
+    r"|添加|加入|[录錄]入|[创創]建|[张張][贴貼]"
     rf"|信息|新[闻聞]){_WHEN}|(?<!\w)[发發][布佈表]|\b(?:published|posted|released|asked|submitted|created|written)"
     r"(?: online| by .{2,24}?(?= on| at))?|\b(?:publish(?:ed|ing)?|publication|post(?:ed|ing)?|release) (?:date|time)|date of publication",
     Label.PLAIN: r"(?<![^\W\d])(?:[时時]\s*[间間]|日\s*期)|(?:^|[|·•\t\n]\s*)date",

@@ -24,7 +24,7 @@ NAMES_A_SITE = re.compile(
 )
 COLUMN_NAME = re.compile(
     r"\w{0,4}(?:动态|動態|新闻|新聞|要闻|要聞|资讯|資訊|快讯|公开|公開|专栏|專欄|消息|法规|法規|详情|詳情|正文)(?:中心|页|頁)?"
-    r"|(?:通知|公告|公示|通告|最新|政策|文件|解读|信息|内容|文章|详细|页面?|[与和及]){1,3}|首[页頁]|[无無][标標][题題]\w{0,2}"
+    r"|(?:通知|公告|公示|通告|最新|政策|文件|解读|信息|内容|文章|详细|页面?|[栏欄]|[与和及]){1,3}|首[页頁]|[无無][标標][题題]\w{0,2}"
     r"|(?:(?:latest|company|port|press|media|public|our|news) )?(?:news(?:room)?|blog|press|media|releases?|notices?"
     r"|announcements?|articles?|updates|events|details?|cent(?:er|re))(?: (?:and|&) \w+| details?| to mariners)?"
     r"|home(?: ?page)?|untitled(?: \w+)?",
@@ -35,7 +35,7 @@ _NOT_A_HEADLINE = re.compile(
     r"|^[【\[]|^\w{2,5}：\S{0,12}$|字[体号號]|^[一二三四五六七八九十]+、|^第.{1,4}[章条條]"
 )
 _STYLED = (
-    "[class*=tit i], [id*=tit i], [class*=headline i], [class*=biaoti i], [class~=bt], "
+    "[class*=tit i], [id*=tit i], [class*=headline i], [class*=biaoti i], [class~=bt], [class$=_bt], "
     "[style*=font-size i], [style*=bold i], font[size], [align=center i]"
 )
 
@@ -48,12 +48,18 @@ def find_headline(
     styled: set[str] | None = None
     best, best_score = None, 0.0
     for at, has_byline in _openings(lines, blocks, needs_byline):
+        links = 0
         for distance, (index, line) in enumerate(reversed(lines[max(0, at - MAX_LINES_ABOVE) : at])):
             block = blocks[index]
             if _is_paragraph(line) and not block.is_heading:
                 break
+            links += block.link_size == block.size
+            if has_byline and links > 1:
+                break  # a menu
             if 2 * block.link_size > block.size and block.size >= 3 * MIN_HEADLINE_SIZE * block.links:
                 break  # what follows belongs to an entry in a list
+            if block.is_heading and is_generic(line):
+                break  # a headline stands under its column's name, not over it
             if block.links or size_of(line) < MIN_HEADLINE_SIZE or len(line) > MAX_LINE_LENGTH:
                 continue
             if _NOT_A_HEADLINE.search(line) or _is_byline(line) or is_generic(line):

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -19,6 +19,8 @@ _SEPARATOR = re.compile(r"\s+[-–—·•:»>/]+\s+|\s*[|｜]\s*|(?<=[^\x00-\x7
 _WORD = re.compile(r"[^\W_\u3400-\u9fff]+")
 _HAN_PAIR = re.compile(r"(?=([\u3400-\u9fff]{2}))")
 _TOOL = re.compile(r"\s*(?:\[\D{1,12}\]|\(\w+\.[a-z.]+\).{0,6})")  # "[edit]", "(example.com)"
+_SHORT_NAME = re.compile(r"[\u3400-\u9fff]{2,6}")  # more often a column's than an article's
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 _HOME = re.compile(r"(?:https?://[^/]+)?/(?:(?:index|default)\.\w+)?|https?://[^/]+")
 
 
@@ -58,13 +60,16 @@ def choose_title(
         elif names.is_site(title) and own:
             title = max(own, key=len)
             headline = _block_of(title, blocks)
-    elif title not in metadata.all("articletitle") and (
-        names.is_linked(title) or (not is_heading and (headline is None or blocks[headline].links))
-    ):
-        found = find_headline(blocks, tree, names.is_generic, needs_byline=True)
-        if found and _shared(found[0], title) < 1 - MIN_SHARED_WORDS:
-            return found
-        headline = found[1] if found and headline is None else headline
+    elif title not in metadata.all("articletitle"):
+        is_unshown = headline is None or blocks[headline].links > 0
+        is_name = _SHORT_NAME.fullmatch(title) is not None
+        if ((is_name or is_unshown) and not is_heading) or names.is_linked(title):
+            needs_byline = not (is_name and is_unshown) or bool(_HOME.fullmatch(url))
+            found = find_headline(blocks, tree, names.is_generic, needs_byline)
+            is_fuller = found and (not is_name or len(found[0]) > len(title) + 2)
+            if found and is_fuller and _shared(found[0], title) < 1 - MIN_SHARED_WORDS:
+                return found
+            headline = found[1] if found and headline is None else headline
     return title, next(iter(headings), None) if headline is None else headline
 
 
@@ -77,8 +82,9 @@ class _SiteNames:
             map(_letters, metadata.all("sitename", "og:site_name", "application-name", "ld:site"))
         )
         self._columns = metadata.all("columnname", "article:section")
-        host = (urlsplit(url).hostname or "").removeprefix("www.")
-        self._declared |= {_letters(host), *(_letters(label) for label in host.split(".")[:-1])}
+        host = url.partition("//")[2].partition("/")[0].removeprefix("www.").replace("-", "")
+        self._declared.update([host.replace(".", ""), *host.split(".")[:-1]])
+        self._is_generic: dict[str, bool] = {}
 
     @cached_property
     def _logos(self) -> set[str]:
@@ -91,18 +97,22 @@ class _SiteNames:
 
     def is_generic(self, title: str) -> bool:
         """Return whether a title names only the site or its columns."""
+        if title not in self._is_generic:
+            self._is_generic[title] = self._has_only_names(title)
+        return self._is_generic[title]
+
+    def _has_only_names(self, title: str) -> bool:
         return all(
             not part or part in self._columns or COLUMN_NAME.fullmatch(part) or self.is_site(part)
-            for part in _SEPARATOR.split(title)
+            for parts in _SEPARATOR.split(title)
+            for part in ([parts] if parts.isascii() else parts.split())
         )
 
     def is_linked(self, title: str) -> bool:
         """Return whether a short title is the text of a link to another page, as a column's name is."""
         if size_of(title) > MAX_NAME_SIZE:
             return False
-        targets = [
-            each.href for each in self._layout.anchors if title in each.text and each.text.strip() == title
-        ]
+        targets = [each.href for each in self._layout.anchors if each.text.strip() == title]
         try:
             return bool(targets) and not any(
                 urljoin(self._url, href).partition("#")[0].rstrip("/") == self._url.rstrip("/")
@@ -125,7 +135,7 @@ class _SiteNames:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower())).removeprefix("the")
+    return _NOT_A_LETTER.sub("", text.lower()).removeprefix("the")
 
 
 def _block_of(title: str, blocks: list[Block]) -> int | None:
