@@ -28,7 +28,8 @@ _LABELS = {
     Label.PUBLISHED: r"(?:[发發]\s?[布佈表稿帖]|公[开開布佈告示]|刊[登发發]|上[传傳网網]"
     r"|添加|加入|[录錄]入|[创創]建|[张張][贴貼]"
     rf"|信息|新[闻聞]){_WHEN}|(?<!\w)[发發][布佈表]|\b(?:published|posted|released|asked|submitted|created|written)"
-    r"(?: online| by .{2,24}?(?= on| at))?|\b(?:publish(?:ed|ing)?|publication|post(?:ed|ing)?|release) (?:date|time)|date of publication",
+    r"(?: online| by .{2,24}?(?= on| at))?"
+    r"|\b(?:publish(?:ed|ing)?|publication|post(?:ed|ing)?|release) (?:date|time)|date of publication",
     Label.PLAIN: r"(?<![^\W\d])(?:[时時]\s*[间間]|日\s*期)|(?:^|[|·•\t\n]\s*)date",
 }
 _LABEL = re.compile(
