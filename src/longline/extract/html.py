@@ -12,6 +12,7 @@ from longline.errors import UnreadableError
 from longline.extract import lists, scripts
 from longline.extract.attachments import attachment_names
 from longline.extract.byline import MAX_LINE_LENGTH, Byline
+from longline.extract.dateline import Dateline
 from longline.extract.html_structure import all_elements, elements_of_blocks
 from longline.extract.html_tree import parse_html
 from longline.extract.layout import Block, Layout, Role, lay_out
@@ -91,17 +92,17 @@ def read_html(
 
     title_node = tree.css_first("title:not(svg title)")
     tab_title = " ".join(title_node.text().split()) if title_node else ""
-    title, headline = choose_title(tab_title, metadata, layout.blocks)
+    title, headline = choose_title(tab_title, metadata, layout, tree, url)
     split = split_page(layout, headline)
     byline = _byline(metadata, layout, split, headline)
+    # Somewhere it is already tomorrow.
+    latest = datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1)
+    day = Dateline(tree, metadata, layout, split, headline, latest).day(url, source)
     if rule and rule.content and (chosen := _outermost(tree, rule.content)):
         split = replace(split, main=[block for node in chosen for block in lay_out(node).blocks], rest=[])
         text, marks, _ = flatten(element for node in chosen for element in all_elements(node))
     else:
         text, marks, _ = flatten(elements_of_blocks(layout, split.main))
-    # Somewhere it is already tomorrow.
-    latest = datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1)
-    day = byline.day(url, latest)
     robots = metadata.robots(response.all_headers("x-robots-tag"))
 
     document = Document(
@@ -264,4 +265,4 @@ def _byline(metadata: Metadata, layout: Layout, split: PageSplit, headline: int 
         if headline is None
         else around(headline, 2) + around(split.start, 3)
     )
-    return Byline(metadata, blocks(opening), blocks(around(split.end - 3, 0)))
+    return Byline(metadata, blocks(opening + around(split.end - 3, 0)))
