@@ -62,6 +62,11 @@ def test_a_table_that_lays_out_a_page_is_not_data(table):
     assert not any(isinstance(each, Table) for each in elements_in(table))
 
 
+def test_a_hidden_sort_key_is_no_part_of_its_cell():
+    [table] = elements_in(f'<table>{BERTHS}<tr><td>海燕<td><span style="display: none">005</span>5号</table>')
+    assert table.rows[-1] == ["海燕", "5号"]
+
+
 def test_huge_spans_cost_little():
     [table] = elements_in("<table>" + "<tr><th colspan=99999 rowspan=99999>a<th>b" * 30 + "</table>")
     assert len(flatten([table]).text) < 500_000

@@ -88,7 +88,7 @@ def test_notices_with_different_attachments_are_not_copies(harbour, serve, link)
         f"/{path}": page("中标结果公示", f"{NOTICE}</p><p>{link.format(name)}")
         for path, name in (("a", "bollards"), ("b", "lights"))
     }
-    site = serve({"/": page("首页", links=notices), **notices})
+    site = serve({"/": page("首页", links=list(notices)), **notices})
     harbour.run(site.url)
     assert folded_paths(harbour, site, "锚地避风") == ["/a", "/b"]
 

@@ -156,7 +156,7 @@ def test_a_stored_copy_shows_tables_as_tables_though_a_rule_has_cut_its_text(har
     table = "<tr><th rowspan=2>船名<th colspan=2>时间<tr><th>靠泊<th>离泊<tr><td>&lt;b&gt;远帆<td><td>18:00"
     body = f"<p>内部编号甲，请勿外传。</p><h2>今日计划</h2><ol><li>先行申报。</ol><table>{table}</table>"
     site = serve({"/": f"<title>船期</title><h1>船期</h1>{body}"})
-    harbour.run(site.url, public=True, rules=[{"match": "*", "drop_text": ["内部编号.*"]}])
+    harbour.run(site.url, public=True, rules=[{"drop_text": ["内部编号.*"]}])
     [hit] = harbour.search("ports", "远帆").hits
     with serving(harbour) as server:
         answer = httpx.get(f"{server.url}/topics/ports/copies/{hit.id}", params={"q": "远帆"})

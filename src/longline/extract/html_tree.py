@@ -9,6 +9,7 @@ from longline.extract.scripts import with_xml_islands_inlined
 MIN_SHOWN_LENGTH = 100  # characters: an editable box with less holds only a prompt, such as "Your comment"
 
 _RAISED = 'sup, span[style*="super"]'
+_HIDDEN_IN_CELLS = 'td > span[style*="none"], td > span > span[style*="none"]'
 _ORDINAL = re.compile(r"(?i)st|nd|rd|th|e|er|re")
 _UNIT = re.compile(r"(?:(?<![A-Za-z])(?:[kcdmN]?m|M|ft|in|yd)|米)$")
 _MARKUP = re.compile(r"<(?:p|div|br|table|span|a|li|h[1-6])[\s/>]", re.IGNORECASE)
@@ -24,7 +25,16 @@ def parse_html(source: str) -> LexborHTMLParser:
             _unbox(node, source)
         else:
             _set_apart(node)
+    for node in reversed(tree.css(_HIDDEN_IN_CELLS) if "<td" in source else ()):
+        if _is_sort_key(node):
+            node.decompose()
     return tree
+
+
+def _is_sort_key(node: LexborNode) -> bool:
+    """Return whether a piece of a cell is short and hidden, as the key by which a script sorts the table is."""
+    is_hidden = _HIDING_STYLE.search(node.attributes.get("style") or "") is not None
+    return is_hidden and len(node.text()) < MIN_SHOWN_LENGTH and node.css_first("a, input") is None
 
 
 def _set_apart(raised: LexborNode) -> None:
