@@ -36,6 +36,9 @@ _SIGNATURES = {
 }
 _SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (k.encode(), v) for k, v in _SIGNATURES.items()), re.DOTALL)
 _XML = re.compile(r"\s*<\?xml")
+_WORD_XML = re.compile(
+    r"(?:\s*+<[?!][^>]*>)*+\s*<(?:\w+:)?(?:wordDocument\b|package\b(?=(?s:.*)word/document))"
+)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _XML_LIST = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:datastore|recordset|record)\b")
 _TABLE_SUFFIXES = ("csv", "tsv", "xls", "et")
@@ -135,7 +138,7 @@ def _read_binary(signature: str, data: bytes) -> ParsedFile:
         return sheets.read_workbook(data, kind) if kind in ("xlsx", "ods") else office.read_office(data, kind)
     if "EncryptedPackage".encode("utf-16-le") in data:
         raise UnreadableError(ENCRYPTED)
-    if data.startswith(b"PK") and ofd.ENTRY.encode() in data:
+    if data.startswith(b"PK") and re.search(rb"(?i)ofd\.xml", data):
         return ofd.read_ofd(data)
     raise UnreadableError(
         Message(
@@ -154,6 +157,10 @@ def _read_text(response: Response, media_type: str) -> ParsedFile:
     is_text = len(_NOT_TEXT.findall(opening := text[:TEXT_SAMPLE_LENGTH])) <= MAX_NOT_TEXT_SHARE * len(
         opening
     )
+    if is_text and _WORD_XML.match(opening):
+        from longline.extract.office import read_word_xml
+
+        return read_word_xml(response.body)
     if is_text and (_XML.match(text) or suffix == "xml"):
         root = xml.parse(response.body)
         return sheets.read_spreadsheet_ml(root) if xml.name_of(root) == "Workbook" else xml.read_xml(root)

@@ -18,8 +18,12 @@ def parse(data: bytes) -> Element:
 
     Expat fetches no external entity and refuses runaway ones. It cannot decode GBK, so it is given text.
     """
+    return parse_text(decode(data))
+
+
+def parse_text(text: str) -> Element:
     try:
-        return fromstring(_DECLARATION.sub("", decode(data)))
+        return fromstring(_DECLARATION.sub("", text, count=1))
     except ParseError as error:
         raise UnreadableError(Message("xml-damaged", "its XML is damaged: {cause}", cause=error)) from None
 
