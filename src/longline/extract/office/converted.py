@@ -114,6 +114,8 @@ def _items(items: anydoc.List, depth: int) -> Iterator[Element]:
             elements[0] = ListItem(first.text, number, depth)
         elif elements and isinstance(first, ListItem) and item.blocks[0].kind == "paragraph":
             elements[0] = ListItem(first.text, first.number, depth)
+        elif elements and isinstance(first, Heading) and number and not first.text.startswith(number):
+            elements[0] = Heading(f"{number} {first.text}", first.level)
         elif number and not elements:
             yield Paragraph(number)
         yield from elements

@@ -5,12 +5,11 @@ import re
 from longline.extract.office.prepared import ASIDES, FIELD, LABEL, MARGINS, Prepared
 
 _GROUP = re.compile(
-    rb"\{\s*(?:\\\*\s*)?\\(?:(?P<margin>(?:header|footer)[lrf]?)|(?P<aside>annotation|shptxt)|(?P<label>listtext)"
+    rb"\{\s*(?:\\\*\s*)?\\(?:(?P<margin>(?:header|footer)[lrf]?)|(?P<aside>annotation|shptxt)|(?P<label>listtext|pntext)"
     rb"|(?P<ruby>fldinst(?=[^}]{0,400}?EQ \\\\\*)))(?![a-z]) ?"
     rb"|(?P<deleted>\\deleted(?![a-z0]))"
 )
-_BRACE = re.compile(rb"\\[\\{}]|[{}]")
-_NOT_DELETED = re.compile(rb"\\(?:deleted0|plain)(?![a-z])")
+_SCOPE = re.compile(rb"\\[\\{}]|[{}]|\\(deleted0|plain)(?![a-z])")
 
 
 def prepare_rtf(data: bytes) -> Prepared:
@@ -19,16 +18,12 @@ def prepare_rtf(data: bytes) -> Prepared:
     moved: dict[str | None, list[bytes]] = {"aside": [], "margin": []}
     done = 0
     while found := _GROUP.search(data, done):
-        end = _group_end(data, found.end())
-        content = data[found.end() : end]
         kept.append(data[done : found.start()])
-        done = end + 1
+        done = end = _scope_end(data, found.end(), found.lastgroup == "deleted")
         if found.lastgroup == "deleted":
-            resumed = _NOT_DELETED.search(content)
-            done = (
-                found.end() + resumed.start() if resumed and b"{" not in content[: resumed.start()] else end
-            )
-        elif found.lastgroup in moved:
+            continue
+        content, done = data[found.end() : end], end + 1
+        if found.lastgroup in moved:
             moved[found.lastgroup].append(rb"{\pard %s\par}" % content)
         else:
             mark = _escaped(LABEL if found.lastgroup == "label" else FIELD)
@@ -36,8 +31,8 @@ def prepare_rtf(data: bytes) -> Prepared:
     if not kept:
         return Prepared(data)
     body = b"".join([*kept, data[done:]]).rstrip(b"\0 \r\n\t").removesuffix(b"}")
-    for mark, groups in zip((ASIDES, MARGINS), moved.values(), strict=True):
-        body += rb"\par\pard\plain %s\par %s" % (_escaped(mark), b"".join(groups))
+    for opening, groups in zip((ASIDES, MARGINS), moved.values(), strict=True):
+        body += rb"\par\pard\plain %s\par %s" % (_escaped(opening), b"".join(groups))
     return Prepared(body + b"}")
 
 
@@ -45,10 +40,11 @@ def _escaped(character: str) -> bytes:
     return rb"{\uc1\u%d?}" % (ord(character) - 2**16)
 
 
-def _group_end(data: bytes, start: int) -> int:
+def _scope_end(data: bytes, start: int, is_deletion: bool) -> int:
+    """Return where the enclosing group ends, or where a deletion is switched off before that."""
     depth = 1
-    for brace in _BRACE.finditer(data, start):
-        depth += (brace[0] == b"{") - (brace[0] == b"}")
-        if not depth:
-            return brace.start()
+    for token in _SCOPE.finditer(data, start):
+        depth += (token[0] == b"{") - (token[0] == b"}")
+        if not depth or (is_deletion and depth == 1 and token[1]):
+            return token.start()
     return len(data)
