@@ -114,7 +114,7 @@ def _with_file_name(document: Document, response: Response, link_text: str) -> D
 def is_document_package(data: IO[bytes]) -> bool:
     """Return whether a ZIP is one document, such as a .docx, and not an archive."""
     with suppress(BadZipFile), ZipFile(data) as package:
-        return not {"[Content_Types].xml", "mimetype", "OFD.xml", "word/document.xml"}.isdisjoint(
+        return not {"[Content_Types].xml", "mimetype", "OFD.xml", "ofd.xml", "word/document.xml"}.isdisjoint(
             package.namelist()
         )
     return False
@@ -138,7 +138,7 @@ def _read_binary(signature: str, data: bytes) -> ParsedFile:
         return sheets.read_workbook(data, kind) if kind in ("xlsx", "ods") else office.read_office(data, kind)
     if "EncryptedPackage".encode("utf-16-le") in data:
         raise UnreadableError(ENCRYPTED)
-    if data.startswith(b"PK") and re.search(rb"(?i)ofd\.xml", data):
+    if data.startswith(b"PK") and (b"OFD.xml" in data or b"ofd.xml" in data.lower()):
         return ofd.read_ofd(data)
     raise UnreadableError(
         Message(

@@ -58,8 +58,13 @@ def _phrases(runs: Iterable[Run]) -> list[Run]:
         else:
             groups.append([run])
         last = run
-    phrases = (replace(g[0], text="".join(run.text for run in g), right=g[-1].right) for g in groups)
-    return [each for each in phrases if each.text.strip()]
+    return [phrase for phrase in map(_joined, groups) if phrase.text.strip()]
+
+
+def _joined(runs: list[Run]) -> Run:
+    if len(runs) == 1:
+        return runs[0]
+    return replace(runs[0], text="".join(run.text for run in runs), right=runs[-1].right)
 
 
 def _continues(group: list[Run], run: Run) -> bool:

@@ -29,7 +29,7 @@ class Matrix(NamedTuple):
     def within(self, graphic: Element) -> "Matrix":
         """Return the transform for what is inside a graphic, which has its own origin and may have a CTM."""
         x, y, *_ = boundary_of(graphic)
-        own = numbers(graphic.get("CTM", ""))
+        own = numbers(ctm) if (ctm := graphic.get("CTM")) else IDENTITY
         a, b, c, d, e, f = own if len(own) == len(self) else IDENTITY
         return Matrix(
             self.a * a + self.c * b,
@@ -102,7 +102,11 @@ def runs_in(graphic: Element, outer: Matrix) -> Iterator[Run]:
 
 
 def _number(element: Element, name: str, default: float) -> float:
-    return next(iter(numbers(element.get(name, ""))), default)
+    try:
+        number = float(element.get(name, default))
+    except ValueError:
+        return default
+    return number if math.isfinite(number) else default
 
 
 def _width(character: str) -> float:

@@ -100,7 +100,7 @@ def _paragraph(text: str, heading_level: int) -> Iterator[Element]:
     if heading_level:
         yield Heading(f"{number or ''} {untagged(text)}".strip(), heading_level)
     else:
-        yield Paragraph(number or text) if number is None or not text else ListItem(text, number)
+        yield Paragraph(text) if number is None else ListItem(text, number)
     if readings:
         yield Paragraph(" ".join(readings))
 

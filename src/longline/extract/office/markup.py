@@ -23,11 +23,16 @@ _NAMESPACE = re.compile(
         "|".join(f"(?P<{name}>{address})" for name, address in _NAMESPACES.items())
     )
 )
+# These say only how text looks. They are half of a part, and cost less to cut out than to parse.
+_LOOKS = re.compile(
+    r"<w:(?:rFonts|sz|szCs|lang|color|kern|spacing|ind|jc|shd|tcW|lsdException|top|left|bottom|right) [^<>]*+(?<=/)>"
+)
 
 
 def parse(data: bytes) -> Element:
     """Return the root of a part, whose tags read like "{w}p"."""
-    return xml.parse_text(_NAMESPACE.sub(lambda found: f"{found[1]}{found.lastgroup}", decode(data)))
+    text = _LOOKS.sub("", decode(data))
+    return xml.parse_text(_NAMESPACE.sub(lambda found: f"{found[1]}{found.lastgroup}", text))
 
 
 def value(parent: Element | None, tag: str) -> str | None:

@@ -26,7 +26,7 @@ class _Level(NamedTuple):
     template: str = ""
     restarts_after: int = LEVELS  # an item of one of this many top levels restarts the count
     is_legal: bool = False  # it shows every level in digits
-    style: str = ""
+    style: str | None = None
 
 
 class _List(NamedTuple):
@@ -103,5 +103,5 @@ def _level(level: Element) -> _Level:
         template=(value(level, "{w}lvlText") or "")[:MAX_TEMPLATE_LENGTH],
         restarts_after=integer(value(level, "{w}lvlRestart"), LEVELS),
         is_legal=is_on(level, "{w}isLgl"),
-        style=value(level, "{w}pStyle") or "-",
+        style=value(level, "{w}pStyle"),
     )

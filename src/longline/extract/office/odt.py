@@ -13,7 +13,7 @@ _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _COMMENT = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}annotation"
 _FORMAT_CODES = {"一": 39, "壹": 38, "甲": 30, "子": 31, "①": 18, "１": 14}  # by the first of their numbers
-_SIGNS_OF_WORK = (b":annotation", b":ruby-text", b":header>", b":footer>", b', ..."')
+_SIGNS_OF_WORK = (b":annotation", b":ruby-text", b"</style:header", b"</style:footer", b', ..."')
 
 
 def prepare_odt(data: bytes) -> Prepared:

@@ -5,10 +5,10 @@ import re
 from longline.extract.office.prepared import ASIDES, FIELD, LABEL, MARGINS, Prepared
 
 _GROUP = re.compile(
-    rb"\{\s*(?:\\\*\s*)?\\(?:(?P<margin>(?:header|footer)[lrf]?)|(?P<aside>annotation|shptxt)|(?P<label>listtext|pntext)"
-    rb"|(?P<ruby>fldinst(?=[^}]{0,400}?EQ \\\\\*)))(?![a-z]) ?"
-    rb"|(?P<deleted>\\deleted(?![a-z0]))"
+    rb"\\(?:(?P<margin>(?:header|footer)[lrf]?)|(?P<aside>annotation|shptxt)|(?P<label>listtext|pntext)"
+    rb"|(?P<ruby>fldinst(?=[^}]{0,400}?EQ \\\\\*))|(?P<deleted>deleted(?!0)))(?![a-z]) ?"
 )
+_OPENING = re.compile(rb"\{\s*(?:\\\*\s*)?\Z")
 _SCOPE = re.compile(rb"\\[\\{}]|[{}]|\\(deleted0|plain)(?![a-z])")
 
 
@@ -18,10 +18,16 @@ def prepare_rtf(data: bytes) -> Prepared:
     moved: dict[str | None, list[bytes]] = {"aside": [], "margin": []}
     done = 0
     while found := _GROUP.search(data, done):
-        kept.append(data[done : found.start()])
-        done = end = _scope_end(data, found.end(), found.lastgroup == "deleted")
-        if found.lastgroup == "deleted":
+        if found.lastgroup == "deleted" and data[found.start() - 1] != ord("\\"):
+            kept.append(data[done : found.start()] + b"{}")
+            done = _scope_end(data, found.end(), is_deletion=True)
             continue
+        if not (brace := _OPENING.search(data, max(done, found.start() - 8), found.start())):
+            kept.append(data[done : found.end()])  # it is text, such as a path with a backslash
+            done = found.end()
+            continue
+        kept.append(data[done : brace.start()])
+        end = _scope_end(data, found.end())
         content, done = data[found.end() : end], end + 1
         if found.lastgroup in moved:
             moved[found.lastgroup].append(rb"{\pard %s\par}" % content)
@@ -40,7 +46,7 @@ def _escaped(character: str) -> bytes:
     return rb"{\uc1\u%d?}" % (ord(character) - 2**16)
 
 
-def _scope_end(data: bytes, start: int, is_deletion: bool) -> int:
+def _scope_end(data: bytes, start: int, is_deletion: bool = False) -> int:
     """Return where the enclosing group ends, or where a deletion is switched off before that."""
     depth = 1
     for token in _SCOPE.finditer(data, start):

@@ -14,7 +14,7 @@ _SIGNS = {
     **dict.fromkeys(("{w}br", "{w}cr"), "\n"),
     "{w}noBreakHyphen": "-",
 }
-_MATH_SIGNS = {"{m}den": "/", "{m}sup": "^", "{m}sub": "_"}
+_MATH_SIGNS = {"{m}den": "/", "{m}sup": "^", "{m}sub": "_", "{m}rad": "√", "{m}d": "("}
 _SYMBOLS = {
     ("Wingdings", 0xFE): "☑",
     ("Wingdings", 0xFD): "☒",
@@ -60,7 +60,7 @@ class Runs:
                 if child.text and not (self._fields and any(self._fields)):
                     pieces.append(f"{_RAISE}{child.text}{_LOWER}" if is_raised else child.text)
             elif tag == "{w}r":
-                if (properties := child.find("{w}rPr")) is None:
+                if (properties := child.find("{w}rPr")) is None or not len(properties):
                     self._collect(child)
                     continue
                 own = self._styles.format_of(value(properties, "{w}rStyle")).for_run(properties)
@@ -94,6 +94,7 @@ class Runs:
         elif len(element):
             self._pieces.append(_MATH_SIGNS.get(element.tag, ""))
             self._collect(element)
+            self._pieces.append(")" if element.tag == "{m}d" else "")
 
     def _step_field(self, mark: Element) -> None:
         kind = mark.get("{w}fldCharType")
