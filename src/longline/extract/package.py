@@ -1,20 +1,17 @@
 """Access to the parts of a document that is a ZIP package, such as a Word or OFD file."""
 
 import posixpath
-import zlib
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from longline.errors import UnreadableError
-from longline.extract.properties import MAX_PART_BYTES, read_part
+from longline.extract.properties import MAX_PART_BYTES, ZIP_ERRORS, read_part
 from longline.extract.reasons import ENCRYPTED, damaged
 from longline.messages import Message
 
 MAX_TAGS = 6_000_000  # in one part, whose tree takes about 200 bytes of memory for each
 
 TOO_COMPLEX = Message("package-too-complex", "it has too many parts, or they nest too deeply; split it")
-
-_ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
 
 
 class Package:
@@ -23,7 +20,7 @@ class Package:
     def __init__(self, data: bytes, outer: "Package | None" = None) -> None:
         try:
             self._zip = ZipFile(BytesIO(data))
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise UnreadableError(damaged(error)) from None
         self._names = {path_from("", name): name for name in self._zip.namelist()}
         self._outermost: Package = outer._outermost if outer else self
@@ -46,7 +43,7 @@ class Package:
             raise UnreadableError(TOO_COMPLEX)
         try:
             data = read_part(self._zip, self._names[path])
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             raise UnreadableError(damaged(error)) from None
         except RuntimeError:
             raise UnreadableError(ENCRYPTED) from None

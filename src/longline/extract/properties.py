@@ -2,9 +2,10 @@
 
 import codecs
 import re
+import zlib
 from contextlib import suppress
 from io import BytesIO
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import olefile
 
@@ -18,6 +19,7 @@ OLE = b"\xd0\xcf\x11\xe0"
 ZIP = b"PK\x03\x04"
 MAX_PART_BYTES = 256 * 2**20  # a part is unpacked in memory, so a ZIP bomb has to be refused
 RTF_INFO_BYTES = 20_000  # searched for properties, from the start of an RTF file's info group
+ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
 
 _CODE_PAGE, _TITLE, _SUBJECT, _AUTHOR, _KEYWORDS, _CREATED = 1, 2, 3, 4, 5, 12
 _RTF_ESCAPE = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\])?|((?:\\'[0-9a-fA-F]{2}|[^\\])+)|\\[a-z]+\d* ?|\\.")
@@ -25,7 +27,7 @@ _RTF_ESCAPE = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\])?|((?:\\'[0-9a-fA-F]{2}|[
 
 def properties_of(data: bytes) -> Properties:
     """Return an office file's properties. Damaged ones come back empty, so its text is still used."""
-    with suppress(UnreadableError, OSError, ValueError, LookupError, OverflowError):
+    with suppress(UnreadableError, *ZIP_ERRORS, LookupError, OverflowError, TypeError):
         if data.startswith(OLE):
             return _from_ole(data)
         return _from_package(data) if data.startswith(ZIP) else _from_rtf(data)

@@ -1,7 +1,7 @@
 """The conversion of Word's paragraphs, tables and drawings to elements."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from xml.etree.ElementTree import Element as Node
 
@@ -38,7 +38,7 @@ class BodyReader:
     def _numbering(self) -> Numbering:
         return Numbering(self._part("numbering"))
 
-    def read(self, body: Node, margins: list[Node]) -> list[Element]:
+    def read(self, body: Node, margins: Iterable[Node]) -> list[Element]:
         """Return the body, and after it the notes, comments, ruby readings, headers and footers."""
         elements = with_captions(self._blocks(body))
         for kind in ("footnotes", "endnotes", "comments"):

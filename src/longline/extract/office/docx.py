@@ -118,7 +118,7 @@ class _Document:
 
     def read(self) -> ParsedFile:
         body = self._parts.tree(self._main)
-        margins = [self._tree(path) for kind in ("header", "footer") for path in self._paths(kind)]
+        margins = (self._tree(path) for kind in ("header", "footer") for path in self._paths(kind))
         elements = BodyReader(self._part, self._embedded).read(body, margins)
         try:
             properties = xml.properties_in(self._parts.tree("docprops/core.xml"))
