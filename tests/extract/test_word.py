@@ -7,8 +7,8 @@ import pytest
 
 from longline.errors import UnreadableError
 from longline.extract import formats
+from longline.extract.numerals import spelled
 from longline.extract.office import read_office
-from longline.extract.office.numerals import spelled
 from longline.model import Response
 from longline.structure import Heading, ListItem, Merge, Paragraph, Table
 from tests.support.files import zipped

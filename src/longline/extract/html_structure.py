@@ -9,18 +9,12 @@ from selectolax.lexbor import LexborNode
 from longline.extract.html_tables import DataTables
 from longline.extract.html_tree import parse_html
 from longline.extract.layout import Block, Box, Layout, lay_out
+from longline.extract.numerals import spelled
 from longline.structure import Element, Heading, ListItem, Paragraph, Table
 
 TERM_LEVEL = 6  # of a defined term that has an anchor, as a function in a manual does
-MAX_ROMAN = 3999
 
-_ROMAN = tuple(
-    zip(
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        "m cm d cd c xc l xl x ix v iv i".split(),
-        strict=True,
-    )
-)
+_NUMBER_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 class _Setting(NamedTuple):
@@ -120,16 +114,9 @@ def _anchor_of(heading: Box) -> str:
         return ""
     if own := node.id:
         return own
-    inner = (
-        node.css_first("[id], a[name]")
-        if node.first_child != node.last_child or (node.first_child and node.first_child.is_element_node)
-        else None
-    )
     before = node.prev.prev if node.prev and node.prev.is_empty_text_node else node.prev
-    for each in (
-        inner,
-        before if before and before.tag in ("a", "span") and not before.first_child else None,
-    ):
+    is_target = before is not None and before.tag in ("a", "span") and before.first_child is None
+    for each in (node.css_first("[id], a[name]"), before if is_target else None):
         if each and (anchor := each.id or each.attributes.get("name")):
             return anchor
     box = heading.parent
@@ -146,27 +133,13 @@ def _numbers_in(ordered: LexborNode) -> dict[int, str]:
     attributes = ordered.attributes
     step = -1 if "reversed" in attributes else 1
     number = _integer(attributes.get("start"), len(items) if step < 0 else 1)
-    numbers = {}
+    form, numbers = _NUMBER_FORMS.get(attributes.get("type") or "", "decimal"), {}
     for item in items:
         number = _integer(item.attributes.get("value"), number)
-        numbers[item.mem_id] = f"{_spelt(number, attributes.get('type') or '1')}."
+        numbers[item.mem_id] = f"{spelled(number, form)}."
         number += step
     return numbers
 
 
 def _integer(attribute: str | None, default: int) -> int:
     return int(attribute) if attribute and attribute.isdecimal() and len(attribute) < 10 else default
-
-
-def _spelt(number: int, style: str) -> str:
-    if style.lower() not in ("a", "i") or not 0 < number <= MAX_ROMAN:
-        return str(number)
-    text = ""
-    if style.lower() == "i":
-        for value, letters in _ROMAN:
-            count, number = divmod(number, value)
-            text += letters * count
-    while number:
-        number, letter = divmod(number - 1, 26)
-        text = chr(ord("a") + letter) + text
-    return text.upper() if style.isupper() else text

@@ -7,6 +7,7 @@ import anydoc
 
 from longline.errors import UnreadableError
 from longline.extract.assembly import ParsedFile
+from longline.extract.numerals import spelled
 from longline.extract.office.arrangement import (
     Box,
     lines_of,
@@ -16,7 +17,6 @@ from longline.extract.office.arrangement import (
     with_captions,
 )
 from longline.extract.office.doc import prepare_doc
-from longline.extract.office.numerals import spelled
 from longline.extract.office.odt import prepare_odt
 from longline.extract.office.prepared import ASIDES, FIELD, LABEL, MARGINS, Prepared, untagged
 from longline.extract.office.rtf import prepare_rtf

@@ -5,8 +5,8 @@ from collections import defaultdict
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from longline.extract.numerals import FORMAT_CODES, spelled
 from longline.extract.office.markup import integer, is_on, value
-from longline.extract.office.numerals import FORMAT_CODES, spelled
 from longline.extract.office.styles import Format
 
 LEVELS = 9

@@ -7,7 +7,7 @@ library counts along and `untagged` reads back.
 import re
 from dataclasses import dataclass, field
 
-from longline.extract.office.numerals import FORMAT_CODES, MAX_SPELLED, spelled
+from longline.extract.numerals import FORMAT_CODES, MAX_SPELLED, spelled
 
 # Characters for private use, which the library passes through.
 LABEL = "\ue7f0"  # on both sides of a list item's number, as the file spells it
