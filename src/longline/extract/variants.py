@@ -8,6 +8,7 @@ from longline.urls import page_key, resolve
 
 MAX_TRANSLATIONS = 50
 
+_FRONT_PAGE = re.compile(r"https?://[^/]+/(?:(?:index|default)\.\w+)?")
 _VARIANT_URL = re.compile(
     r"//(?:m|wap|3g|mobile|amp)\.|(?<!/)/(?:m|wap|3g|mobile|amp|print|printable)(?:[/.?]|$)|[_.-](?:print|amp|wap)\.\w+$"
     r"|[?&](?:(?:is_?)?(?:print|printable|mobile|amp)(?:=(?:1|true|yes)|(?=&|$))|\w+=(?:print|mobile|wap|amp))(?:&|$)",
@@ -17,9 +18,18 @@ _VARIANT_URL = re.compile(
 
 def is_variant(url: str, canonical: str | None) -> bool:
     """Return whether a page is a lesser version of another, by the main URL that it names or else by its own."""
-    if canonical and page_key(canonical).partition("//")[2] != page_key(url).partition("//")[2]:
+    # Many sites name their front page as the main URL of every page.
+    if (
+        canonical
+        and not _FRONT_PAGE.fullmatch(canonical)
+        and _without_scheme(canonical) != _without_scheme(url)
+    ):
         return True
     return _VARIANT_URL.search(url) is not None
+
+
+def _without_scheme(url: str) -> str:
+    return page_key(url).partition("//")[2]
 
 
 def translations(parsed: ParsedPage, known: list[Link]) -> list[Link]:

@@ -92,9 +92,9 @@ def _fold(copies: list[_CopyFacts]) -> Fold:
     def rank(copy: _CopyFacts) -> tuple[object, ...]:
         profile = copy.profile
         return (
-            profile.is_variant,
             profile.site not in credited,
             profile.is_passed_on,
+            profile.is_variant,
             copy.precedence,
             not profile.is_signed,
             copy.arrival,
