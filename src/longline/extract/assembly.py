@@ -1,9 +1,8 @@
 """The form in which file parsers return their results, and its conversion to a Document."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time
+from datetime import date
 from typing import Literal
 
 from longline.model import Document
@@ -35,6 +34,7 @@ class ParsedFile:
     properties: Properties = field(default_factory=Properties)
     elements: list[Element] = field(default_factory=list)
     place_kind: Literal["page", "sheet"] | None = None
+    rest: str = ""  # which is searched, but is no part of the text
 
 
 def clean(text: str) -> str:
@@ -51,20 +51,6 @@ def _cleaned(element: Element) -> Element:
     return replace(element, rows=rows, caption=clean(element.caption))
 
 
-def table_of(rows: Iterable[Iterable[object]]) -> Table:
-    """Return a table of values, each as text on one line."""
-    return Table.of_grid([list(map(cell_text, row)) for row in rows])
-
-
-def cell_text(value: object) -> str:
-    """Return a cell's value on one line, without float noise or a time of midnight."""
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    if isinstance(value, datetime) and value.time() == time():
-        value = value.date()
-    return "" if value is None else " ".join(str(value).split())
-
-
 def assemble(contents: ParsedFile) -> Document:
     """Build a Document from a parsed file, noting where each page or sheet begins."""
     text, marks, places = flatten(elements := list(map(_cleaned, contents.elements)))
@@ -79,6 +65,7 @@ def assemble(contents: ParsedFile) -> Document:
         title=title,
         text=text,
         marks=marks,
+        rest=clean(contents.rest),
         date=found[0].isoformat() if found and is_dated else None,
         author=author or None,
         description=subject,

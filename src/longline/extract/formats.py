@@ -35,14 +35,13 @@ _SIGNATURES = {
     "mhtml": rb"(?:\xef\xbb\xbf)?\s*(?:[\w-]+:[^\n]*\n|[ \t][^\n]*\n)*?(?i:content-type:\s*multipart/related)",
 }
 _SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (k.encode(), v) for k, v in _SIGNATURES.items()), re.DOTALL)
-_XML = re.compile(r"\s*<\?xml")
+_XML = re.compile(r"\s*<(?:\?xml|Workbook\b)")
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _XML_LIST = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:datastore|recordset|record)\b")
+_EXCEL_TYPE = "application/vnd.ms-excel"
 _TABLE_SUFFIXES = ("csv", "tsv", "xls", "et")
 _TEXT_SUFFIXES = ("txt", "text", "md", "markdown", "xml", *_TABLE_SUFFIXES)
-_BINARY_SUFFIXES = (
-    "pdf doc docx wps xlsx ppt pptx dps odt ods odp ofd epub rtf zip gz tar 7z rar jpg jpeg png mp3".split()
-)
+_BINARY_SUFFIXES = "pdf doc docx wps xlsx xlsb ppt pptx dps odt ods odp ofd epub rtf zip gz tar 7z rar jpg jpeg png mp3".split()
 SIGNATURE_BYTES = 4096  # the start of a body, in which its signature is looked for
 TEXT_SAMPLE_LENGTH = 8192  # characters that are checked to tell text from binary data
 MAX_NOT_TEXT_SHARE = 0.02  # with more control or undecodable characters than this, the sample is binary
@@ -74,6 +73,13 @@ def read(
         links = _links_in_cdata(response)
         return Page(Document(type="feed"), links, PageKind.FEED, items=dated_items(links))
     signature = _SIGNATURE.match(response.body, 0, SIGNATURE_BYTES)
+    if signature is None and (
+        media_type == _EXCEL_TYPE or suffix_of(file_name(response)) in ("xls", "xlsx", "et")
+    ):
+        from longline.extract.sheets import is_markup, read_markup
+
+        if is_markup(response, media_type):
+            return Page(_with_file_name(assemble(read_markup(response.text)), response, link_text), [])
     is_named_xml = not response.is_from_web and response.url.lower().endswith(".xml")
     if signature is None and not is_named_xml and is_html(response):
         page = read_html(response, rule, is_signed_in=is_signed_in)
@@ -160,7 +166,7 @@ def _read_text(response: Response, media_type: str) -> ParsedFile:
     is_table = suffix in _TABLE_SUFFIXES or media_type in (
         "text/csv",
         "text/tab-separated-values",
-        "application/vnd.ms-excel",
+        _EXCEL_TYPE,
     )
     if suffix in _BINARY_SUFFIXES or (
         suffix in ("xls", "et") and not (is_text and re.search("[\t,;]", opening))

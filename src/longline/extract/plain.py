@@ -4,7 +4,10 @@ import json
 import re
 from contextlib import suppress
 
-from longline.extract.assembly import ParsedFile, Properties, table_of
+from longline.extract.assembly import ParsedFile, Properties
+from longline.extract.sheets.layout import elements_on
+from longline.extract.sheets.sheet import Sheet
+from longline.extract.sheets.values import one_line
 from longline.extract.tables import read_table
 from longline.structure import Heading, Paragraph
 
@@ -25,7 +28,14 @@ def read_json(text: str) -> ParsedFile:
 
 
 def read_delimited(text: str, kind: str) -> ParsedFile:
-    return ParsedFile(kind, elements=[table_of(row for _, row in read_table(text)[0])])
+    rows: list[list[str]] = []
+    last = 0
+    for line, cells in read_table(text)[0]:
+        if line > last + 1 and line > last + 1 + "".join(cells).count("\n"):
+            rows.append([])
+        rows.append(list(map(one_line, cells)))
+        last = line
+    return ParsedFile(kind, elements=list(elements_on(Sheet("", rows))))
 
 
 def read_markdown(text: str) -> ParsedFile:

@@ -12,6 +12,7 @@ from typing import Any
 
 from longline.decoding import decode
 from longline.errors import UnreadableError
+from longline.extract.table_header import column_names, find_header
 from longline.extract.tables import read_table
 from longline.ingest.rows import Row, RowConverter, as_text, is_blank, is_long_number
 from longline.messages import Message
@@ -117,23 +118,15 @@ def _fraction(written: str) -> float | Decimal:
 def _table_rows(text: str) -> tuple[list[tuple[int, Row | Message]], str]:
     """Return the rows below a table's header, numbered as in `_json_rows`, and the table's separator."""
     rows, separator = read_table(text)
-    filled = [sum(map(bool, cells)) for _, cells in rows]
-    # A title above the header fills fewer cells than most rows do.
-    usual = max(Counter(filled).items(), key=lambda each: each[::-1], default=(0, 0))[0]
-    start = next(
-        (at for at, count in enumerate(filled) if count >= usual and (count > 1 or max(filled) == 1)), 0
-    )
     if not rows:
         return [], separator
-    header, body = (
-        rows[start][1],
-        [(line, cells) for line, cells in rows[start + 1 :] if cells != rows[start][1]],
-    )
-    names = [name or f"column {at}" for at, name in enumerate(header, 1)]
-    if twice := [name for name, count in Counter(map(str.lower, names)).items() if count > 1]:
-        raise UnreadableError(
-            Message("rows-column-repeated", "two columns are named {column!r}", column=twice[0])
-        )
+    start, end = find_header([cells for _, cells in rows])
+    header = [cells for _, cells in rows[start:end]]
+    body = [(line, cells) for line, cells in rows[end:] if cells not in header]
+    # A header may stop before its last, unnamed columns. A row that is wider than the others is a mistake.
+    lengths = Counter(len(cells) for _, cells in body)
+    usual = [length for length, count in lengths.items() if count > 1 and 2 * count > len(body)]
+    names = column_names(header, max([*map(len, header), *usual]))
     too_wide = Message(
         "row-too-wide",
         "it has more cells than the header; put quotes around text with {separator!r}",
