@@ -37,7 +37,7 @@ BERTHS = [["Berth", "Depth", "Use"], ["East", "12.5", "coal"], ["West", "9", "or
 
 def read(data, name="a.xlsx"):
     body = data.encode() if isinstance(data, str) else data
-    return formats.read(Response(f"file:///{name}", 200, (), body)).document
+    return formats.read(Response(f"file:///{name}", 200, (), body, 0)).document
 
 
 def laid_out(rows, merges=()):
@@ -102,7 +102,7 @@ def test_text_boxes_and_threads_are_read_once():
             drawing="../d.xml", comments="/xl/c.xml", threadedComment="t.xml"
         ),
         "xl/d.xml": f"<wsDr><Choice>{box}</Choice><Fallback>{box.replace('两成', 'old')}</Fallback></wsDr>",
-        "xl/c.xml": '<comments><author>tc={1}</author><comment authorId="0"><text><t>stand-in</t></text></comment></comments>',
+        "xl/c.xml": '<comments><author>tc={1}</author><comment authorId="0"><text><t>x</t></text></comment></comments>',
         "xl/worksheets/t.xml": "<all><one><text>含税吗</text></one><one><text>不含</text></one></all>",
     }
     assert read(files.zipped(parts)).text == "费率\n\n夜间加收\n两成\n\n含税吗\n\n不含"
@@ -118,8 +118,9 @@ def test_a_cell_in_the_far_corner_is_read():
 
 def test_opendocument_gives_what_it_shows_with_comments_and_boxes():
     data = ods(
-        "<table:shapes><drawing:frame><drawing:text-box><text:p>Draft</text:p></drawing:text-box></drawing:frame></table:shapes>"
-        '<table:table-row><table:table-cell table:number-columns-spanned="2"><text:p>Fuel<text:s/>levy</text:p></table:table-cell>'
+        "<table:shapes><drawing:rect><text:p>Draft</text:p></drawing:rect></table:shapes>"
+        '<table:table-row><table:table-cell table:number-columns-spanned="2">'
+        "<text:p>Fuel<text:s/>levy</text:p></table:table-cell>"
         "<table:covered-table-cell/><table:table-cell><text:p>Port</text:p></table:table-cell></table:table-row>"
         '<table:table-row><table:table-cell office:value="0.125" table:number-columns-repeated="2"><text:p>12.5%</text:p>'
         "</table:table-cell><table:table-cell><office:annotation><text:p>Check</text:p></office:annotation>"
@@ -169,7 +170,7 @@ def test_html_under_the_name_xls_is_a_table(markup, encoding):
 
 def test_a_page_that_is_served_in_place_of_a_workbook_stays_a_page():
     body = f"<html><body><table>{ROWS}</table></body></html>".encode()
-    response = Response("http://port.example/a.xls", 200, (("Content-Type", "text/html"),), body)
+    response = Response("http://port.example/a.xls", 200, (("Content-Type", "text/html"),), body, 0)
     assert formats.read(response).document.type == "html"
 
 

@@ -41,7 +41,9 @@ _XML_LIST = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:datastore|recordset|record)
 _EXCEL_TYPE = "application/vnd.ms-excel"
 _TABLE_SUFFIXES = ("csv", "tsv", "xls", "et")
 _TEXT_SUFFIXES = ("txt", "text", "md", "markdown", "xml", *_TABLE_SUFFIXES)
-_BINARY_SUFFIXES = "pdf doc docx wps xlsx xlsb ppt pptx dps odt ods odp ofd epub rtf zip gz tar 7z rar jpg jpeg png mp3".split()
+_BINARY_SUFFIXES = (
+    "pdf doc docx wps xlsx ppt pptx dps odt ods odp ofd epub rtf zip gz tar 7z rar jpg jpeg png mp3".split()
+)
 SIGNATURE_BYTES = 4096  # the start of a body, in which its signature is looked for
 TEXT_SAMPLE_LENGTH = 8192  # characters that are checked to tell text from binary data
 MAX_NOT_TEXT_SHARE = 0.02  # with more control or undecodable characters than this, the sample is binary
@@ -169,7 +171,7 @@ def _read_text(response: Response, media_type: str) -> ParsedFile:
         _EXCEL_TYPE,
     )
     if suffix in _BINARY_SUFFIXES or (
-        suffix in ("xls", "et") and not (is_text and re.search("[\t,;]", opening))
+        suffix in ("xls", "xlsb", "et") and not (is_text and re.search("[\t,;]", opening))
     ):
         raise UnreadableError(
             Message(

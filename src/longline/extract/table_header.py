@@ -93,7 +93,7 @@ def find_header(rows: Sequence[Row]) -> Header:
         if is_note(rows[at]) and any(not is_note(rows[each]) for each in later):
             continue
         if fuller is None or not _is_above_header(rows, at, fuller, counts[at] < usual):
-            return Header(at, at + 1 + (counts[at] < usual and _is_divided(rows, at)))
+            return Header(at, at + 1 + _is_divided(rows, at))
     start = next(at for at in wide if counts[at] >= usual)
     return Header(start, start + 1)
 
@@ -135,14 +135,12 @@ def column_names(header: Sequence[Row], width: int) -> list[str]:
     for above, below in zip(upper, lower, strict=True):
         group = above or (group if below else "")
         written.append(" ".join(dict.fromkeys(filter(None, (group, below)))))
-    reserved, repeats, names = set(map(fold, written)), Counter[str](), []
-    for position, name in enumerate(written, 1):
-        first = name or f"column {position}"
-        key = fold(first)
-        repeats[key] += 1
-        if repeats[key] > 1 or (not name and key in reserved):
-            while f"{key} {repeats[key]}" in reserved:
-                repeats[key] += 1
-            first = f"{first} {repeats[key]}"
-        names.append(first)
+    reserved, taken, numbers, names = set(map(fold, written)), set(), Counter[str](), []
+    for position, own in enumerate(written, 1):
+        name = stem = own or f"column {position}"
+        while fold(name) in taken or (name != own and fold(name) in reserved):
+            numbers[fold(stem)] += 1
+            name = f"{stem} {numbers[fold(stem)] + 1}"
+        taken.add(fold(name))
+        names.append(name)
     return names

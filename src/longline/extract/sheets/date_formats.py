@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 SECONDS_A_DAY = 86_400
 FIRST_TRUE_DAY = 61  # Excel counts a 29 February 1900, which never was
 
-_EPOCHS = {False: datetime(1899, 12, 30), True: datetime(1904, 1, 1)}
+_EPOCHS = {False: datetime(1899, 12, 30), True: datetime(1904, 1, 1)}  # noqa: DTZ001
 _PART = re.compile(r"y+|m+|d+|h+|s+|a{3,}|\[(?:h+|m+|s+)\]")
 _MONTHS = "January February March April May June July August September October November December".split()
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
@@ -73,7 +73,7 @@ def date_writer(tokens: list[str], literals: list[str], is_from_1904: bool) -> C
             pieces[at] = part(moment)
         for at, unit in elapsed.items():
             pieces[at] = str(round(days * SECONDS_A_DAY) // unit).zfill(len(tokens[at]) - 2)
-        return "".join(pieces)
+        return "".join(pieces).removesuffix(" 0:00:00")  # which libraries add to every date they write
 
     return write
 

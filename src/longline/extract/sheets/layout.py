@@ -215,7 +215,7 @@ class _Layout:
             rows = [[row[column] for column in columns if column < len(row)] for row in rows]
         merges, covered = [], 0
         for at, left, height, width in (
-            each for at in range(top, bottom) for each in self._merges.get(at, ())
+            each for row in range(top, bottom) for each in self._merges.get(row, ())
         ):
             first, end = bisect_left(columns, left), bisect_left(columns, left + width)
             merge = Merge(at - top, first, min(height, bottom - at), end - first)

@@ -66,6 +66,7 @@ _COMPARISONS = {
 }
 _GENERAL = ("general", "g/通用格式", "@")
 _PLACES = ("0", "#", "?")
+_ENDING = re.compile(r"/\d+|[,.]+")  # what follows the last digit, and still belongs to the number
 _FRACTION = re.compile(r"([#0?,]+ +)?[#0?]+/([#0?]+|[1-9]\d*)")
 # Excel rounds a half away from zero, and takes 2.675 for a half though its float lies just below.
 _NUDGE = 1 + 2**-51
@@ -154,8 +155,8 @@ def _section_writer(tokens: list[str], is_from_1904: bool) -> Writer:
         return lambda _: "".join(shown)
     first, end = places[0], places[-1] + 1
     first -= tokens[first - 1 : first] == ["."]
-    while end < len(tokens) and (tokens[end] in (",", ".") or (tokens[end].isdigit() and "/" in tokens)):
-        end += 1
+    if ending := _ENDING.match("".join(each[0] for each in tokens), end):
+        end = ending.end()
     before, after = "".join(shown[:first]), "".join(shown[end:])
     body = "".join(tokens[first:end])
     if "/" in tokens and (fraction := _FRACTION.fullmatch("".join(shown[first:end]))):

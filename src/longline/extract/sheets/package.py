@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
+from longline.errors import UnreadableError
 from longline.extract import xml
 from longline.extract.properties import read_part
 
@@ -37,13 +38,21 @@ class Package:
     def parse(self, part: str) -> Element:
         return xml.parse(self.read(part))
 
+    def parse_extra(self, part: str) -> Element:
+        """Parse a part that holds no cells. If it is damaged it comes back empty, as when Excel repairs a file."""
+        data = self.read(part)
+        try:
+            return xml.parse(data)
+        except UnreadableError:
+            return Element("damaged")
+
     def relations(self, part: str) -> dict[str, Relation]:
         """Return the parts that a part refers to and that exist, by their ids."""
         folder, name = posixpath.split(part)
         if (listing := posixpath.join(folder, "_rels", f"{name}.rels")).lower() not in self._names:
             return {}
         found = {}
-        for each in self.parse(listing):
+        for each in self.parse_extra(listing):
             target = posixpath.join(folder, unquote(each.get("Target", "")).replace("\\", "/"))
             if (target := posixpath.normpath(target).lstrip("/")).lower() in self._names:
                 found[each.get("Id", "")] = Relation(each.get("Type", "").rpartition("/")[2], target)
@@ -63,7 +72,7 @@ class Package:
         """Yield the text of a sheet's boxes and shapes, its diagrams, and the titles of its charts."""
         for drawing in self.unread(sheet, "drawing"):
             for part in (drawing, *self.unread(drawing, "chart", "diagramData")):
-                pending = [self.parse(part)]
+                pending = [self.parse_extra(part)]
                 while pending:
                     element = pending.pop()
                     if (name := xml.name_of(element)) in ("txBody", "rich") or (name == "t" and len(element)):
@@ -72,7 +81,7 @@ class Package:
                         pending += reversed(element)
 
     def threaded_comments(self, sheet: str) -> list[str]:
-        parts = map(self.parse, self.unread(sheet, "threadedComment"))
+        parts = map(self.parse_extra, self.unread(sheet, "threadedComment"))
         return [each.text or "" for root in parts for each in xml.named(root, "text")]
 
 

@@ -53,7 +53,8 @@ def _number(attributes: dict[str, str], name: str, default: int = 0) -> int:
 def _read_sheet(sheet: Element, codes: dict[str, str], display: Display) -> Sheet:
     cells: dict[int, dict[int, str]] = defaultdict(dict)
     merges, notes, row = [], [], 0
-    column_styles, column = {}, 0
+    column_styles: dict[int, str] = {}
+    column = 0
     for each in map(_attributes, xml.named(sheet, "Column")):
         first = _number(each, "Index", column + 1)
         column = first + min(_number(each, "Span"), 255)

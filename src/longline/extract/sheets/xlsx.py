@@ -57,7 +57,7 @@ def read_xlsx(data: bytes, package: Package, display: Display) -> Iterator[Sheet
 
 def _shows(package: Package, display: Display) -> _Shows:
     """Return what shows the values of each style that has a format, by the style's number."""
-    for styles in map(package.parse, package.related(package.workbook, "styles")):
+    for styles in map(package.parse_extra, package.related(package.workbook, "styles")):
         codes = {str(number): code for number, code in BUILT_IN.items()}
         for listed in xml.named(styles, "numFmts"):
             codes |= {each.get("numFmtId", ""): each.get("formatCode", "") for each in listed}
@@ -146,7 +146,7 @@ def _workbook_with(package: Package, part: str, markup: bytes) -> CalamineWorkbo
 
 def _comments(package: Package, sheet: str) -> Iterator[str]:
     yield from (threaded := package.threaded_comments(sheet))
-    for root in map(package.parse, package.unread(sheet, "comments")):
+    for root in map(package.parse_extra, package.unread(sheet, "comments")):
         # Each thread has a stand-in for older versions of Excel, by an author named "tc=" and its id.
         authors = enumerate(xml.named(root, "author"))
         stand_ins = {str(at) for at, each in authors if threaded and (each.text or "").startswith("tc=")}
