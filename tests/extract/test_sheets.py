@@ -73,6 +73,14 @@ def test_a_cell_is_found_as_shown_and_as_stored(harbour, tmp_path):
         assert harbour.found(query), query
 
 
+def test_a_match_in_a_stored_value_names_no_wrong_sheet(harbour, tmp_path):
+    def add_first_sheet(sheet):
+        sheet.parent.create_sheet("Cover", 0)["A1"] = "Rates of the port"
+
+    harbour.add("ports", files.write_all(tmp_path / "in", {"a.xlsx": xlsx(RATES, change=add_first_sheet)}))
+    assert [hit.sheet for hit in harbour.search("ports", "1234.567").hits] == [None]
+
+
 @pytest.mark.parametrize(
     "rewrite",
     [

@@ -19,6 +19,8 @@ WORDS = "Ann,pilot,east,day\nBo,clerk,west,night\nCy,guard,south,late"
         (f"Roster,Harbour Office,,\nwho,role,gate,shift\n{WORDS}", "who|role|gate|shift"),
         (f"who,,gate,shift\n{WORDS}", "who|column 2|gate|shift"),
         ("Date:,2024-03-05\nship,tons\nDawn,800\nEgret,950", "ship|tons"),
+        ("Printed,2024-03-05\nship,tons\nDawn,800\nEgret,950", "ship|tons"),
+        ("Dept,Ops,\ncol1,col2,col3\nV1,V7,east\nV2,V8,west", "col1|col2|col3"),
         (",tons\nDawn,800\nEgret,950", "column 1|tons"),
         (",2022,2023\nEast,5,6\nWest,7,8", "column 1|2022|2023"),
         ("Depths,,\nberth,1,2\nEast,5,6\nWest,7,8", "berth|1|2"),

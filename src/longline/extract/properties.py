@@ -2,9 +2,10 @@
 
 import codecs
 import re
+import zlib
 from contextlib import suppress
 from io import BytesIO
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import olefile
 
@@ -25,7 +26,7 @@ _RTF_ESCAPE = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\])?|((?:\\'[0-9a-fA-F]{2}|[
 
 def properties_of(data: bytes) -> Properties:
     """Return an office file's properties. Damaged ones come back empty, so its text is still used."""
-    with suppress(UnreadableError, OSError, ValueError, LookupError, OverflowError):
+    with suppress(UnreadableError, OSError, ValueError, LookupError, OverflowError, TypeError, BadZipFile, zlib.error):
         if data.startswith(OLE):
             return _from_ole(data)
         return _from_package(data) if data.startswith(ZIP) else _from_rtf(data)

@@ -69,11 +69,10 @@ def header_evidence(rows: Sequence[Row], at: int) -> int:
         elif _FIGURE.fullmatch(cell):
             evidence -= 2
         elif 2 * sum(1 for each in under if _DIGIT.search(each)) > len(under):
-            shape = _DIGIT.sub("", cell)
-            is_alike = shape != cell and (
-                not all(map(_FIGURE.fullmatch, under)) or shape == _DIGIT.sub("", under[0])
-            )
-            evidence += -1 if is_alike else 1
+            if not _DIGIT.search(cell) or all(map(_FIGURE.fullmatch, under)):
+                evidence += 1
+            elif _DIGIT.sub("", cell) in (_DIGIT.sub("", each) for each in under):
+                evidence -= 1
     return evidence
 
 
@@ -92,6 +91,8 @@ def find_header(rows: Sequence[Row]) -> Header:
         fuller = next((each for each in later if counts[each] > counts[at] and not is_note(rows[each])), None)
         if is_note(rows[at]) and any(not is_note(rows[each]) for each in later):
             continue
+        if fuller is None and counts[at] == 2 and later:  # as "Printed on" and a date, above two columns
+            fuller = later[0]
         if fuller is None or not _is_above_header(rows, at, fuller, counts[at] < usual):
             return Header(at, at + 1 + _is_divided(rows, at))
     start = next(at for at in wide if counts[at] >= usual)
@@ -119,7 +120,7 @@ def _is_above_header(rows: Sequence[Row], at: int, fuller: int, is_short: bool) 
         return rival > max(own, 0) and has_figures(row)
     if has_figures(row) and (own < 0 or not has_figures(rows[fuller])):
         return True
-    if rival:
+    if rival and (rival > 0 or has_figures(rows[fuller]) or 2 * filled(row) >= filled(rows[fuller])):
         return rival > 0
     last = max(column for column, cell in enumerate(rows[fuller]) if cell)
     is_spread = any(row[last:]) and 2 * filled(row) >= filled(rows[fuller])

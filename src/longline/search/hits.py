@@ -80,12 +80,13 @@ class _HitMaker:
         unshown = (each for each in map(str, document.fields.values()) if len(each) > SHOWN_FIELD_LENGTH)
         texts = [text for text in (body, document.description, document.rest, *unshown) if text] or [""]
         snippet = highlighter.snippet(texts[0])
+        at = snippet.at + len(document.text) - len(body)
+        place = next((name for start, name in reversed(document.places) if start <= at), None)
         if self._runs and not (snippet.has_match or title.has_match):  # then show where the match is
             snippet = next(
                 (other for other in map(highlighter.snippet, texts[1:]) if other.has_match), snippet
             )
-        at = snippet.at + len(document.text) - len(body)
-        place = next((name for start, name in reversed(document.places) if start <= at), None)
+            place = None if snippet.has_match and len(document.places) > 1 else place
         return Hit(
             id=signals.id,
             topic=topic.name,

@@ -43,9 +43,12 @@ def elements_on(sheet: Sheet) -> Iterator[Element]:
 
 def _used_columns(rows: Iterable[list[str]]) -> list[int]:
     used: set[int] = set()
+    first_unused = 0
     for row in rows:
-        if len(used) < len(row) or not used.issuperset(range(len(row))):
+        if len(row) > first_unused:
             used.update(compress(count(), row))
+            while first_unused in used:
+                first_unused += 1
     return sorted(used)
 
 
