@@ -234,6 +234,16 @@ def test_a_header_that_is_mostly_in_its_second_row_keeps_its_first():
     assert table.headers() == ["Port", "In Coal", "In Ore", "In Oil", "Out Coal", "Out Ore", "Out Oil"]
 
 
+def test_a_gap_inside_a_header_starts_no_table():
+    [table] = laid_out([*RATES[1:2], [], *RATES[2:]])
+    assert table.headers() == ["货类", "费率 内贸", "费率 外贸", "生效"]
+
+
+def test_a_damaged_drawing_leaves_the_cells_readable():
+    parts = {"xl/worksheets/_rels/sheet1.xml.rels": relations(drawing="../d.xml"), "xl/d.xml": "<wsDr"}
+    assert read(files.zipped(parts_of(xlsx([["费率"]])) | parts)).text == "费率"
+
+
 def test_a_csv_file_is_laid_out_as_a_sheet_is():
     text = "三月吞吐量,,,\n港区,吞吐量,,备注\n,进口,出口,\n东港,5,6,正常\n西港,7,8,正常\n,,,\n制表人：甲,,,\n"
     table, note = read(text, "a.csv").elements

@@ -26,7 +26,9 @@ _RTF_ESCAPE = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\])?|((?:\\'[0-9a-fA-F]{2}|[
 
 def properties_of(data: bytes) -> Properties:
     """Return an office file's properties. Damaged ones come back empty, so its text is still used."""
-    with suppress(UnreadableError, OSError, ValueError, LookupError, OverflowError, TypeError, BadZipFile, zlib.error):
+    with suppress(
+        UnreadableError, OSError, ValueError, LookupError, OverflowError, TypeError, BadZipFile, zlib.error
+    ):
         if data.startswith(OLE):
             return _from_ole(data)
         return _from_package(data) if data.startswith(ZIP) else _from_rtf(data)

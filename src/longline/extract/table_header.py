@@ -117,7 +117,7 @@ def _is_above_header(rows: Sequence[Row], at: int, fuller: int, is_short: bool) 
     """Return whether a row is a line above the header, and not a header that leaves some names blank."""
     row, own, rival = rows[at], header_evidence(rows, at), header_evidence(rows, fuller)
     if not is_short:
-        return rival > max(own, 0) and has_figures(row)
+        return rival > max(own, 0) and (has_figures(row) or filled(row) < filled(rows[fuller]))
     if has_figures(row) and (own < 0 or not has_figures(rows[fuller])):
         return True
     if rival and (rival > 0 or has_figures(rows[fuller]) or 2 * filled(row) >= filled(rows[fuller])):

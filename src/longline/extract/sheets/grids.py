@@ -25,7 +25,14 @@ def read_grid(
             line = values[row]
             line[column] = show(line[column])
     rows = [
-        [" ".join(value.split()) if type(value) is str else f"{value:.15g}" if type(value) is float else plain(value) for value in line]
+        [
+            " ".join(value.split())
+            if type(value) is str
+            else f"{value:.15g}"
+            if type(value) is float
+            else plain(value)
+            for value in line
+        ]
         if line.count("") < width
         else []
         for line in values

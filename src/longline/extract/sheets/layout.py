@@ -116,6 +116,8 @@ class _Layout:
             return False
         if rows[first] == rows[header]:
             return True
+        if first == header + 1 and find_header(rows[header : header + SAMPLE_ROWS]) == (0, 2):
+            return False
         is_apart = start in self._after_gap or first in self._after_gap
         # A row that a gap follows too is one of a list's spaced rows, and a header needs the rows under it.
         if first + 1 in self._after_gap or (not is_apart and first <= header + MAX_HEADER_ROWS // 2):
