@@ -35,12 +35,13 @@ _SIGNATURES = {
     "mhtml": rb"(?:\xef\xbb\xbf)?\s*(?:[\w-]+:[^\n]*\n|[ \t][^\n]*\n)*?(?i:content-type:\s*multipart/related)",
 }
 _SIGNATURE = re.compile(b"|".join(b"(?P<%s>%s)" % (k.encode(), v) for k, v in _SIGNATURES.items()), re.DOTALL)
-_XML = re.compile(r"\s*<\?xml")
+_XML = re.compile(r"\s*<(?:\?xml|Workbook\b)")
 _WORD_XML = re.compile(
     r"(?:\s*+<[?!][^>]*>)*+\s*<(?:\w+:)?(?:wordDocument\b|package\b(?=(?s:.*)word/document))"
 )
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _XML_LIST = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:datastore|recordset|record)\b")
+_EXCEL_TYPE = "application/vnd.ms-excel"
 _TABLE_SUFFIXES = ("csv", "tsv", "xls", "et")
 _TEXT_SUFFIXES = ("txt", "text", "md", "markdown", "xml", *_TABLE_SUFFIXES)
 _BINARY_SUFFIXES = (
@@ -77,6 +78,13 @@ def read(
         links = _links_in_cdata(response)
         return Page(Document(type="feed"), links, PageKind.FEED, items=dated_items(links))
     signature = _SIGNATURE.match(response.body, 0, SIGNATURE_BYTES)
+    if signature is None and (
+        media_type == _EXCEL_TYPE or suffix_of(file_name(response)) in ("xls", "xlsx", "et")
+    ):
+        from longline.extract.sheets import is_markup, read_markup
+
+        if is_markup(response, media_type):
+            return Page(_with_file_name(assemble(read_markup(response.text)), response, link_text), [])
     is_named_xml = not response.is_from_web and response.url.lower().endswith(".xml")
     if signature is None and not is_named_xml and is_html(response):
         page = read_html(response, rule, is_signed_in=is_signed_in)
@@ -167,10 +175,10 @@ def _read_text(response: Response, media_type: str) -> ParsedFile:
     is_table = suffix in _TABLE_SUFFIXES or media_type in (
         "text/csv",
         "text/tab-separated-values",
-        "application/vnd.ms-excel",
+        _EXCEL_TYPE,
     )
     if suffix in _BINARY_SUFFIXES or (
-        suffix in ("xls", "et") and not (is_text and re.search("[\t,;]", opening))
+        suffix in ("xls", "xlsb", "et") and not (is_text and re.search("[\t,;]", opening))
     ):
         raise UnreadableError(
             Message(
