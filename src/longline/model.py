@@ -258,7 +258,7 @@ class Item(NamedTuple):
 
 
 class Parent(NamedTuple):
-    """The notice that a file is attached to."""
+    """The notice or mail that a file is attached to."""
 
     url: str
     title: str
@@ -266,10 +266,11 @@ class Parent(NamedTuple):
 
 
 class FileSource(NamedTuple):
-    """What the page that links to a crawled file says of it."""
+    """What the page that links to a crawled file, or the mail that holds a file, says of it."""
 
     parent: Parent | None
     listed_day: int | None
+    is_mailed: bool = False
 
 
 class LinkText(NamedTuple):

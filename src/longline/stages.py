@@ -70,6 +70,10 @@ DOCUMENT = Stage(
     settings=("rules", "dictionary", "plugins", "logins.url", "logins.sites"),
     rebuild="longline.maintenance.reindex:rebuild_documents",
 )
+# It follows no stage, since no setting changes what a mail holds.
+ATTACHMENTS = Stage(
+    "attachments", version=1, settings=(), rebuild="longline.ingest.stored_mail:unpack_stored_mail"
+)
 EVIDENCE = Stage(
     "evidence",
     version=1,
@@ -109,4 +113,4 @@ INDEX = Stage(
     own_note=lambda topic: snapshot.schema.basis if (snapshot := topic.index.snapshot()) else None,
 )
 
-STAGES = (DOCUMENT, EVIDENCE, VERDICT, INDEX)
+STAGES = (DOCUMENT, ATTACHMENTS, EVIDENCE, VERDICT, INDEX)

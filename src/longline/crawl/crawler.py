@@ -6,13 +6,15 @@ from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
-from longline.crawl.archives import ingest_archive
+from longline.crawl.archives import ingest_archive, ingest_members
 from longline.crawl.commit import CommittedVisit, Visit, VisitResult
 from longline.crawl.host_slot import HostSlot, RestingHosts, is_refusal
 from longline.crawl.redirects import is_download, with_lasting_url
 from longline.crawl.scheduler import ClaimLimits, ClaimResult, Scheduler
 from longline.errors import LoginError
 from longline.extract.feeds import is_gzipped_sitemap
+from longline.extract.mail.recognition import MAIL_TYPES
+from longline.extract.metadata import forbids_indexing
 from longline.fetch.access import WebAccess
 from longline.fetch.pacing import HostRestingError
 from longline.fetch.results import Failure, FetchResult, Redirect, Unchanged
@@ -276,7 +278,11 @@ class Crawler:
         self._count_pending(size, 1)
         try:
             item = SourceItem(response.url, response.body, response.headers)
-            if not is_sitemap and archive_kind(item) and not is_gzipped_sitemap(response):
+            kind = None if is_sitemap else archive_kind(item)
+            if kind in MAIL_TYPES:
+                if not forbids_indexing(response):
+                    await ingest_members(self._topic, response, self._workers, provenance.source)
+            elif kind and not is_gzipped_sitemap(response):
                 return await ingest_archive(self._topic, response, self._workers, provenance.source)
             seconds = processing_deadline(
                 size, may_be_scan=response.body.startswith(b"%PDF") or bool(response.parts)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import date
 
+from longline.extract.mail.recognition import MAIL_TYPES
 from longline.extract.names import is_meaningful, without_suffix
 from longline.model import Document, Parent
 from longline.text.fold import fold
@@ -20,12 +21,17 @@ _LABEL = re.compile(
 
 
 def as_attachment(
-    document: Document, link_text: str, parent: Parent | None, listed_day: int | None
+    document: Document, link_text: str, parent: Parent | None, listed_day: int | None, is_mailed: bool = False
 ) -> Document:
     """Return a file's document with what its notice, or the list that it stands in, says of it.
 
     A file's own date is that of the day on which someone first saved it, often as another document.
     """
+    if is_mailed or document.type in MAIL_TYPES:
+        # A mail's own date is sure, and the files in it are often much older than it is.
+        return replace(
+            document, parent=parent and parent.url, date=document.date or (parent and parent.date) or None
+        )
     listed = date.fromordinal(listed_day).isoformat() if listed_day and document.date else None
     document = replace(
         document, parent=parent and parent.url, date=(parent and parent.date) or listed or document.date

@@ -8,6 +8,7 @@ import re
 from codecs import BOM_UTF8
 from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
@@ -17,6 +18,7 @@ from longline.extract import list_format, row_format
 from longline.extract.assembly import ParsedFile, assemble
 from longline.extract.html import is_html, read_html
 from longline.extract.lists import dated_items
+from longline.extract.mail.recognition import MAIL_TYPES, mail_kind
 from longline.extract.names import best_title, file_name, suffix_of
 from longline.extract.reasons import ENCRYPTED
 from longline.extract.rules import rule_for
@@ -73,6 +75,14 @@ def read(
         # This XML is a list of links, which a script would show.
         links = _links_in_cdata(response)
         return Page(Document(type="feed"), links, PageKind.FEED, items=dated_items(links))
+    if (kind := mail_kind(BytesIO(response.body), response.url)) in MAIL_TYPES:
+        from longline.extract.mail.document import read_mail
+
+        mail = read_mail(response.body, str(kind))
+        named = _with_file_name(mail, response, link_text)
+        return Page(
+            replace(named, title=mail.title or named.title), []
+        )  # any subject will do, even "Fw: a.pdf"
     signature = _SIGNATURE.match(response.body, 0, SIGNATURE_BYTES)
     is_named_xml = not response.is_from_web and response.url.lower().endswith(".xml")
     if signature is None and not is_named_xml and is_html(response):

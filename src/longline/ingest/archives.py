@@ -1,4 +1,4 @@
-"""Unpacks archives as streams. A member's name only ever becomes part of a URL, never of a path on disk."""
+"""Unpacks archives as streams, and mail. A member's name only ever becomes part of a URL, never of a path on disk."""
 
 import gzip
 import lzma
@@ -13,11 +13,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
 from uuid import uuid4
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile
 
 from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import ChunkedDataReader
@@ -26,13 +27,16 @@ from warcio.exceptions import ArchiveLoadFailed
 from longline.decoding import decode, decode_words
 from longline.errors import UnreadableError
 from longline.extract.formats import is_document_package
+from longline.extract.mail.mailbox import messages_in
+from longline.extract.mail.recognition import MAIL_TYPES, mail_kind
 from longline.extract.names import file_name
 from longline.extract.reasons import ENCRYPTED
 from longline.fetch.codings import Decoded, codings_in
 from longline.ingest import to_tar
+from longline.ingest.member_names import attachment_names, member_url, numbered, zip_names
 from longline.messages import Message
-from longline.model import Decision, Outcome
-from longline.pipeline.items import IN_MEMORY_BYTES, ItemStream, RefusedItem, SourceItem
+from longline.model import Decision, Outcome, Parent
+from longline.pipeline.items import IN_MEMORY_BYTES, AnyItem, ItemStream, RefusedItem, SourceItem
 from longline.settings.sources import FileSettings
 from longline.urls import fingerprint, resolve
 
@@ -59,7 +63,7 @@ _DAMAGE_ERRORS = (
     OSError,
     ValueError,
 )
-_ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
+_ZIP_ENCRYPTED = 0x1
 _TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
 
 
@@ -73,7 +77,7 @@ def is_junk(name: str) -> bool:
 
 
 def archive_kind(item: SourceItem) -> str | None:
-    """Return an archive's format by its first bytes, or None if it is no archive or an office document."""
+    """Return the format of an archive or a mail by its bytes, or None for any other file, office documents too."""
     with item.open() as stream:
         found = _SIGNATURES.match(stream.read(SIGNATURE_BYTES))
         if (
@@ -82,7 +86,8 @@ def archive_kind(item: SourceItem) -> str | None:
             and (_OFFICE_NAME.fullmatch(item.url) or is_document_package(stream))
         ):
             return None
-    return found.lastgroup if found else None
+        stream.seek(0)
+        return found.lastgroup if found else mail_kind(stream, item.url)
 
 
 class Unpacker:
@@ -103,7 +108,10 @@ class Unpacker:
         self._position: Callable[[], int] | None = None
 
     def items(self) -> ItemStream:
-        """Yield each member at any depth, or a refusal for one that cannot be unpacked."""
+        """Yield each member at any depth, or a refusal for one that cannot be unpacked.
+
+        A mail is yielded itself, and then its attachments.
+        """
         try:
             yield from self._expand(self._archive, 0)
         except LimitError as error:
@@ -115,27 +123,50 @@ class Unpacker:
             yield item
             return
         try:
-            if nesting >= self._limits.max_nesting:
-                raise LimitError(
-                    Message(
-                        "archive-nested-too-deeply",
-                        "its archives nest deeper than files.max_nesting ({limit})",
-                        limit=self._limits.max_nesting,
-                    )
-                )
+            if kind in MAIL_TYPES:
+                yield from self._mail(kind, item, nesting)
+                return
+            self._check_nesting(nesting)
             with item.open() as stream:
                 if kind in _DECOMPRESSORS and not nesting:
                     self._position = stream.tell
                 for member in self._open(kind, item, stream):
-                    yield from (
-                        self._expand(member, nesting + 1) if isinstance(member, SourceItem) else [member]
-                    )
+                    yield from self._expand_member(member, item.mail, nesting)
         except UnreadableError as error:
             yield RefusedItem(item.url, Decision(Outcome.UNREADABLE, Message.of(error)))
         except _DAMAGE_ERRORS as error:
             yield RefusedItem(item.url, Decision(Outcome.UNREADABLE, _damaged(error)))
         finally:
             item.discard()
+
+    def _expand_member(self, member: AnyItem, mail: Parent | None, nesting: int) -> ItemStream:
+        if isinstance(member, SourceItem):
+            yield from self._expand(replace(member, mail=mail), nesting + 1)
+        else:
+            yield member
+
+    def _mail(self, kind: str, item: SourceItem, nesting: int) -> ItemStream:
+        from longline.extract.mail.document import parse_mail
+
+        if item.size > self._limits.max_bytes:
+            yield too_large(item.url, self._limits)
+            return
+        data = item.response(0).body
+        mail = parse_mail(data, kind)
+        # A scratch file is deleted once the attachments are out, when the mail may still be waiting its turn.
+        yield replace(item, body=data, is_scratch=False) if item.is_scratch else item
+        day = mail.day.isoformat() if mail.day else item.mail and item.mail.date
+        names = attachment_names([each.name for each in mail.attachments])
+        for name, (_, content, content_type) in zip(names, mail.attachments, strict=True):
+            self._check_nesting(nesting)
+            url = member_url(item.url, name)
+            if isinstance(content, Message):
+                yield RefusedItem(url, Decision(Outcome.UNREADABLE, content))
+                continue
+            member = self._extract(url, BytesIO(content), len(content))
+            if content_type and isinstance(member, SourceItem):
+                member = replace(member, headers=(("Content-Type", content_type),))
+            yield from self._expand_member(member, Parent(item.url, mail.subject, day), nesting)
 
     def _open(self, kind: str, item: SourceItem, stream: IO[bytes]) -> ItemStream:
         if kind in _DECOMPRESSORS:
@@ -149,6 +180,8 @@ class Unpacker:
             yield from self._tar(item.url, stream)
         elif kind == "warc":
             yield from self._warc(item.url, stream)
+        elif kind == "mbox":
+            yield from self._mbox(item.url, stream)
         elif kind == "single":
             name = file_name(item.response(0, with_body=False))
             yield self._extract(f"{item.url}!/{name.rpartition('.')[0] or name}", stream)
@@ -159,7 +192,7 @@ class Unpacker:
     def _zip(self, url: str, stream: IO[bytes]) -> ItemStream:
         with ZipFile(stream) as archive:
             entries = archive.infolist()
-            names = _zip_names(entries)
+            names = zip_names(entries)
             members = {
                 name: e
                 for name, e in zip(names, entries, strict=True)
@@ -167,16 +200,16 @@ class Unpacker:
             }
             self._check_limits(len(members), sum(entry.file_size for entry in members.values()))
             for name, entry in members.items():
-                member_url = _member_url(url, name)
+                inside = member_url(url, name)
                 try:
                     if entry.flag_bits & _ZIP_ENCRYPTED:
-                        yield RefusedItem(member_url, Decision(Outcome.UNREADABLE, ENCRYPTED))
+                        yield RefusedItem(inside, Decision(Outcome.UNREADABLE, ENCRYPTED))
                         continue
                     with archive.open(entry) as member:
-                        extracted = self._extract(member_url, member, entry.file_size)
+                        extracted = self._extract(inside, member, entry.file_size)
                 except (BadZipFile, NotImplementedError, zlib.error, EOFError) as error:
                     extracted = RefusedItem(
-                        member_url,
+                        inside,
                         Decision(
                             Outcome.UNREADABLE,
                             Message(
@@ -191,10 +224,15 @@ class Unpacker:
             for entry in archive:
                 name = decode_words(entry.name.encode(errors="surrogateescape"))
                 if entry.isfile() and not is_junk(name) and (member := archive.extractfile(entry)):
-                    yield self._extract(_member_url(url, name), member, entry.size)
+                    yield self._extract(member_url(url, name), member, entry.size)
                 else:
                     self._count_bytes(entry.size)
                     self._count_member()
+
+    def _mbox(self, url: str, stream: IO[bytes]) -> ItemStream:
+        seen: Counter[str] = Counter()
+        for name, message in messages_in(stream, self._limits.max_bytes):
+            yield self._extract(member_url(url, numbered(name, seen)), BytesIO(message), len(message))
 
     def _warc(self, url: str, stream: IO[bytes]) -> ItemStream:
         """Yield a WARC file's pages, under their own URLs if the file is trusted."""
@@ -208,7 +246,7 @@ class Unpacker:
             headers = http.headers if http else [("Content-Type", entry.content_type or "")]
             # Of a file from another machine, only the name is shown.
             shown = web_url or f"//{fingerprint(target):x}/{unquote(target).rpartition('/')[2]}"
-            inside = _member_url(url, shown.partition("//")[2])
+            inside = member_url(url, shown.partition("//")[2])
             stored_as = web_url if web_url and self._trust_addresses else inside
             try:
                 extracted = self._extract(stored_as, _payload(entry.raw_stream, headers), is_page=True)
@@ -271,6 +309,16 @@ class Unpacker:
             item.discard()
             return too_large(url, self._limits)
         return item
+
+    def _check_nesting(self, nesting: int) -> None:
+        if nesting >= self._limits.max_nesting:
+            raise LimitError(
+                Message(
+                    "archive-nested-too-deeply",
+                    "its archives nest deeper than files.max_nesting ({limit})",
+                    limit=self._limits.max_nesting,
+                )
+            )
 
     def _count_member(self) -> None:
         self._check_limits(1, 0)
@@ -339,26 +387,3 @@ def _payload(body: IO[bytes], headers: list[tuple[str, str]]) -> IO[bytes] | Dec
     body = ChunkedDataReader(body) if "chunked" in transfer else body
     codings = [name for name in (*content, *transfer) if name != "chunked"]
     return Decoded(body, codings) if codings else body
-
-
-def _zip_names(entries: list[ZipInfo]) -> list[str]:
-    """Return a distinct, decoded name for each entry.
-
-    Names without the UTF-8 flag are in the packer's code page, which shows best when they are decoded
-    together.
-    """
-    legacy = [entry.orig_filename.encode("cp437") for entry in entries if not entry.flag_bits & _ZIP_UTF8]
-    decoded = iter(decode_words(b"\n".join(name.replace(b"\n", b" ") for name in legacy)).split("\n"))
-    names = (entry.orig_filename if entry.flag_bits & _ZIP_UTF8 else next(decoded) for entry in entries)
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in (name.replace("\\", "/") for name in names):
-        seen[name] += 1
-        folder, slash, last = name.rpartition("/")
-        distinct.append(name if seen[name] == 1 or not last else f"{folder}{slash}({seen[name]}) {last}")
-    return distinct
-
-
-def _member_url(archive: str, name: str) -> str:
-    parts = (part for part in re.sub(r"[\x00-\x1f]", " ", name).split("/") if part not in ("", ".", ".."))
-    return f"{archive}!/{'/'.join(parts)}"

@@ -105,11 +105,11 @@ async def _add_file(
     assert isinstance(file.body, Path)
     limits, suffix = topic.settings.files, suffix_of(file.url)
     try:
-        status, is_archive = file.body.stat(), archive_kind(file) is not None
+        status, kind = file.body.stat(), archive_kind(file)
     except OSError as error:
         ingester.summary.failures.append((file.url, Message.of(error.strerror)))
         return
-    has_rows = suffix in JSON_SUFFIXES or file.url in row_keys
+    is_archive, has_rows = kind is not None, suffix in JSON_SUFFIXES or file.url in row_keys
     key = row_keys.get(file.url)
 
     def items(_: object) -> ItemStream:
@@ -126,6 +126,8 @@ async def _add_file(
             yield from rows_of(file, suffix in JSON_SUFFIXES, key) if has_rows else [file]
 
     stamp = fingerprint(status.st_size, status.st_mtime_ns, status.st_ctime_ns, has_rows and [key])
+    if kind == "mbox":  # an earlier release stored it as one text
+        stamp = fingerprint(stamp, kind)
     await ingester.take(file.url, items, stamp, is_container=is_archive or has_rows)
 
 

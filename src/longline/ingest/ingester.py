@@ -74,6 +74,7 @@ class _SourceState:
     refused: set[str] = field(default_factory=set)
     counted: set[str] = field(default_factory=set)
     last_row: SourceItem | None = None  # waits until it is known whether the file is half written
+    own: SourceItem | None = None  # a mail, which waits for its attachments, since it bears their stamp
 
 
 class Ingester:
@@ -124,6 +125,11 @@ class Ingester:
                 if (item := await asyncio.to_thread(next, stream, None)) is None:
                     self._slots.release()
                     break
+                if is_container and isinstance(item, SourceItem) and item.url == url:
+                    source.own = item
+                    source.seen.add(url)
+                    self._slots.release()
+                    continue
                 group.create_task(
                     self._handle(
                         source, item, item.stamp if is_container and isinstance(item, SourceItem) else stamp
@@ -134,7 +140,7 @@ class Ingester:
     async def _finish_source(self, source: _SourceState, stamp: int | None, is_container: bool) -> None:
         """Drop the pages that the source no longer has, and note its stamp. Pages that failed stay."""
         if self._classify:
-            return
+            return await self._handle_own(source, stamp)
         drop = (
             DropCounts()
             if source.url in source.refused
@@ -144,17 +150,24 @@ class Ingester:
         if source.last_row and not drop.held:
             await self._process_item(source, source.last_row, source.last_row.stamp)
         is_opened = bool(source.seen - {source.url}) or source.url not in source.refused
-        if is_container and is_opened and self._writers[0].is_added:
-            # With no stamp it is opened again the next time, and its failures are told again.
-            stamp = None if source.refused or drop.held else stamp
+        # With no stamp it is opened again the next time, and its failures are told again.
+        stamp = None if source.refused or drop.held else stamp
+        if is_container and is_opened and self._writers[0].is_added and not source.own:
             self._batches[0].append(ItemResult(source.url, source.url, _UNPACKED, stamp=stamp))
+        return await self._handle_own(source, stamp)
+
+    async def _handle_own(self, source: _SourceState, stamp: int | None) -> None:
+        """Process the source itself, if it is a document as well as a container."""
+        if source.own:
+            await self._slots.acquire()
+            await self._handle(source, source.own, stamp)
 
     def _drop_missing(self, source: _SourceState) -> DropCounts:
         before = source.stored[0]
-        inside_refused = tuple(url + mark for url in source.refused for mark in ("!/", "#"))
-        missing = (
-            url for url in before.keys() - source.seen - {source.url} if not url.startswith(inside_refused)
-        )
+        spared = tuple(url + mark for url in source.refused for mark in ("!/", "#"))
+        if not self._writers[0].is_added:
+            spared += (f"{source.url}#version=",)  # a crawled mail's earlier versions are not its members
+        missing = (url for url in before.keys() - source.seen - {source.url} if not url.startswith(spared))
         if not (gone := [before[url] for url in missing]):
             return DropCounts()
         new = sum(url not in before or before[url].presence in HIDDEN for url in source.seen)

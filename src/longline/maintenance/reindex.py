@@ -12,7 +12,7 @@ from longline.learning.learner import learner_of
 from longline.learning.model_store import load_topic_model
 from longline.messages import Message
 from longline.model import HIDDEN, Outcome
-from longline.pipeline.parents import source_of
+from longline.pipeline.parents import mail_around, source_of
 from longline.pipeline.processor import (
     PageProcessor,
     ProcessedPage,
@@ -164,6 +164,9 @@ async def _reprocess_batch(
             if page.url.startswith("http") and not page.added and page.id not in web_pages
         )
         sources = {page.id: source_of(tx, page) for page in crawled_files}
+        sources |= {
+            page.id: mail for page in before.values() if (mail := mail_around(tx, topic.store.id, page.url))
+        }
     results = dict(
         zip(
             locations,

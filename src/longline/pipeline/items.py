@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from longline.messages import Message
-from longline.model import Decision, Response
+from longline.model import Decision, Parent, Response
 
 IN_MEMORY_BYTES = 4 * 2**20  # a larger body stays on disk, and whoever needs it reads it there
 
@@ -24,6 +24,7 @@ class SourceItem:
     stamp: int | None = None  # changes when the source says that it has
     remarks: tuple[Message, ...] = ()  # on parts of it that were left out
     may_be_cut: bool = False  # it is the last row of a file that ends in mid-line
+    mail: Parent | None = None  # the mail that it is attached to, itself or in an archive
     is_scratch: bool = field(default=False, compare=False)  # `body` is a file to delete after use
 
     def open(self) -> BinaryIO:
@@ -38,6 +39,8 @@ class SourceItem:
         with self.open() as stream:
             while chunk := stream.read(IN_MEMORY_BYTES):
                 digest.update(chunk)
+        if self.mail and self.mail.date:  # which its document may take
+            digest.update(self.mail.date.encode())
         return int.from_bytes(digest.digest()) >> 1
 
     def response(self, now: float, with_body: bool = True) -> Response:

@@ -1,8 +1,10 @@
 """The ties between a page and what belongs to it: the files that are attached to it, and its parts."""
 
+import re
 from collections.abc import Mapping
 from datetime import date
 
+from longline.extract.mail.recognition import MAIL_TYPES
 from longline.extract.names import names_a_file
 from longline.model import FileSource, Outcome, Parent
 from longline.pipeline.processor import IS_PART, ProcessedPage
@@ -10,6 +12,7 @@ from longline.presence.transitions import accepts_content, delete_content
 from longline.store.frontier import QUEUED
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction
+from longline.urls import page_id
 
 
 def source_of(tx: Transaction, page: PageRow) -> FileSource:
@@ -20,6 +23,16 @@ def source_of(tx: Transaction, page: PageRow) -> FileSource:
     listed = tx.pages.get([page.parent or 0])[page.parent or 0].listed_day
     day = notice.document.date or (date.fromordinal(listed).isoformat() if listed else None)
     return FileSource(Parent(notice.url, notice.document.title, day), page.listed_day)
+
+
+def mail_around(tx: Transaction, topic_id: int, url: str) -> FileSource | None:
+    """Return what is known of a member from the innermost stored mail that it lies in, if there is one."""
+    around = [page_id(topic_id, url[: found.start()]) for found in re.finditer("!/", url)]
+    outlines = tx.documents.outlines(around) if around else {}
+    for mail in filter(None, map(outlines.get, reversed(around))):
+        if mail.document.type in MAIL_TYPES:
+            return FileSource(Parent(mail.url, mail.document.title, mail.document.date), None, is_mailed=True)
+    return None
 
 
 def adopt_files(

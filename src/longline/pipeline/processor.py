@@ -79,7 +79,7 @@ class Provenance(NamedTuple):
     fingerprint: int | None = None  # from when it was last processed
     is_seed: bool = False  # the page is a seed, or the target of a seed's redirect
     is_stored: bool = False
-    source: FileSource | None = None  # if it is a crawled file
+    source: FileSource | None = None  # if it is a crawled file, or is attached to a mail
     # If the parts that it lacks can be fetched: the URLs of those that are not worth it.
     skipped_parts: frozenset[str] | None = None
     may_explore: bool = False  # what its scripts hold back can still be brought out
@@ -192,6 +192,7 @@ class PageProcessor:
         Topics with the same rules and plugins share the work of extracting.
         """
         response, extracted = item.response(time.time()), {}  # type: ignore[var-annotated]
+        source = FileSource(item.mail, None, is_mailed=True) if item.mail else source
         return [
             each._process(response, Provenance(is_added=is_added, follow=False, source=source), extracted)
             for each in processors

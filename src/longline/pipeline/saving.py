@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 
+from longline.extract.mail.recognition import MAIL_TYPES
 from longline.focus.policy import FrontierPolicy
 from longline.messages import Message
 from longline.model import HIDDEN, Decision, Outcome, PageKind, is_web_page
@@ -72,12 +73,24 @@ def save_pages(
     absorb_parts(tx, processed_pages)
 
 
+def _former_containers(tx: Transaction, processed_pages: Mapping[PageRow, ProcessedPage]) -> list[PageRow]:
+    """Return the pages that were archives or mail, and now have no members."""
+    plain = [
+        page
+        for page, processed in processed_pages.items()
+        if page.is_stored and processed.document.type not in MAIL_TYPES
+    ]
+    holders = {each.container for each in dependents_of(tx, plain) if not is_web_page(each.url)}
+    return [page for page in plain if page.outcome == Outcome.UNPACKED or page.id in holders]
+
+
 def _update_dependents(tx: Transaction, processed_pages: Mapping[PageRow, ProcessedPage]) -> None:
     """Hide the versions of pages that ask not to be indexed, and restore those of pages that are back."""
     decisions = {page: processed.verdict.decision for page, processed in processed_pages.items()}
     noindex = {page: each for page, each in decisions.items() if each.outcome is Outcome.NOINDEX}
-    replaced = {page: _NO_ARCHIVE for page in processed_pages if page.outcome == Outcome.UNPACKED}
-    hide_dependents(tx, noindex | replaced, time.time())
+    hide_dependents(
+        tx, noindex | dict.fromkeys(_former_containers(tx, processed_pages), _NO_ARCHIVE), time.time()
+    )
     returned = [
         p
         for p in processed_pages

@@ -60,6 +60,10 @@ class PackedDocument(NamedTuple):
     field_kinds: dict[str, FieldKind]
     long_text: PackedLongText | None
 
+    @property
+    def type(self) -> str:
+        return Card(*json.loads(self.card)).type
+
 
 class PackedLinks(NamedTuple):
     """A page's links as three parallel lists: target ids, their words' log-odds, and their texts."""

@@ -118,6 +118,8 @@ def _search(visitor: Visitor, wanted: list[str], asked: SearchParameters) -> Res
     answer = results.to_dict()
     for hit, shown in zip(results.hits, answer["hits"], strict=True):
         shown["url"] = visitor.visible_url(hit.url)
+        if hit.parent:
+            shown["parent"] = hit.parent | {"url": visitor.visible_url(hit.parent["url"])}
         if hit.type != "html" or hit.archived or not is_web_page(hit.url):
             shown["original"] = visitor.original_of(hit)
     return Response(to_json(answer), media_type="application/json")
