@@ -287,3 +287,18 @@ def test_a_damaged_outlook_mail_is_named_and_an_office_file_with_a_mail_in_it_is
             read(damaged)
     with pytest.raises(UnreadableError, match="office file"):
         read(compound({"ObjectPool": storage({SUBJECT: "Tides"})}))
+
+
+def test_text_that_exchange_made_a_file_of_stays_in_the_body():
+    data = eml(
+        "Tides", "Gale", attached("a.pdf", "%PDF"), attached("ATT00001.htm", f"<p>{TEXT}", "text/html")
+    )
+    item = msg({PLAIN: "Gale"}, attachments=[{"3707001F": "ATT00001.txt", "37010102": TEXT.encode()}])
+    assert [read(data).text, read(item).text] == [f"Gale\n\n{TEXT}"] * 2
+    assert (list(attachments(data)), attachments(item, "msg")) == (["a.pdf"], {})
+
+
+def test_a_wrong_boundary_loses_nothing_and_a_cut_attachment_is_named():
+    data = eml("Tides", TEXT, attached("a.txt", "Tug " * 99))
+    assert read(data.replace(b'boundary="', b'boundary="x')).text == TEXT
+    assert read(data[:-50]).text == TEXT and "ends in the middle" in attachments(data[:-50])["a.txt"]

@@ -1,9 +1,16 @@
+from dataclasses import replace
+
 import pytest
 
 from longline.ingest import archives
+from longline.maintenance import reconciler
+from longline.model import Document
+from longline.stages import DOCUMENT, STAGES
+from longline.urls import file_url
 from tests.support import files
 from tests.support.mail import attached, eml, forwarded, msg, multipart, part
-from tests.support.sites import page
+from tests.support.sites import Reply, page
+from tests.support.stocking import stock
 
 NOTICE = eml("封航通知", "南航道今夜封航", attached("泊位.txt", "Berth"), attached("b.txt", "Crane"))
 
@@ -126,12 +133,12 @@ def test_a_mailbox_is_an_archive_of_mail(harbour, add):
     assert facts(harbour, "Berth") == ("2024-03-05", "封航通知")
 
 
-def test_a_crawled_mail_and_its_attachments(harbour, site):
+def test_a_crawled_mail_and_its_attachments(harbour, serve):
     def crawl_again(reply):
         site.pages["/m.eml"] = reply
         harbour.crawl("ports", refresh=True)
 
-    site.pages.update({"/": page("Letters", "", ["/m.eml"]), "/m.eml": NOTICE})
+    site = serve({"/": page("Letters", "", ["/m.eml"]), "/m.eml": Reply(NOTICE)})
     harbour.run(site.url, freshness={"archive": True})
     harbour.reindex("ports")
     assert harbour.kept() == ["/", "/m.eml", "/m.eml!/b.txt", "/m.eml!/泊位.txt"]
@@ -140,7 +147,7 @@ def test_a_crawled_mail_and_its_attachments(harbour, site):
         ("2024-03-05", "封航通知"),
     )
     for text in ("改期", "取消"):
-        crawl_again(eml("更正", text, attached("泊位.txt", "Berth")))
+        crawl_again(Reply(eml("更正", text, attached("泊位.txt", "Berth"))))
     assert [len(harbour.found(word)) for word in ("Berth", "Crane", "南航道", "改期", "取消")] == [
         1,
         0,
@@ -149,4 +156,22 @@ def test_a_crawled_mail_and_its_attachments(harbour, site):
         1,
     ]
     crawl_again(page("港口简介", "本港有泊位十二个，年吞吐量三千万吨。" * 9))
-    assert harbour.found("吞吐量") and not harbour.found("Berth")
+    assert harbour.found("吞吐量"), harbour.why("ports", site.url + "m.eml")
+    assert not harbour.found("Berth")
+
+
+def test_mail_that_an_earlier_release_stored_raw_gets_its_attachments(open_home, tmp_path, monkeypatch):
+    contents = {"m.eml": NOTICE, "all.zip": files.zipped({"n.eml": NOTICE, "x.txt": "Tug"})}
+    with open_home(tmp_path / "home") as harbour:
+        with monkeypatch.context() as earlier:
+            earlier.setattr(reconciler, "STAGES", (replace(DOCUMENT, version=1), *STAGES[2:]))
+            earlier.setattr(archives, "mail_kind", lambda *_: None)
+            harbour.write()
+            harbour.add("ports", folder := files.write_all(tmp_path / "in", contents))
+            stock(harbour, {file_url(folder / "m.eml"): Document(text="raw", type="text")})
+            assert len(stored(harbour)) == 3
+        for name in contents:
+            (folder / name).unlink()
+        with type(harbour)(harbour.home.path) as upgraded:
+            assert facts(upgraded, "Berth") == ("2024-03-05", "封航通知")
+            assert len(stored(upgraded)) == 7

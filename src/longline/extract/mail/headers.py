@@ -10,7 +10,8 @@ from longline.extract.mail.charsets import decode_header, decode_text
 from longline.extract.mail.model import Person
 from longline.text.dates import find_date
 
-MAX_PARAMETERS_LENGTH = 4096  # the standard library takes quadratic time over a header's parameters
+# The standard library takes quadratic time over a header's parameters.
+MAX_PARAMETERS, MAX_PARAMETERS_LENGTH = 50, 4096
 
 _HEAD_END = re.compile(rb"\n\r?\n")
 _BLANK_LINE = re.compile(rb"\r?\n")
@@ -41,10 +42,10 @@ def parse_head(head: str) -> Message:
     headers = Message()
     for name, value in _FIELD.findall(head):
         if _USED.fullmatch(name):
-            is_parsed = name.lower().startswith("content-")
-            headers[name] = re.sub("[\r\n]", "", value).strip()[
-                : MAX_PARAMETERS_LENGTH if is_parsed else None
-            ]
+            value = re.sub("[\r\n]", "", value).strip()
+            if name.lower().startswith("content-"):
+                value = ";".join(value[:MAX_PARAMETERS_LENGTH].split(";")[:MAX_PARAMETERS])
+            headers[name] = value
     return headers
 
 
@@ -79,9 +80,13 @@ def _people_in(value: str) -> list[Person]:
                 Person(decode_header(name).strip("\"' "), decode_header(address)) for name, address in pairs
             ]
     # It breaks the rules, as "Li, Na <li@a.cn>" does, or is encoded as a whole.
-    text = decode_header(value)
+    return [person_in(decode_header(value))]
+
+
+def person_in(text: str) -> Person:
+    """Return the one person that a text names, with or without an address in angle brackets."""
     found = _NAMED_ADDRESS.fullmatch(text)
-    return [Person(found[1].strip("\"' "), found[2]) if found else Person(text, "")]
+    return Person(found[1].strip("\"' "), found[2]) if found else Person(text, "")
 
 
 def day_sent(headers: Message) -> date | None:

@@ -32,12 +32,16 @@ from longline.messages import Message
 NOT_ENCLOSED = Message(
     "mail-attachment-absent", "the mail names this file but does not hold it; add the file itself"
 )
+# Exchange makes a file of any text that follows an attachment.
+CONTINUATION = re.compile(r"att\d{5}\.(?:(?P<html>html?)|txt)", re.IGNORECASE)
 
+_CUT = Message("mail-attachment-cut", "the mail ends in the middle of this file; save the mail again")
 _TNEF = Message(
     "mail-tnef", "Outlook has packed it as winmail.dat; open the mail in Outlook, and save it as .msg"
 )
 _TNEF_SIGNATURE = b"\x78\x9f\x3e\x22"
 _CHARSET = re.compile(rb"charset\s?=\s?[\"']?(?!us-ascii)([\w-]+)", re.IGNORECASE)
+_BOUNDARY_IN_USE = re.compile(rb"\n--(\S+)\r?\ncontent-", re.IGNORECASE)
 _SIGNATURE = re.compile(r"application/(?:x-)?(?:pkcs7|pgp)-signature|application/applefile")
 _REPORTS = ("message/delivery-status", "message/disposition-notification", "text/rfc822-headers")
 _TEXT_FILES = ("text/plain", "text/html", "text/csv")
@@ -95,7 +99,7 @@ class _Parts:
             return self.read(*split_head(signed_content(content), self.charset), depth + 1)
         is_attached = headers.get_content_disposition() == "attachment"
         is_text = media_type in ("text/plain", "text/html", "text/rtf", "text/enriched", *_REPORTS)
-        if is_text and not is_attached and not (name and depth):
+        if is_text and (CONTINUATION.fullmatch(name) or not (is_attached or (name and depth))):
             return [_body(headers, content)]
         if follows_in == "alternative" and media_type.startswith("text/") and not name:
             return []  # the same words, for a calendar or a watch
@@ -112,11 +116,14 @@ class _Parts:
 
     def _read_multipart(self, headers: Headers, raw: bytes, depth: int) -> list[Body]:
         subtype, read = headers.get_content_subtype(), []
-        for number, part in enumerate(_split(raw, parameter(headers, "boundary"))):
+        for number, (part, is_cut) in enumerate(_split(raw, parameter(headers, "boundary"))):
             inner, body = split_head(part, self.charset)
             if subtype == "digest":
                 inner.set_default_type("message/rfc822")
-            read.append(self.read(inner, body, depth + 1, subtype if number else ""))
+            if is_cut and (name := file_name(inner)):
+                self.attachments.append((Attachment(name, _CUT), ""))
+            else:
+                read.append(self.read(inner, body, depth + 1, subtype if number else ""))
         if subtype == "alternative":
             return max(reversed(read), key=_richness, default=[])
         return [body for bodies in read for body in bodies]
@@ -130,16 +137,18 @@ def _has_words(body: Body) -> bool:
     return bool((_MARKUP.sub("", body.text) if body.subtype == "html" else body.text).strip())
 
 
-def _split(raw: bytes, boundary: str) -> Iterator[bytes]:
-    """Yield the parts between a boundary's lines, or the whole if there is no such line."""
-    raw, start = b"\n" + raw, None
-    for line in re.finditer(rb"\n--%s(--)?[ \t\r]*(?=\n|\Z)" % re.escape(boundary.rstrip().encode()), raw):
+def _split(raw: bytes, boundary: str) -> Iterator[tuple[bytes, bool]]:
+    """Yield the parts between a boundary's lines, each with whether the file ends in the middle of its line."""
+    raw, start, mark = b"\n" + raw, None, boundary.rstrip().encode()
+    if (not mark or b"\n--" + mark not in raw) and (used := _BOUNDARY_IN_USE.search(raw)):
+        mark = used[1]
+    for line in re.finditer(rb"\n--%s(--)?[ \t\r]*(?=\n|\Z)" % re.escape(mark), raw):
         if start is not None:
-            yield raw[start : line.start()].removesuffix(b"\r")
+            yield raw[start : line.start()].removesuffix(b"\r"), False
         if line[1]:
             return
         start = line.end() + 1
-    yield raw[start or 0 :]
+    yield raw[start or 0 :], not raw.endswith(b"\n")
 
 
 def _decoded(headers: Headers, raw: bytes) -> bytes:

@@ -8,8 +8,8 @@ from io import BytesIO
 
 from longline.errors import UnreadableError
 from longline.extract.mail.charsets import decode_text
-from longline.extract.mail.headers import day_sent, parse_head, people
-from longline.extract.mail.mime import NOT_ENCLOSED, parse_mime, shown_pictures
+from longline.extract.mail.headers import day_sent, parse_head, people, person_in
+from longline.extract.mail.mime import CONTINUATION, NOT_ENCLOSED, parse_mime, shown_pictures
 from longline.extract.mail.model import (
     ENCRYPTED_MAIL,
     MAX_DEPTH,
@@ -55,20 +55,22 @@ def _mail(item: Storage, depth: int) -> Mail:
     if depth > MAX_DEPTH:
         raise UnreadableError(TOO_INTRICATE)
     headers = parse_head(item.text(_TRANSPORT_HEADERS))
-    sender = Person(item.text(*_SENDER_NAME), _address(item, _SENDER_ADDRESS))
+    named = person_in(item.text(*_SENDER_NAME))
+    sender = Person(named.name, _address(item, _SENDER_ADDRESS) or named.address)
     recipients = [
         Person(each.text(_RECIPIENT_NAME), _address(each, _RECIPIENT_ADDRESS))
         for each in item.children("__recip")
     ]
     html = item.text(_HTML) or decode_text(item.binary(_HTML).rstrip(b"\0"), item.internet_charset)
+    attached = item.children("__attach")
+    continued = list(filter(None, map(_continuation, attached)))
     mail = Mail(
         " ".join(item.text(*_SUBJECT).split()),
         sender if any(sender) else next(iter(people(headers, "from")), sender),
         recipients or [Person(item.text(key), "") for key in _SHOWN_RECIPIENTS],
         day_sent(headers) or _day(item),
-        cache(partial(_bodies, html, item.binary(_RTF), item.text(_PLAIN))),
+        cache(partial(_bodies, html, item.binary(_RTF), item.text(_PLAIN), continued)),
     )
-    attached = item.children("__attach")
     if ".smime" in item.text(_CLASS).lower() and len(attached) == 1:
         data = attached[0].binary(_DATA)
         signed = parse_mime(signed_content(data) if data.startswith(b"\x30") else data)
@@ -76,7 +78,7 @@ def _mail(item: Storage, depth: int) -> Mail:
     if any(each.text(*_FILE_NAME).lower().endswith(".rpmsg") for each in attached):
         raise UnreadableError(ENCRYPTED_MAIL)
     shown = shown_pictures(mail.bodies()) if any(map(_may_be_shown, attached)) else set()
-    files = (each for each in attached if not _is_decoration(each, shown))
+    files = (each for each in attached if not (_is_decoration(each, shown) or _continuation(each)))
     return replace(mail, attachments=list(filter(None, (_attachment(each, depth) for each in files))))
 
 
@@ -95,17 +97,22 @@ def _day(item: Storage) -> date | None:
     return None
 
 
-def _bodies(html: str, compressed_rtf: bytes, plain: str) -> list[Body]:
-    """Return the body in the form that keeps most of its structure."""
+def _bodies(html: str, compressed_rtf: bytes, plain: str, continued: list[Body]) -> list[Body]:
+    """Return the body in the form that keeps most of its structure, and the text that continues it."""
     if html.strip():
-        return [Body("html", html)]
+        return [Body("html", html), *continued]
     try:
         rich = body_in(compressed_rtf) if compressed_rtf else None
     except ValueError as error:
         if not plain:
             raise UnreadableError(damaged(error)) from None
         rich = None
-    return [rich if rich and not (plain and rich.subtype == "plain") else Body("plain", plain)]
+    return [rich if rich and not (plain and rich.subtype == "plain") else Body("plain", plain), *continued]
+
+
+def _continuation(attached: Storage) -> Body | None:
+    found = CONTINUATION.fullmatch(attached.text(*_FILE_NAME))
+    return found and Body("html" if found["html"] else "plain", decode_text(attached.binary(_DATA)))
 
 
 def _is_picture(attached: Storage) -> bool:
