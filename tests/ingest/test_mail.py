@@ -155,9 +155,8 @@ def test_a_crawled_mail_and_its_attachments(harbour, serve):
         1,
         1,
     ]
-    crawl_again(page("港口简介", "本港有泊位十二个，年吞吐量三千万吨。" * 9))
-    assert harbour.found("吞吐量"), harbour.why("ports", site.url + "m.eml")
-    assert not harbour.found("Berth")
+    crawl_again(Reply("本港年吞吐量三千万吨。", content_type="text/plain; charset=utf-8"))
+    assert harbour.found("吞吐量") and not harbour.found("Berth")
 
 
 def test_mail_that_an_earlier_release_stored_raw_gets_its_attachments(open_home, tmp_path, monkeypatch):

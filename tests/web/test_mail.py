@@ -16,7 +16,7 @@ def test_an_uploaded_mail_has_its_attachments(harbour, admin):
 
 
 def test_only_an_admin_sees_where_an_attachments_mail_lay(harbour, console, tmp_path):
-    harbour.write()
+    harbour.write(public=True)
     harbour.add("ports", files.write_all(tmp_path / "in", {"m.eml": NOTICE}))
     harbour.accounts.add("li", PASSWORD)
     with closing(Tab(console, "li")) as tab:
