@@ -10,7 +10,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from longline.decoding import decode_with_name
 from longline.errors import UnreadableError
 from longline.extract import lists, scripts
+from longline.extract.attachments import attachment_names
 from longline.extract.byline import MAX_LINE_LENGTH, Byline
+from longline.extract.dateline import Dateline
 from longline.extract.html_structure import all_elements, elements_of_blocks
 from longline.extract.html_tree import parse_html
 from longline.extract.layout import Block, Layout, Role, lay_out
@@ -22,6 +24,7 @@ from longline.extract.parts import wanted_parts
 from longline.extract.rules import read_fields
 from longline.extract.script_need import MAX_SHELL_LENGTH, script_need
 from longline.extract.title import choose_title
+from longline.extract.variants import is_variant, translations
 from longline.messages import Message
 from longline.model import UNBUILT, Document, Link, Page, PageKind, Response
 from longline.settings.rules import Rule
@@ -89,17 +92,17 @@ def read_html(
 
     title_node = tree.css_first("title:not(svg title)")
     tab_title = " ".join(title_node.text().split()) if title_node else ""
-    title, headline = choose_title(tab_title, metadata, layout.blocks)
+    title, headline = choose_title(tab_title, metadata, layout, tree, url)
     split = split_page(layout, headline)
     byline = _byline(metadata, layout, split, headline)
+    # Somewhere it is already tomorrow.
+    latest = datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1)
+    day = Dateline(tree, metadata, layout, split, headline, latest).day(url, source)
     if rule and rule.content and (chosen := _outermost(tree, rule.content)):
         split = replace(split, main=[block for node in chosen for block in lay_out(node).blocks], rest=[])
         text, marks, _ = flatten(element for node in chosen for element in all_elements(node))
     else:
         text, marks, _ = flatten(elements_of_blocks(layout, split.main))
-    # Somewhere it is already tomorrow.
-    latest = datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1)
-    day = byline.day(url, latest)
     robots = metadata.robots(response.all_headers("x-robots-tag"))
 
     document = Document(
@@ -130,7 +133,9 @@ def read_html(
     raw_links = _raw_links(parsed, is_signed_in, is_built)
 
     text_length = sum(len(block.text) for block in whole.blocks)
-    refresh = refresh_target(metadata.first("refresh"), url, encoding)
+    refresh = refresh_target(response.header("refresh") or "", url, url, encoding) or refresh_target(
+        metadata.first("refresh"), url, base, encoding
+    )
     if response.is_from_web:
         if refresh and len(document.text) <= MAX_SHELL_LENGTH and not original.css_first("noscript meta"):
             return Page(document, forwards_to=refresh)
@@ -145,12 +150,22 @@ def read_html(
     raw_links += [Link(refresh, "")] if refresh else []
     links = lists.with_pagination_marked(find_links(raw_links, url, base, encoding, latest), url)
     is_list = lists.is_list(split.main, links, document.date is not None)
+    canonical = original.css_first("link[rel=canonical i][href]")
+    main_url = resolve(base, canonical.attributes["href"] or "", encoding) if canonical else None
+    document = replace(
+        document,
+        attachments=attachment_names(parsed),
+        is_variant=response.is_from_web and is_variant(url, main_url),
+    )
     page = Page(
         document, links, PageKind.LIST if is_list else PageKind.PAGE, likeness=_content_hash(tab_title, whole)
     )
     if obey_nofollow and "nofollow" in robots:
         return replace(page, links=[])
-    return _with_what_it_lacks(page, parsed, is_built) if response.is_from_web else page
+    if not response.is_from_web:
+        return page
+    page = _with_what_it_lacks(page, parsed, is_built)
+    return page if page.forwards_to else replace(page, links=page.links + translations(parsed, page.links))
 
 
 def _raw_links(parsed: ParsedPage, is_signed_in: bool, is_built: bool) -> list[Link]:
@@ -250,4 +265,4 @@ def _byline(metadata: Metadata, layout: Layout, split: PageSplit, headline: int 
         if headline is None
         else around(headline, 2) + around(split.start, 3)
     )
-    return Byline(metadata, blocks(opening), blocks(around(split.end - 3, 0)))
+    return Byline(metadata, blocks(opening + around(split.end - 3, 0)))
