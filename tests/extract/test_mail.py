@@ -158,6 +158,7 @@ def test_flowed_lines_are_joined():
 def test_file_names(parameters):
     file = part("Tug", "text/plain", f"Content-Disposition: attachment; {parameters}")
     assert attachments(eml("Tides", TEXT, file)) == {"镕铸.txt": b"Tug"}
+    assert read(eml("Tides", TEXT, file)).attachments == ["镕铸.txt"]
 
 
 def test_logos_and_signatures_are_no_attachments_but_photos_are():

@@ -25,8 +25,9 @@ def read_mail(data: bytes, kind: str) -> Document:
     properties = Properties(mail.subject, mail.sender.name or mail.sender.address, str(mail.day or ""))
     elements = [element for body in mail.bodies() for element in _elements(body)]
     people = (" ".join(filter(None, person)) for person in (mail.sender, *mail.recipients))
-    rest = map(clean, [*people, *(each.name for each in mail.attachments)])
-    return replace(assemble(ParsedFile(kind, properties, elements)), rest="\n\n".join(filter(None, rest)))
+    names = [clean(each.name) for each in mail.attachments]
+    rest = "\n\n".join(filter(None, [*map(clean, people), *names]))
+    return replace(assemble(ParsedFile(kind, properties, elements)), rest=rest, attachments=names)
 
 
 def _elements(body: Body) -> list[Element]:
