@@ -30,6 +30,7 @@ RESERVED_FIELDS = (
     "category",
     "like",
 )
+MAIL_TYPES = ("eml", "msg")  # of documents that may have attachments as members
 
 
 def is_web_page(url: str) -> bool:

@@ -155,7 +155,7 @@ def test_a_crawled_mail_and_its_attachments(harbour, serve):
         1,
         1,
     ]
-    crawl_again(Reply("本港年吞吐量三千万吨。", content_type="text/plain; charset=utf-8"))
+    crawl_again(Reply(files.word("本港年吞吐量三千万吨。")))
     assert harbour.found("吞吐量") and not harbour.found("Berth")
 
 

@@ -13,7 +13,6 @@ from longline.crawl.redirects import is_download, with_lasting_url
 from longline.crawl.scheduler import ClaimLimits, ClaimResult, Scheduler
 from longline.errors import LoginError
 from longline.extract.feeds import is_gzipped_sitemap
-from longline.extract.mail.recognition import MAIL_TYPES
 from longline.extract.metadata import forbids_indexing
 from longline.fetch.access import WebAccess
 from longline.fetch.pacing import HostRestingError
@@ -24,7 +23,7 @@ from longline.gather.gatherer import Gatherer
 from longline.ingest.archives import archive_kind
 from longline.logs import get_logger
 from longline.messages import Message
-from longline.model import Decision, Outcome, PageKind, Request, Response
+from longline.model import MAIL_TYPES, Decision, Outcome, PageKind, Request, Response
 from longline.pipeline.items import SourceItem
 from longline.pipeline.processor import (
     ClientRedirect,

@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 from datetime import date
 
-from longline.extract.mail.recognition import MAIL_TYPES
 from longline.extract.names import is_meaningful, names_a_file, without_suffix
 from longline.extract.parsed_page import ParsedPage
-from longline.model import Document, Parent
+from longline.model import MAIL_TYPES, Document, Parent
 from longline.text.fold import fold
 from longline.text.tokens import has_han
 

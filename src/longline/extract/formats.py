@@ -18,13 +18,13 @@ from longline.extract import list_format, row_format
 from longline.extract.assembly import ParsedFile, assemble
 from longline.extract.html import is_html, read_html
 from longline.extract.lists import dated_items
-from longline.extract.mail.recognition import MAIL_TYPES, mail_kind
+from longline.extract.mail.recognition import mail_kind
 from longline.extract.names import best_title, file_name, suffix_of
 from longline.extract.reasons import ENCRYPTED
 from longline.extract.rules import rule_for
 from longline.extract.scripts import markup_in_cdata
 from longline.messages import Message
-from longline.model import Document, Link, Page, PageKind, Response
+from longline.model import MAIL_TYPES, Document, Link, Page, PageKind, Response
 from longline.plugins import hook
 from longline.settings.rules import Rule
 from longline.settings.topic import TopicSettings

@@ -28,14 +28,14 @@ from longline.decoding import decode, decode_words
 from longline.errors import UnreadableError
 from longline.extract.formats import is_document_package
 from longline.extract.mail.mailbox import messages_in
-from longline.extract.mail.recognition import MAIL_TYPES, mail_kind
+from longline.extract.mail.recognition import mail_kind
 from longline.extract.names import file_name
 from longline.extract.reasons import ENCRYPTED
 from longline.fetch.codings import Decoded, codings_in
 from longline.ingest import to_tar
 from longline.ingest.member_names import attachment_names, member_url, numbered, zip_names
 from longline.messages import Message
-from longline.model import Decision, Outcome, Parent
+from longline.model import MAIL_TYPES, Decision, Outcome, Parent
 from longline.pipeline.items import IN_MEMORY_BYTES, AnyItem, ItemStream, RefusedItem, SourceItem
 from longline.settings.sources import FileSettings
 from longline.urls import fingerprint, resolve

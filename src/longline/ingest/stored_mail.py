@@ -7,13 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from longline.errors import DamagedOriginalError
-from longline.extract.mail.recognition import MAIL_TYPES
 from longline.ingest.archives import Unpacker
 from longline.ingest.ingester import Ingester
 from longline.ingest.writer import IngestWriter
 from longline.learning.model_store import load_topic_model
 from longline.logs import get_logger
-from longline.model import HIDDEN
+from longline.model import HIDDEN, MAIL_TYPES
 from longline.pipeline.items import AnyItem, SourceItem, UnchangedItem
 from longline.pipeline.processor import PageProcessor, ProcessingResult, ProcessorSpec, processing_deadline
 from longline.runner.control import Control, Progress

@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from datetime import date
 
-from longline.extract.mail.recognition import MAIL_TYPES
 from longline.extract.names import names_a_file
-from longline.model import FileSource, Outcome, Parent
+from longline.model import MAIL_TYPES, FileSource, Outcome, Parent
 from longline.pipeline.processor import IS_PART, ProcessedPage
 from longline.presence.transitions import accepts_content, delete_content
 from longline.store.frontier import QUEUED

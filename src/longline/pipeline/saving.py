@@ -3,10 +3,9 @@
 import time
 from collections.abc import Iterator, Mapping
 
-from longline.extract.mail.recognition import MAIL_TYPES
 from longline.focus.policy import FrontierPolicy
 from longline.messages import Message
-from longline.model import HIDDEN, Decision, Outcome, PageKind, is_web_page
+from longline.model import HIDDEN, MAIL_TYPES, Decision, Outcome, PageKind, is_web_page
 from longline.pipeline.linked_lists import note_list_page
 from longline.pipeline.parents import absorb_parts, adopt_files
 from longline.pipeline.processor import ProcessedPage

@@ -7,7 +7,6 @@ from typing import IO, Literal
 
 MailKind = Literal["eml", "msg", "mbox"]
 
-MAIL_TYPES = ("eml", "msg")  # as `Document.type` has them
 OLE = b"\xd0\xcf\x11\xe0"
 OPENING_BYTES = 512
 MAX_HEAD_BYTES = 2**18  # relays and spam filters may put tens of kilobytes before the sender's headers
