@@ -65,16 +65,25 @@ def held(release):
     return json.loads((release / "held.json").read_text("utf-8"))
 
 
+def as_released(harbour, release):
+    """Return a home's contents, with only those keys of a document that the release's export had."""
+    seen, then = contents(harbour), held(release)["contents"]
+    for name in harbour.topics():
+        keys = then[name]["documents"][0]
+        seen[name]["documents"] = [{key: row[key] for key in keys} for row in seen[name]["documents"]]
+    return seen
+
+
 def test_a_home_opens_whole(release, home):
     with Harbour(home) as harbour:
-        assert contents(harbour) == held(release)["contents"]
+        assert as_released(harbour, release) == held(release)["contents"]
         with serving(harbour) as server, closing(Tab(server, "ann")) as ann, closing(Tab(server)) as reader:
             assert ann.get("/admin/topics/files/documents").is_success
             reader.headers["Authorization"] = f"Bearer {held(release)['token']}"
             assert reader.get("/api/topics/files/search?q=tariff").json()["total"] == 2
         for name in harbour.topics():
             assert not harbour.reindex(name).failures
-        assert contents(harbour) == held(release)["contents"]
+        assert as_released(harbour, release) == held(release)["contents"]
 
 
 def test_a_backup_is_restored_whole(release, database, tmp_path):
@@ -85,7 +94,7 @@ def test_a_backup_is_restored_whole(release, database, tmp_path):
         with Harbour(tmp_path) as harbour:
             harbour.move()
     with Harbour(tmp_path) as harbour:
-        assert contents(harbour) == held(release)["contents"]
+        assert as_released(harbour, release) == held(release)["contents"]
 
 
 def test_a_migration_that_is_killed_runs_again(release, home):
@@ -93,7 +102,7 @@ def test_a_migration_that_is_killed_runs_again(release, home):
         killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, home, str(statements)], check=False)
         assert killed.returncode == 9
     with Harbour(home) as harbour:
-        assert contents(harbour) == held(release)["contents"]
+        assert as_released(harbour, release) == held(release)["contents"]
 
 
 def test_work_goes_on_in_an_upgraded_home(home, serve):
