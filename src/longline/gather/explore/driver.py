@@ -10,7 +10,8 @@ from playwright.async_api import Error
 from longline.fetch.browser.tab import QUIET_SECONDS, Tab
 from longline.fetch.results import Exchange
 from longline.focus.commands import names_command
-from longline.gather.explore.survey import SCRIPT, Element, Group, Move, Row, Survey, Way
+from longline.gather.explore.groups import Element, Group, Row
+from longline.gather.explore.survey import SCRIPT, Move, Survey, Way
 from longline.gather.inference.sources import ShownRow
 from longline.model import Request, Response
 from longline.urls import without_fragment

@@ -15,9 +15,10 @@ from longline.fetch.browser.tab import Tab
 from longline.fetch.host import PageRequests
 from longline.focus.commands import names_command
 from longline.gather.explore.driver import MAX_MOVES, BudgetSpentError, Driver, Opened
+from longline.gather.explore.groups import Group
 from longline.gather.explore.learner import RecipeLearner
 from longline.gather.explore.list_walk import ListWalk, Walked
-from longline.gather.explore.survey import Group, Survey
+from longline.gather.explore.survey import Survey
 from longline.gather.findings import FoundList, recipe_id
 from longline.gather.inference.requests import Context
 from longline.gather.inference.sources import ShownRow, Source

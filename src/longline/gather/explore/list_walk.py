@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from longline.gather.explore.driver import BudgetSpentError, Driver, Opened
+from longline.gather.explore.groups import Group, Row
 from longline.gather.explore.learner import RecipeLearner
-from longline.gather.explore.survey import Group, Row
 from longline.gather.inference.sources import ShownRow, Source, sources_of
 from longline.gather.recipes.records import squeezed
 from longline.model import Item

@@ -1,4 +1,4 @@
-// Reports a document's repeated rows and its controls. It only describes: survey.py decides what they are.
+// Reports a document's repeated rows and its controls. It only describes: survey.py and groups.py decide what they are.
 (wantedKey) => {
   const MAX_ROWS = 2000;
   const MAX_ROW_TEXT = 1500;
