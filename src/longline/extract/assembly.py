@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Literal
 
+from longline.messages import Message
 from longline.model import Document
 from longline.structure import Element, Heading, Place, Table, flatten
 from longline.text.dates import find_date
@@ -35,6 +36,7 @@ class ParsedFile:
     properties: Properties = field(default_factory=Properties)
     elements: list[Element] = field(default_factory=list)
     place_kind: Literal["page", "sheet"] | None = None
+    unread: list[Message] = field(default_factory=list)  # parts that could not be read, though the rest was
 
 
 def clean(text: str) -> str:
