@@ -346,6 +346,7 @@ class Document:
     fields: dict[str, FieldValue] = field(default_factory=dict)
     parent: str | None = None  # the URL of the notice that it is attached to
     marks: list[Mark] = field(default_factory=list)  # where in `text` its headings, list items and tables are
+    unread: list[Message] = field(default_factory=list)  # parts of its file that could not be read
 
     @property
     def elements(self) -> list[Element]:

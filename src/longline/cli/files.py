@@ -79,12 +79,15 @@ def _print_summary_and_exit(summary: "AddSummary") -> NoReturn:
         err.print(plain("left out:", "bold yellow"), plain(f"{_display_path(url)}: {remark}"))
     if summary.remarks[REMARKS_SHOWN:]:
         err.print(f"… and {len(summary.remarks) - REMARKS_SHOWN:,} more values were left out.")
+    for url, part in summary.unread:
+        err.print(plain("partly read:", "bold yellow"), plain(f"{_display_path(url)}: {part}"))
     for url, cause in summary.failures:
         err.print(plain("failed:", "bold red"), plain(f"{_display_path(url)}: {cause}"))
     counts = {
         "updated": summary.updated,
         "unchanged": summary.unchanged,
         "dropped": summary.dropped,
+        "only partly read": len(dict(summary.unread)),
         "failed": len(summary.failures),
     }
     others = "".join(f", {count:,} {name}" for name, count in counts.items() if count)

@@ -114,6 +114,7 @@ def why(
     facts = {
         "there": target and f"{target.outcome}: {target.reason}",
         "last try": found.problem,
+        "partly read": "; ".join(found.unread) or None,
         "stored": _describe_presence(found),
         "depth": found.depth,
         "linked from": found.linked_from,

@@ -89,4 +89,5 @@ def assemble(contents: ParsedFile) -> Document:
         type=contents.type,
         places=places,
         place_kind=contents.place_kind,
+        unread=contents.unread,
     )

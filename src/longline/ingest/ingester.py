@@ -43,6 +43,7 @@ class AddSummary:
     removed: list[str] = field(default_factory=list)  # left out, because the owner has removed them
     failures: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with the cause
     remarks: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with a value left out
+    unread: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with a part not read
     filed: dict[str, list[str]] = field(default_factory=dict)  # when classifying: each URL's topics
     stopped: bool = False
 
@@ -220,6 +221,7 @@ class Ingester:
         )
         if accepted and item.url not in source.counted:
             source.counted.add(item.url)
+            summary.unread += [(item.url, part) for part in next(iter(accepted.values())).unread]
             is_known = any(each and each.content_hash is not None for each in known)
             summary.updated += is_known
             summary.added += not is_known

@@ -16,7 +16,7 @@ SHORT_TEXT = 1500  # in a longer one, a date that stands in a paragraph is part 
 SHORT_LINE = 100  # characters: a longer line is a paragraph
 
 _FROM_TEXT = ("text", "places", "marks", "emphasis")  # these follow from the text, counters and all
-_OTHER_FIELDS = [each.name for each in fields(Document) if each.name not in ("title", *_FROM_TEXT)]
+_OTHER_FIELDS = [each.name for each in fields(Document) if each.name not in ("title", "unread", *_FROM_TEXT)]
 _NUMBER = re.compile(r"\d+\.\d+|\d{1,18}")
 _DAYS = re.compile(
     r"[\s〇零一二三四五六七八九十廿初]+"
@@ -29,7 +29,7 @@ def hashes_of(page: Page, url: str, targets: Sequence[int]) -> PageHashes:
     document = page.document
     text = without_edge_counters(document.text)
     gist = _hash(document.title, text, document.date, document.fields)
-    others = [getattr(document, name) for name in _OTHER_FIELDS]
+    others = [getattr(document, name) for name in _OTHER_FIELDS] + document.unread
     change_times = [link.changed_at for link in page.links if link.changed_at]
     return PageHashes(
         _hash(gist, without_counters("\n".join(map(str, others))), list(targets), change_times),

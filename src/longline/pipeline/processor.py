@@ -111,6 +111,7 @@ class ProcessedPage:
     validators: str
     items: dict[int, Item]  # by page id, if it is a page of a list
     is_unfinished: bool  # only a new fetch can bring its parts, or what its scripts hold back
+    unread: list[Message]  # parts of its file that could not be read
     soft_error: SoftErrorTraits | None  # for a fetched page that may be an error page
     original: bytes | None
 
@@ -254,6 +255,7 @@ class PageProcessor:
             _validators(response, page),
             {page_id(self._topic_id, item.url): item for item in page.items if provenance.follow},
             bool(page.wanted_parts or page.script_need),
+            page.document.unread,
             traits_of(page, response.url, provenance.is_stored) if provenance.follow else None,
             original=None,
         )

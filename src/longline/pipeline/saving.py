@@ -60,6 +60,7 @@ def save_pages(
         }
     )
     tx.evidence.save({page.id: processed.evidence for page, processed in pairs}, time.time())
+    tx.gaps.replace_unread({page.id: processed.unread for page, processed in pairs})
     tx.links.save({page.id: processed.links for page, processed in pairs})
     tx.frontier.offer(
         (offer for page, processed in pairs for offer in _offers(page, processed, policy)), policy

@@ -52,6 +52,7 @@ class Explanation:
     presence: Presence | None = None  # of a stored page that its source has stopped giving
     absent_since: datetime | None = None
     deleted_at: datetime | None = None  # unless it comes back before then
+    unread: list[Message] = field(default_factory=list)  # parts of its file that could not be read
 
 
 def status(topic: Topic, with_sites: bool = False) -> Status:
@@ -101,4 +102,5 @@ def why(topic: Topic, url: str) -> Explanation:
             presence=Presence(page.presence) if page.absent_since else None,
             absent_since=to_datetime(page.absent_since),
             deleted_at=to_datetime(deletion_time(page)),
+            unread=tx.gaps.unread(key),
         )

@@ -11,6 +11,8 @@ from longline.model import HIDDEN, Item
 from longline.store.schema import explorations, gaps, pages
 from longline.store.sql import Tables
 
+_PARTLY_READ = "gap-partly-read"
+
 
 class BrowserUse(StrEnum):
     """How much a page needs the browser, as its last exploration showed."""
@@ -66,7 +68,35 @@ class Gaps(Tables):
     """What a topic's pages hold that could not be gathered."""
 
     def replace(self, reasons: Mapping[int, list[Message]]) -> None:
-        """Store each page's gaps in place of those that it had."""
+        """Store each page's gaps in place of those that it had. What was not read of its file stays."""
+        unread = self._of(reasons, is_unread=True)
+        self._write({page: each + unread.get(page, []) for page, each in reasons.items()})
+
+    def replace_unread(self, parts: Mapping[int, list[Message]]) -> None:
+        """Store what could not be read of each page's file. Its other gaps stay."""
+        stored = self._of(parts)
+        self._write(
+            {
+                page: [gap for gap in stored.get(page, []) if gap.code != _PARTLY_READ]
+                + ([Message("gap-partly-read", "partly read: {parts}", parts=each)] if each else [])
+                for page, each in parts.items()
+                if each or page in stored
+            }
+        )
+
+    def unread(self, page: int) -> list[Message]:
+        """Return what could not be read of a page's file."""
+        return [part for gap in self._of([page], True).get(page, []) for part in gap.parameters["parts"]]
+
+    def _of(self, ids: Collection[int], is_unread: bool = False) -> dict[int, list[Message]]:
+        """Return the pages' gaps, or with `is_unread` only those that name the unread parts of files."""
+        query = select(gaps.c.id, gaps.c.reasons).where(self._among(gaps.c.id, ids))
+        return {
+            page: [gap for gap in reasons if not is_unread or gap.code == _PARTLY_READ]
+            for page, reasons in (self._connection.execute(query) if ids else ())
+        }
+
+    def _write(self, reasons: Mapping[int, list[Message]]) -> None:
         self.remove(reasons)
         self._upsert(
             gaps,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from isal import isal_zlib
 from pydantic_core import from_json, to_json  # five times as fast as the standard library's
 
+from longline import messages
 from longline.model import (
     Analysed,
     Analysis,
@@ -96,7 +97,8 @@ def pack_evidence(
 
 def pack_text(document: Document) -> bytes:
     """Pack a document alone, without its analysis."""
-    return _pack({field.name: getattr(document, field.name) for field in fields(document)})
+    values = {field.name: getattr(document, field.name) for field in fields(document)}
+    return _pack(values | {"unread": messages.pack(document.unread)})
 
 
 def pack_document(
@@ -144,6 +146,7 @@ def unpack_passage(packed: bytes) -> Passage:
 
 def unpack_document(packed: bytes) -> Document:
     stored = unpack(packed)
+    stored["unread"] = messages.unpack(stored.get("unread", []))
     return Document(**stored | {"marks": list(map(Mark._make, stored.get("marks", ())))})
 
 
