@@ -32,9 +32,10 @@ class ListItem:
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """The start of a page or a sheet."""
+    """The start of a page or a sheet, which may lie inside the paragraph or table before it."""
 
     name: str
+    within: int = 0  # if so, the character of that paragraph or the row of that table at which it begins
 
 
 Element = Heading | Paragraph | ListItem | Table | Place

@@ -45,14 +45,21 @@ def flatten(elements: Iterable[Element]) -> FlatText:
     marks: list[Mark] = []
     places: list[tuple[int, str]] = []
     start = 0
+    row_starts: list[int] | None = None  # if the latest element is a table
     for element in elements:
         if isinstance(element, Place):
-            if places and places[-1][0] == start:
+            at = start
+            if element.within and row_starts:
+                at = row_starts[min(element.within, len(row_starts) - 1)]
+            elif element.within and blocks:
+                at = start - len(BREAK) - max(0, len(blocks[-1]) - element.within)
+            if places and places[-1][0] == at:
                 places.pop()
-            places.append((start, element.name))
+            places.append((at, element.name))
             continue
+        row_starts = None
         if isinstance(element, Table):
-            text = _table_text(element, start, marks)
+            text = _table_text(element, start, marks, row_starts := [])
         elif not (text := element.text):
             continue
         elif isinstance(element, Heading):
@@ -71,8 +78,8 @@ def _prefix(number: str) -> str:
     return "" if not number or _PLAIN_NUMBER.fullmatch(number) else f"{number} "
 
 
-def _table_text(table: Table, start: int, marks: list[Mark]) -> str:
-    """Return the text of a table's caption and its rows that are not blank, and append their marks."""
+def _table_text(table: Table, start: int, marks: list[Mark], row_starts: list[int]) -> str:
+    """Return the text of a table's caption and its rows that are not blank, and append their marks and offsets."""
     lines = list(map(_row_text, table.rows))
     kept = [number for number, line in enumerate(lines) if line]
     if not kept:
@@ -83,6 +90,7 @@ def _table_text(table: Table, start: int, marks: list[Mark]) -> str:
     starts = list(
         accumulate((len(lines[number]) + len(BREAK) for number in kept), initial=start + len(opening))
     )
+    row_starts += accumulate((len(line) + len(BREAK) if line else 0 for line in lines), initial=starts[0])
     marks.append(Mark(starts[0], starts[-1] - len(BREAK), "table"))
     if header_rows := bisect_right(kept, table.header_rows - 1):
         marks.append(Mark(starts[0], starts[header_rows] - len(BREAK), "header"))
