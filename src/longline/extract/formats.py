@@ -121,7 +121,7 @@ def _read_binary(signature: str, data: bytes) -> ParsedFile:
     if signature == "pdf":
         from longline.extract.pdf import read_pdf
 
-        return read_pdf(data)
+        return read_pdf(data, _read_embedded)
     if signature in ("image", "audio"):
         from longline.extract.media import read_audio, read_image
 
@@ -142,6 +142,10 @@ def _read_binary(signature: str, data: bytes) -> ParsedFile:
             "format-office-unknown", "it is damaged, or an office file of a kind that Longline does not read"
         )
     )
+
+
+def _read_embedded(name: str, data: bytes) -> Document:
+    return read(Response(f"file:///{name}", 200, (), data, 0)).document
 
 
 def _read_text(response: Response, media_type: str) -> ParsedFile:

@@ -27,5 +27,18 @@ def _engine() -> Any:
 
 def read_picture(picture: "Image") -> str:
     """Return the text that a picture shows. A large picture is shrunk in place."""
+    return "\n".join(text for text, _ in read_lines(picture))
+
+
+def read_lines(picture: "Image") -> list[tuple[str, tuple[float, float, float, float]]]:
+    """Return the lines that a picture shows, each with its left, top, right and bottom in pixels.
+
+    A large picture is shrunk in place.
+    """
     picture.thumbnail((MAX_SIDE, MAX_SIDE))
-    return "\n".join(_engine()(picture.convert("RGB")).txts or ())
+    found = _engine()(picture.convert("RGB"))
+    return [
+        (text.strip(), (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()))
+        for text, corners in (zip(found.txts, found.boxes, strict=True) if found.txts else ())
+        if text.strip()
+    ]
