@@ -115,7 +115,7 @@ class Uploads:
         results = [
             {"name": name, "documents": 0, "failures": [_SUPERSEDED]}
             if name in superseded
-            else _result(topic, name, summary.failures)
+            else _result(topic, name, [*summary.failures, *summary.unread])
             for name in names.values()
         ]
         stored = {name for name in names.values() if UPLOADS + name not in failed and _is_stored(topic, name)}

@@ -82,7 +82,9 @@ def _value(widget: Any, form: Any, layer: TextLayer) -> Value | None:
         chosen = (at for at in options if raw.FPDFAnnot_IsOptionSelected(form, widget, at))
         text = ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, widget, at) for at in chosen)
         text = text or _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
-    elif kind == raw.FPDF_FORMFIELD_TEXTFIELD and not raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD:
+    elif (
+        kind == raw.FPDF_FORMFIELD_TEXTFIELD and not raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD
+    ):
         text = _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
     else:
         return None
@@ -100,7 +102,11 @@ def with_values(lines: list[Line], values: list[Value], layer: TextLayer) -> lis
         others = list(enumerate(lines)) if number < MAX_PLACED_VALUES else []
         if beside := [(at, line) for at, line in others if line.is_beside(own)]:
             before = [(at, line) for at, line in beside if line.left < own.left]
-            at, label = max(before, key=lambda each: each[1].left) if before else min(beside, key=lambda each: each[1].left)
+            at, label = (
+                max(before, key=lambda each: each[1].left)
+                if before
+                else min(beside, key=lambda each: each[1].left)
+            )
             own.size = label.size
             lines[at : at + 1] = _around(own, label, layer)
         elif value.text != UNCHECKED:
@@ -120,8 +126,8 @@ def _around(value: Line, label: Line, layer: TextLayer) -> list[Line]:
     # A blank to write on lies under the value, and a box that is drawn as a character comes before it.
     centre = min(value.left + value.size, (value.left + value.right) / 2)
     end = label.start + len(label.text)
-    cut = next((at for at, box in layer.glyphs(label) if box.left >= centre), end)
-    before = layer.text[label.start : cut].rstrip("_＿ ")
-    after = layer.text[cut:end].lstrip("_＿ ")
-    parts = [layer.line(label.start, before)] if before.strip() else []
-    return [*parts, value, *([layer.line(end - len(after.lstrip()), after.lstrip())] if after.strip() else [])]
+    cut = next((at for at, (left, *_) in layer.glyphs(label) if left >= centre), end)
+    before = label.text[: cut - label.start].rstrip("_＿ ").rstrip()
+    after = label.text[cut - label.start :].lstrip("_＿ ").lstrip()
+    parts = [layer.line(label.start, before)] if before else []
+    return [*parts, value, *([layer.line(end - len(after), after)] if after else [])]

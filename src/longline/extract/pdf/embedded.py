@@ -24,7 +24,9 @@ ReadFile = Callable[[str, bytes], Document]
 
 _PRINT_SETTINGS = ".joboptions"  # Distiller attaches these to what it makes
 _TOO_DEEP = Message("pdf-embedded-too-deep", "it is nested too deeply; save it and add it by itself")
-_TOO_LARGE = Message("pdf-embedded-too-large", "the embedded files are too large; save it and add it by itself")
+_TOO_LARGE = Message(
+    "pdf-embedded-too-large", "the embedded files are too large; save it and add it by itself"
+)
 _ARCHIVE = Message("pdf-embedded-archive", "it is an archive or a damaged file; save it and add it by itself")
 
 
@@ -32,8 +34,8 @@ _ARCHIVE = Message("pdf-embedded-archive", "it is an archive or a damaged file; 
 class _Allowance:
     """What may still be read of the outermost PDF's files."""
 
-    files: int = MAX_FILES
-    size: int = MAX_BYTES
+    files: int
+    size: int
     depth: int = 0
 
 
@@ -54,7 +56,7 @@ def read_embedded(pdf: pdfium.PdfDocument, on_pages: list[Any], read_file: ReadF
     handles = [raw.FPDFDoc_GetAttachment(pdf.raw, at) for at in range(pdf.count_attachments())]
     files = [pdfium.PdfAttachment(handle, pdf) for handle in [*handles, *on_pages] if handle]
     found, seen = EmbeddedFiles(), set()
-    token = _allowance.set(allowance := _allowance.get(_Allowance()))
+    token = _allowance.set(allowance := _allowance.get(_Allowance(MAX_FILES, MAX_BYTES)))
     allowance.depth += 1
     try:
         for number, file in enumerate(files):
@@ -64,13 +66,21 @@ def read_embedded(pdf: pdfium.PdfDocument, on_pages: list[Any], read_file: ReadF
             allowance.files -= 1
             name = _name(file)
             try:
-                if name.endswith(_PRINT_SETTINGS) or (key := (name, hash(data := _data(file, allowance)))) in seen:
+                if (
+                    name.endswith(_PRINT_SETTINGS)
+                    or (key := (name, hash(data := _data(file, allowance)))) in seen
+                ):
                     continue
                 seen.add(key)
                 document = _parsed(name, data, read_file)
             except UnreadableError as error:
                 found.unread.append(
-                    Message("pdf-embedded-unread", "its embedded file {name} was not read: {cause}", name=name, cause=error)
+                    Message(
+                        "pdf-embedded-unread",
+                        "its embedded file {name} was not read: {cause}",
+                        name=name,
+                        cause=error,
+                    )
                 )
                 continue
             found.elements += (Heading(name), *_as_section(document))

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from typing import NamedTuple
 
 from longline.extract.assembly import clean
 from longline.extract.pdf.layer import finished
-from longline.extract.pdf.lines import BROKEN, Block, Grid, Line, first_word_width, unwrapped
+from longline.extract.pdf.lines import BROKEN, MAX_LINE_GAP, Block, Grid, Line, first_word_width, unwrapped
 from longline.extract.pdf.margins import footnotes
 from longline.extract.pdf.pages import PdfPage
 from longline.extract.pdf.sequels import LongTable
@@ -15,7 +15,6 @@ from longline.structure import Element, Heading, Paragraph, Place
 
 # Lengths are in ems.
 MIN_PARAGRAPH_GAP = 0.35  # beyond the page's usual gap between lines
-MAX_LINE_GAP = 2.0
 MIN_INDENT = 0.8
 MIN_WRAPPED_WIDTH = 8  # of a line that may have been wrapped
 MAX_SIZE_RATIO = 1.2  # between the lines of one paragraph
@@ -62,6 +61,13 @@ class _Text:
         return [Paragraph(text), *self.places]
 
 
+class _Style(NamedTuple):
+    """How a page's text is set."""
+
+    gap: float  # between a paragraph's lines
+    right: float  # its margin
+
+
 _Open = _Text | LongTable
 
 
@@ -73,7 +79,7 @@ def elements_of(pages: list[PdfPage], body_size: float) -> list[Element]:
     for number, page in enumerate(pages, 1):
         notes = footnotes(page, body_size)
         above = [Paragraph(finished(text)) for text in page.above]
-        blocks, gap = page.blocks, _usual_gap(page.blocks)
+        blocks, style = page.blocks, _style_of(page)
         if latest and blocks and _run_on(latest, blocks[0], number):
             if latest.page == number - 1:  # so the previous page's footer can stay on its page
                 elements += after
@@ -83,39 +89,38 @@ def elements_of(pages: list[PdfPage], body_size: float) -> list[Element]:
         else:
             elements += [*(latest.elements() if latest else ()), *after, Place(str(number)), *above]
             latest, after = None, []
-        for item in _begun(blocks, latest, number, gap):
+        for item in _begun(blocks, latest, number, style):
             if latest and not (isinstance(item, LongTable) and _took_caption(item, latest)):
                 elements += latest.elements()
             elements += after
             latest, after = item, []
-        for note in list(_begun(list(notes), None, number, gap)):
+        for note in list(_begun(list(notes), None, number, style)):
             after += note.elements()
         after += (Paragraph(finished(text)) for text in page.below)
     return [*elements, *(latest.elements() if latest else ()), *after]
 
 
-def _begun(blocks: list[Block], latest: _Open | None, page: int, usual_gap: float) -> Iterator[_Open]:
+def _begun(blocks: list[Block], latest: _Open | None, page: int, style: _Style) -> Iterator[_Open]:
     """Add each line to the paragraph that it continues, and yield each new paragraph or table as it begins."""
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         if isinstance(block, Grid):
             yield (latest := LongTable(block, page))
-        elif isinstance(latest, _Text) and (joint := _joint(latest, block, following, usual_gap)):
+        elif isinstance(latest, _Text) and (joint := _joint(latest, block, following, style)):
             latest.add(block, joint)
         else:
             yield (latest := _Text(block, page))
 
 
-def _usual_gap(blocks: list[Block]) -> float:
-    """Return the gap between a paragraph's lines, which is among the smaller gaps on a page."""
-    gaps = sorted(gap for above, below in pairwise(blocks) if (gap := above.bottom - below.top) > -above.size)
-    return gaps[len(gaps) // 3] if gaps else 0
+def _style_of(page: PdfPage) -> _Style:
+    right = max((block.right for block in page.blocks if isinstance(block, Line)), default=0)
+    return _Style(page.gap, right)
 
 
 def _ends_sentence(line: Line) -> bool:
     return line.text.rstrip(_CLOSERS)[-1:] in _ENDS
 
 
-def _joint(text: _Text, line: Line, following: Block | None, usual_gap: float) -> str | None:
+def _joint(text: _Text, line: Line, following: Block | None, style: _Style) -> str | None:
     """Return what joins a line to a paragraph, or None if it begins another.
 
     No search matches across paragraphs, so in doubt the line stays in the paragraph, after a line break.
@@ -133,12 +138,20 @@ def _joint(text: _Text, line: Line, following: Block | None, usual_gap: float) -
     is_ended = _ends_sentence(last)
     if gap < -2 * em:  # the top of the next column
         return None if is_ended or _ITEM.match(line.text) else _WRAPPED if _is_full(text, line) else "\n"
-    right = max(line.right, following.right) if isinstance(following, Line) and following.left < last.right else line.right
+    right = (
+        max(line.right, following.right)
+        if isinstance(following, Line) and following.left < last.right
+        else line.right
+    )
     is_full = _is_full(text, line) and last.right + first_word_width(line) > right
-    is_spaced = gap > min(usual_gap + MIN_PARAGRAPH_GAP * em, MAX_LINE_GAP * em)
+    is_spaced = gap > min(style.gap + MIN_PARAGRAPH_GAP * em, MAX_LINE_GAP * em)
     if is_full and not is_ended:
-        is_far = gap > max(usual_gap, 0) + em or (is_spaced and line.text[0].isupper())
-        return None if is_far else "\n" if _ITEM.match(line.text) else _WRAPPED
+        if gap > max(style.gap, 0) + MAX_LINE_GAP * em or (is_spaced and line.text[0].isupper()):
+            return None
+        is_sure = (
+            text.before or last.right < line.right + em or last.right + first_word_width(line) > style.right
+        )
+        return _WRAPPED if is_sure and not _ITEM.match(line.text) else "\n"
     is_indented = line.left > last.left + MIN_INDENT * em and (text.before is not None or not is_full)
     if is_spaced or _ITEM.match(line.text) or (is_ended and is_indented):
         return None
@@ -152,7 +165,9 @@ def _is_full(text: _Text, following: Line) -> bool:
     last, before = text.last, text.before
     if last.right - last.left < MIN_WRAPPED_WIDTH * last.size:
         return False
-    return before is None or before.left > last.right or last.right + first_word_width(following) > before.right
+    return (
+        before is None or before.left > last.right or last.right + first_word_width(following) > before.right
+    )
 
 
 def _run_on(latest: _Open, first: Block, page: int) -> bool:
@@ -174,7 +189,12 @@ def _run_on(latest: _Open, first: Block, page: int) -> bool:
 
 def _took_caption(table: LongTable, previous: _Open) -> bool:
     """Make the line above a table its caption, if it is worded as one."""
-    if not isinstance(previous, _Text) or previous.before or previous.last.level or previous.page != table.page:
+    if (
+        not isinstance(previous, _Text)
+        or previous.before
+        or previous.last.level
+        or previous.page != table.page
+    ):
         return False
     text = finished(previous.last.text)
     if len(text) <= MAX_CAPTION_LENGTH and _CAPTION.match(text):

@@ -17,9 +17,12 @@ MAX_LINES = 3
 MAX_LENGTH = 150  # characters
 MAX_HEADING_SHARE = 0.2  # of the lines, in one size: a size that has more is of running text
 MIN_RUNNING_LINES = 20
+MIN_WRAPPED_WIDTH = 20  # ems
 
 _SPACING = re.compile(r"[\W_]+")
-_NUMBER = re.compile(r"\s*(?:(?:chapter|section|part|appendix)\s+\w+\b|第\w{1,4}[章节]|[A-Z]?[\d.]+|[A-Z]\s)", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"\s*(?:(?:chapter|section|part|appendix)\s+\w+\b|第\w{1,4}[章节]|[A-Z]?[\d.]+|[A-Z]\s)", re.IGNORECASE
+)
 
 
 def body_size(pages: list[PdfPage]) -> float:
@@ -86,9 +89,9 @@ def mark_large(pages: list[PdfPage], body: float) -> None:
     """Mark the short runs of lines in type larger than the body's. The largest get the first level."""
     runs: list[list[Line]] = []
     for page in pages:
-        for size, run in groupby(page.blocks, lambda block: block.size if isinstance(block, Line) else 0):
+        for size, same in groupby(page.blocks, lambda block: block.size if isinstance(block, Line) else 0):
             if size >= MIN_SIZE_RATIO * body:
-                runs += _stacked([block for block in run if isinstance(block, Line)])
+                runs += _stacked([block for block in same if isinstance(block, Line)])
     counts = Counter(line.size for run in runs for line in run)
     most = max(MIN_RUNNING_LINES, MAX_HEADING_SHARE * sum(len(page.blocks) for page in pages))
     runs = [run for run in runs if counts[run[0].size] <= most and _may_be_heading(run)]
@@ -103,7 +106,10 @@ def _stacked(lines: list[Line]) -> list[list[Line]]:
     """Divide lines where a gap parts them."""
     runs: list[list[Line]] = []
     for line in lines:
-        if not runs or abs(runs[-1][-1].bottom - line.top) > 1.2 * line.size:
+        above = runs[-1][-1] if runs else None
+        # A long line may have been wrapped, with wide spacing.
+        limit = line.size * (1.2 if above and above.width < MIN_WRAPPED_WIDTH * line.size else 2.5)
+        if not above or abs(above.bottom - line.top) > limit:
             runs.append([])
         runs[-1].append(line)
     return runs

@@ -10,6 +10,7 @@ from longline.structure import Cell
 
 BROKEN = "\ufffe"  # PDFium's sign for a hyphen that ends a line inside a word
 FIRST_WIDE = "\u2e80"  # characters from here on are an em wide, and are written without spaces
+MAX_LINE_GAP = 2.0  # ems, between the lines of a paragraph
 
 FIGURE = re.compile(r"[\W\d]*\d[\W\d]*")
 
@@ -65,10 +66,24 @@ class Grid:
 Block = Line | Grid
 
 
+def usual_gap(blocks: Sequence[Block]) -> float:
+    """Return the gap between a paragraph's lines, which is among the smaller gaps on a page."""
+    gaps = (above.bottom - below.top for above, below in pairwise(blocks))
+    near = sorted(
+        gap for gap, block in zip(gaps, blocks, strict=False) if -1 < gap / block.size < MAX_LINE_GAP
+    )
+    return near[len(near) // 3] if near else 0
+
+
 def unwrapped(before: str, after: str) -> tuple[str, str]:
     """Return a wrapped line without its hyphen, and what stands between it and the next line."""
     if before[-1] == BROKEN:
-        return before[:-1] + "-" * (not after[0].islower()), ""
+        is_compound = (
+            after[0].islower() != before[-2:-1].islower()
+            or after[0].isdigit()
+            or "-" in before.rpartition(" ")[2]
+        )
+        return before[:-1] + "-" * is_compound, ""
     if before[-1] in "-\xad" and before[-2:-1].isalpha() and after[0].islower():
         return before[:-1], ""
     is_tight = before[-1] == "-" and before[-2:-1].isalnum()

@@ -3,19 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from heapq import nlargest
+from operator import attrgetter
 
 from longline.extract.pdf.lines import Line
 from longline.extract.pdf.pages import PdfPage
 
 MARGIN = 0.08  # of a page's height: a line here that stands apart is a header or footer
 WIDE_MARGIN = 0.16  # and so is one here, if it is a page number or recurs
+MIN_GAP = 0.6  # ems beyond the usual gap, between the body and a line that stands apart
 MAX_MARGIN_LINES = 4
 FOOTNOTE_SIZE = 0.92  # of the body's type, at most
 MAX_FOOTNOTE_SHARE = 0.35  # of a page's height
 
 _PAGE_NUMBER = re.compile(
-    r"[-–—·\s]*(?:page|p\.|第)?\s*(\d{1,5})\s*页?\s*(?:[,，]?\s*(?:of|/|共)\s*\d+\s*页?)?[-–—·\s]*", re.IGNORECASE
+    r"[-–—·\s]*(?:page|p\.|第)?\s*(\d{1,5})\s*页?\s*(?:[,，]?\s*(?:of|/|共)\s*\d+\s*页?)?[-–—·\s]*",
+    re.IGNORECASE,
 )
 _DIGITS = re.compile(r"\d+")
 
@@ -55,14 +57,15 @@ def separate_margins(pages: list[PdfPage], body_size: float) -> None:
 def _outermost(page: PdfPage, side: int) -> Iterator[tuple[Line, int, bool]]:
     """Yield the lines at the top (1) or bottom (-1) from the edge in, and whether a gap parts each from the body."""
     limit = (page.box.top if side > 0 else -page.box.bottom) - WIDE_MARGIN * (page.box.top - page.box.bottom)
-    blocks = nlargest(MAX_MARGIN_LINES + 1, page.blocks, (lambda b: b.top) if side > 0 else (lambda b: -b.bottom))
+    blocks = sorted(page.blocks, key=attrgetter("top" if side > 0 else "bottom"), reverse=side > 0)
     lines: list[Line] = []
     apart = 0
     for block, inner in zip(blocks[:MAX_MARGIN_LINES], [*blocks[1:], None], strict=False):
         if not isinstance(block, Line) or side * block.middle < limit or block.level:
             break
         lines.append(block)
-        if inner and (block.bottom - inner.top if side > 0 else inner.bottom - block.top) > block.size:
+        gap = 0 if inner is None else block.bottom - inner.top if side > 0 else inner.bottom - block.top
+        if gap > MIN_GAP * block.size + max(0, page.gap):
             apart = len(lines)
     return ((line, side, at < apart) for at, line in enumerate(lines))
 
@@ -79,8 +82,8 @@ def _offset(line: Line, page: int) -> int | None:
 
 def footnotes(page: PdfPage, body_size: float) -> list[Line]:
     """Take from a page the small lines that end it, if a gap parts them from a line of the body."""
-    count, limit = 0, page.box.bottom + MAX_FOOTNOTE_SHARE * (page.box.top - page.box.bottom)
-    for block in reversed(page.blocks):
+    limit = page.box.bottom + MAX_FOOTNOTE_SHARE * (page.box.top - page.box.bottom)
+    for count, block in enumerate(reversed(page.blocks)):
         if not isinstance(block, Line):
             break
         if block.size > FOOTNOTE_SIZE * body_size:
@@ -91,5 +94,4 @@ def footnotes(page: PdfPage, body_size: float) -> list[Line]:
             break
         if block.top > limit:
             break
-        count += 1
     return []

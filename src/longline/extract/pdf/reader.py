@@ -22,7 +22,9 @@ MAX_NAMED_RANGES = 20  # of unread pages
 
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 _DAMAGED = Message("pdf-damaged", "it is a damaged PDF")
-_SCAN = Message("pdf-scan", "it is a scan, with no text to extract; installing longline[ocr] reads such files")
+_SCAN = Message(
+    "pdf-scan", "it is a scan, with no text to extract; installing longline[ocr] reads such files"
+)
 _DYNAMIC_FORM = Message(
     "pdf-dynamic-form", "its XFA form was not read; print it to a new PDF from Adobe Reader, and add that"
 )
@@ -69,7 +71,11 @@ def _read(pdf: pdfium.PdfDocument, read_file: ReadFile) -> ParsedFile:
     embedded = read_embedded(pdf, [file for page in pages for file in page.files], read_file)
     if embedded.elements:
         elements += (Place(""), *embedded.elements)  # they are on no page
-    unread = [*_unread_pages(pages), *[_DYNAMIC_FORM] * (form_type == raw.FORMTYPE_XFA_FULL), *embedded.unread]
+    unread = [
+        *_unread_pages(pages),
+        *[_DYNAMIC_FORM] * (form_type == raw.FORMTYPE_XFA_FULL),
+        *embedded.unread,
+    ]
     if not any(_says_something(each, bool(unread)) for each in elements):
         raise UnreadableError(_why_empty(pages, unread))
     return ParsedFile("pdf", _properties(pdf), elements, "page", unread)

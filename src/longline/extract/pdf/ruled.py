@@ -11,10 +11,11 @@ from longline.extract.pdf.lines import FIGURE, Block, Grid, Line, cell_text
 from longline.structure import Cell, Merge
 
 MAX_LATTICES = 100  # on one page
-MIN_FILLED_SHARE = 0.2  # of its cells: an emptier lattice is a chart, unless its first row is written
+MIN_FILLED_SHARE = 0.2  # of its cells: an emptier lattice is a chart, unless one of its rows is all written
 MAX_LAYOUT_ROWS = 2  # a lattice of so few rows with a long text in one cell only frames the page
 MIN_LAYOUT_LINES = 20
 MIN_UNRULED_ROWS = 3  # lines in one row of a lattice, from which each may be a row
+MAX_UNRULED_ROWS = 300
 TOUCHING = 0.05  # of an em
 
 Contents = dict[Merge, list[Line]]
@@ -70,13 +71,14 @@ def _rows(lattice: Lattice, contents: Contents) -> list[list[Cell]]:
         own = by_row.get(number, [])
         texts = [_in_order(contents.get(cell, [])) for cell in own]
         is_whole = all(cell.rows == 1 for cell in own) and sum(c.columns for c in own) == lattice.columns
-        for row in _unruled_rows(texts) if is_whole else [texts]:
-            rows.append(
-                [
-                    Cell(cell_text(lines, lattice.xs[left + columns] - lattice.xs[left]), height, columns)
-                    for (_, left, height, columns), lines in zip(own, row, strict=True)
-                ]
-            )
+        widths = [lattice.xs[cell.column + cell.columns] - lattice.xs[cell.column] for cell in own]
+        rows += (
+            [
+                Cell(cell_text(lines, width), cell.rows, cell.columns)
+                for cell, width, lines in zip(own, widths, row, strict=True)
+            ]
+            for row in (_unruled_rows(texts) if is_whole else [texts])
+        )
     return rows
 
 
@@ -91,9 +93,11 @@ def _in_order(lines: list[Line]) -> list[Line]:
 def _unruled_rows(cells: list[list[Line]]) -> list[list[list[Line]]]:
     """Divide a row that has no rules inside it, if a column of figures and the first column show its rows."""
     figures = max(
-        (lines for lines in cells[1:] if all(FIGURE.fullmatch(line.text) for line in lines)), key=len, default=[]
+        (lines for lines in cells[1:] if all(FIGURE.fullmatch(line.text) for line in lines)),
+        key=len,
+        default=[],
     )
-    if len(figures) < MIN_UNRULED_ROWS or not _is_stack(figures):
+    if not MIN_UNRULED_ROWS <= len(figures) <= MAX_UNRULED_ROWS or not _is_stack(figures):
         return [cells]
     if not all(any(map(figure.is_beside, cells[0])) for figure in figures):
         return [cells]
@@ -112,5 +116,9 @@ def _is_table(rows: list[list[Cell]], contents: Contents) -> bool:
     if len(rows) <= MAX_LAYOUT_ROWS and max(map(len, contents.values())) >= MIN_LAYOUT_LINES:
         return False
     written = [sum(bool(cell.text) for cell in row) for row in rows]
-    is_filled = sum(written) >= MIN_FILLED_SHARE * sum(map(len, rows)) or written[0] == len(rows[0]) > 1
-    return is_filled and max(map(len, rows)) > 1 and (len(rows) == 1 or len(contents) > 1)
+    if len(rows) == 1:  # it may end the table of the page before
+        return len(rows[0]) > 1
+    is_filled = (
+        sum(written) >= MIN_FILLED_SHARE * sum(map(len, rows)) and sum(count > 1 for count in written) > 1
+    )
+    return is_filled or any(count == len(row) > 1 for count, row in zip(written, rows, strict=True))

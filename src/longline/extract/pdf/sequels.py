@@ -1,6 +1,7 @@
 """A table with its sequels on later pages."""
 
 from bisect import bisect_left
+from dataclasses import replace
 from itertools import accumulate, pairwise, takewhile
 
 from longline.extract.pdf.layer import finished
@@ -20,6 +21,7 @@ class LongTable:
         self._first, self._rows = first, list(first.cells)
         self._places: list[Place] = []
         self._lowest: dict[int, tuple[int, int]] = {}  # by column, the row and index of its last cell
+        self._header_rows = 0  # that a later page repeats
         self._placed = 0  # rows that `_lowest` has taken in
 
     def extend(self, sequel: Grid, page: int) -> bool:
@@ -28,6 +30,7 @@ class LongTable:
         repeated = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
         if not (repeated or self._has_columns_of(sequel)):
             return False
+        self._header_rows = self._header_rows or repeated
         rows = sequel.cells[repeated:]
         rows = self._mend(rows) if sequel.is_ruled else rows
         self._places.append(Place(str(page), len(self._rows)))
@@ -93,4 +96,7 @@ class LongTable:
         rows = [[cell._replace(text=finished(cell.text)) for cell in row] for row in self._rows]
         if len(rows) == 1:  # boxes side by side
             return [Paragraph(self.caption), *(Paragraph(cell.text) for cell in rows[0]), *self._places]
-        return [Table.of_cells(rows, self.caption), *self._places]
+        table = Table.of_cells(rows, self.caption)
+        titles = len(rows) - len(table.rows)  # a row that spans the table may have become its caption
+        table = replace(table, header_rows=max(table.header_rows, self._header_rows - titles))
+        return [table, *(replace(place, within=max(1, place.within - titles)) for place in self._places)]
