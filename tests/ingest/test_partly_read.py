@@ -31,7 +31,7 @@ def test_a_crawl_reports_them_as_a_gap_that_outlasts_a_revisit(harbour, serve):
     gap = f"{site.url}/a.pdf: partly read: {UNREAD}"
     assert harbour.run(site.url).sites[0].gaps == [gap]
     harbour.crawl("ports", refresh=True)
-    assert site.fetched().count("/a.pdf") == 2 and harbour.status("ports", sites=True).sites[0].gaps == [gap]
+    assert site.fetched.count("/a.pdf") == 2 and harbour.status("ports", sites=True).sites[0].gaps == [gap]
 
 
 def test_a_hit_names_its_page_in_a_paragraph_that_runs_on_and_none_in_an_embedded_file(harbour, tmp_path):
