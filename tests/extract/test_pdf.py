@@ -238,3 +238,10 @@ def test_a_row_that_a_page_break_splits_is_one_row():
 )
 def test_what_is_no_table(page):
     assert not of_kind(Table, read(drawn(page)))
+
+
+@pytest.mark.parametrize(("header", "y"), [("续表", 718), ("Printed on Monday", 748)])
+def test_a_line_close_above_a_tables_sequel_does_not_part_them(header, y):
+    table = f"q 1 0 0 1 0 {y - 718} cm {rules(XS, YS)}{cells(RATES, STARTS)} Q "
+    document = read(drawn(table, text(header, y=y, size=8) + table))
+    assert of_kind(Table, document) == [Table(RATES + RATES[1:], 1)] and header in document.text

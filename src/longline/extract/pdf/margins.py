@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from operator import attrgetter
 
-from longline.extract.pdf.lines import Line
+from longline.extract.pdf.lines import Grid, Line
 from longline.extract.pdf.pages import PdfPage
 
 MARGIN = 0.08  # of a page's height: a line here that stands apart is a header or footer
@@ -19,6 +19,7 @@ _PAGE_NUMBER = re.compile(
     r"[-–—·\s]*(?:page|p\.|第)?\s*(\d{1,5})\s*页?\s*(?:[,，]?\s*(?:of|/|共)\s*\d+\s*页?)?[-–—·\s]*",
     re.IGNORECASE,
 )
+_CONTINUED = re.compile(r"^[(（]?续上?表|[(（](?:续|continued|cont\.)[)）]$", re.IGNORECASE)  # above a table
 _DIGITS = re.compile(r"\d+")
 
 
@@ -39,10 +40,9 @@ def separate_margins(pages: list[PdfPage], body_size: float) -> None:
         for line, side, is_apart in lines:
             offset = _offset(line, number)
             is_number = offset is not None and (offset == 0 or offsets[offset] > 1)
-            edge = page.box.top if side > 0 else page.box.bottom
-            is_in_margin = abs(edge - line.middle) < MARGIN * (page.box.top - page.box.bottom)
-            is_running = is_apart and (
-                offset is not None or recurring[_key(line)] > 1 or (is_in_margin and line.size <= body_size)
+            is_marginal = _is_in_margin(line, page, side) and line.size <= body_size
+            is_running = (side > 0 and _CONTINUED.search(line.text)) or (
+                is_apart and (offset is not None or recurring[_key(line)] > 1 or is_marginal)
             )
             if stopped == side or not (is_number or is_running):
                 stopped = side
@@ -52,6 +52,11 @@ def separate_margins(pages: list[PdfPage], body_size: float) -> None:
                 seen.add(line.text)
                 (page.above if side > 0 else page.below).append(line.text)
         page.blocks = [block for block in page.blocks if id(block) not in taken]
+
+
+def _is_in_margin(line: Line, page: PdfPage, side: int) -> bool:
+    edge = page.box.top if side > 0 else page.box.bottom
+    return abs(edge - line.middle) < MARGIN * (page.box.top - page.box.bottom)
 
 
 def _outermost(page: PdfPage, side: int) -> Iterator[tuple[Line, int, bool]]:
@@ -65,7 +70,9 @@ def _outermost(page: PdfPage, side: int) -> Iterator[tuple[Line, int, bool]]:
             break
         lines.append(block)
         gap = 0 if inner is None else block.bottom - inner.top if side > 0 else inner.bottom - block.top
-        if gap > MIN_GAP * block.size + max(0, page.gap):
+        # A table or larger type may begin close under a header.
+        is_unlike = inner is not None and (isinstance(inner, Grid) or block.size < FOOTNOTE_SIZE * inner.size)
+        if gap > MIN_GAP * block.size + max(0, page.gap) or (is_unlike and _is_in_margin(block, page, side)):
             apart = len(lines)
     return ((line, side, at < apart) for at, line in enumerate(lines))
 
