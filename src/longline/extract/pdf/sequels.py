@@ -27,7 +27,12 @@ class LongTable:
     def extend(self, sequel: Grid, page: int) -> bool:
         """Append the table that begins a page, without its repeated header, if it has the same columns."""
         pairs = zip(self._rows[:MAX_HEADER_ROWS], sequel.cells[:-1], strict=False)
-        repeated = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        repeated = 0
+        for own, _ in takewhile(lambda pair: pair[0] == pair[1], pairs):
+            repeated += 1
+            # A header goes on only under merged or blank cells. Rows of data that happen to recur are kept.
+            if all(cell.text and cell.rows * cell.columns == 1 for cell in own):
+                break
         if not (repeated or self._has_columns_of(sequel)):
             return False
         self._header_rows = self._header_rows or repeated
