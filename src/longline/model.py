@@ -350,6 +350,7 @@ class Document:
     attachments: list[str] = field(default_factory=list)  # the names of the files that its text links to
     is_variant: bool = False  # it is another page's version for phones or for printing
     marks: list[Mark] = field(default_factory=list)  # where in `text` its headings, list items and tables are
+    unread: list[Message] = field(default_factory=list)  # parts of its file that could not be read
 
     @property
     def elements(self) -> list[Element]:

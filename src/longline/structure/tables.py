@@ -11,6 +11,7 @@ MAX_COLUMN_SPAN = 1000  # as in browsers
 MAX_COVERED_CELLS = 1_000_000  # by one table's merges; further merges are ignored
 
 _FIGURE = re.compile(r"[\W\d]*\d[\W\d年月日]*")
+_PERIOD_OR_SIZE = re.compile(r"(?:(?:19|20)\d\d ?年? ?)?(?:\d\d?(?:-\d\d?)? ?月)?|\d\d['’′]")
 
 
 class Cell(NamedTuple):
@@ -137,9 +138,8 @@ def _inferred_header_rows(rows: list[list[str]], merges: list[Merge]) -> int:
 
 
 def _holds_names(row: list[str]) -> bool:
-    """Return whether a row could name columns: it has no figures, or only years."""
+    """Return whether a row could name columns: it has no figures, apart from periods and the sizes of containers."""
     written = [text for text in row if text]
     return bool(written) and not any(
-        _FIGURE.fullmatch(text) and not re.fullmatch(r"(?:19|20)\d\d年?|\d\d?月|\d\d['’′]", text)
-        for text in written
+        _FIGURE.fullmatch(text) and not _PERIOD_OR_SIZE.fullmatch(text) for text in written
     )

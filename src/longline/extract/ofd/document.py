@@ -13,6 +13,7 @@ from longline.extract.assembly import ParsedFile
 from longline.extract.ofd.reading_order import paragraphs_of
 from longline.extract.ofd.runs import IDENTITY, Matrix, Run, boundary_of, runs_in
 from longline.extract.package import TOO_COMPLEX, Package, path_from
+from longline.extract.reasons import page_ranges
 from longline.messages import Message
 from longline.structure import Paragraph, Place
 
@@ -63,7 +64,7 @@ def read_ofd(data: bytes) -> ParsedFile:
             Message(
                 "ofd-pages-without-text",
                 "these pages are pictures or outlines, with no text: {pages}; add a copy with text",
-                pages=_ranges(textless),
+                pages=page_ranges(textless),
             )
         )
     if cause:
@@ -71,17 +72,11 @@ def read_ofd(data: bytes) -> ParsedFile:
             Message(
                 "ofd-pages-damaged",
                 "these pages were not read: {pages}; {cause}",
-                pages=_ranges(list(failures)),
+                pages=page_ranges(list(failures)),
                 cause=cause,
             )
         )
     return parsed
-
-
-def _ranges(numbers: list[int]) -> str:
-    known = set(numbers)
-    starts, ends = ([each for each in numbers if each + step not in known] for step in (-1, 1))
-    return ", ".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
 
 
 def _pages(package: Package, entry: Node) -> Iterator[tuple["_Document", Node]]:
