@@ -1,16 +1,22 @@
 """Main text, title and date against saved pages with known answers.
 
     python -m benchmarks.main_text DATA/pages-zh [--verbose]
+    python -m benchmarks.main_text DATA/pages-en
 
-F1 and recall are means over pages, on 4-grams of letters, digits and Han characters.
+F1 and recall are means over pages: for pages-zh on 4-grams of letters, digits and Han characters, and for pages-en on
+lower-cased words. A third of the sites of pages-en is held out of the model's training.
 """
 
 import argparse
 import json
+import lzma
+import re
 import time
+import zlib
 from collections import Counter
 from pathlib import Path
 from statistics import mean, median
+from urllib.parse import urlsplit
 
 from longline.extract.html import read_html
 from longline.model import Response
@@ -37,11 +43,56 @@ def as_response(folder, row):
     return Response(row.get("url", "http://pages.example/"), 200, headers, body, time.time())
 
 
+def words(text):
+    return re.findall(r"\w+", text.lower())
+
+
+def word_f1(found, expected):
+    found, expected = Counter(words(found)), Counter(words(expected))
+    return 2 * (found & expected).total() / (found.total() + expected.total()) if found or expected else 1.0
+
+
+def english_pages(folder):
+    for path in sorted(folder.glob("*.jsonl.xz")):
+        with lzma.open(path, "rt", encoding="utf-8") as lines:
+            yield from map(json.loads, lines)
+
+
+def site_number(url):
+    return zlib.crc32((urlsplit(url).hostname or "").removeprefix("www.").encode())
+
+
+def is_held_out(url):
+    return site_number(url) % 3 == 0
+
+
+def report_english(folder):
+    scores, seconds = [], []
+    for row in english_pages(folder):
+        headers = (("Content-Type", "text/html; charset=utf-8"),)
+        response = Response(row["url"], 200, headers, row["html"].encode(errors="replace"), time.time())
+        started = time.process_time()
+        document = read_html(response).document
+        seconds.append(time.process_time() - started)
+        scores.append((row["type"], is_held_out(row["url"]), word_f1(document.text, row["text"] or "")))
+    print(f"{'F1 (pages)':14}{'training':>14}{'held out':>14}{'both':>14}")
+    for kind in (*sorted({kind for kind, _, _ in scores}), "all"):
+        parts = (
+            [f1 for its_kind, held_out, f1 in scores if kind in (its_kind, "all") and held_out in wanted]
+            for wanted in ({False}, {True}, {False, True})
+        )
+        print(f"{kind:14}" + "".join(f"{mean(part or [0]):.3f} ({len(part)})".rjust(14) for part in parts))
+    print(f"CPU ms per page: mean {1000 * mean(seconds):.1f}, median {1000 * median(seconds):.1f}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--verbose", action="store_true", help="a line for each page")
     options = parser.parse_args()
+    if any(options.folder.glob("*.jsonl.xz")):
+        report_english(options.folder)
+        return
     rows = [json.loads(line) for line in (options.folder / "expected.jsonl").read_text("utf-8").splitlines()]
     responses = [as_response(options.folder, row) for row in rows]
 

@@ -87,7 +87,8 @@ def read_html(
     title_node = tree.css_first("title:not(svg title)")
     tab_title = " ".join(title_node.text().split()) if title_node else ""
     title, headline = choose_title(tab_title, metadata, layout.blocks)
-    split = split_page(layout, headline)
+    description = metadata.first("description", "og:description")
+    split = split_page(layout, headline, None if rule and rule.content else description)
     byline = _byline(metadata, layout, split, headline)
     if rule and rule.content and (chosen := _outermost(tree, rule.content)):
         split = replace(split, main=[block for node in chosen for block in lay_out(node).blocks], rest=[])
@@ -104,7 +105,7 @@ def read_html(
         date=day.isoformat() if day else None,
         author=byline.author(),
         source=byline.source(),
-        description=metadata.first("description", "og:description"),
+        description=description,
         keywords=metadata.keywords(),
         headings=_headings(layout, split, headline),
         emphasis=[words for block in split.main for words in block.emphasis],
@@ -137,7 +138,7 @@ def read_html(
 
     raw_links += [Link(refresh, "")] if refresh else []
     links = lists.with_pagination_marked(find_links(raw_links, url, base, encoding, latest), url)
-    is_list = lists.is_list(split.main, links, document.date is not None)
+    is_list = lists.is_list(split.core, links, document.date is not None)
     page = Page(
         document, links, PageKind.LIST if is_list else PageKind.PAGE, likeness=_content_hash(tab_title, whole)
     )

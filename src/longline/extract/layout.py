@@ -79,6 +79,7 @@ class Box:
     parent: "Box | None"
     start: int
     end: int = 0
+    attributes: dict[str, str | None] = field(default_factory=dict)
 
     def holds(self, other: "Box") -> bool:
         return self.start <= other.start and other.end <= self.end
@@ -147,9 +148,8 @@ def _role_of_name(name: str) -> Role:
     return Role.ASIDE if any(map(_ASIDE_NAME.fullmatch, parts)) else Role.PLAIN
 
 
-def _role(node: LexborNode, tag: str) -> tuple[Role, bool]:
+def _role(attributes: dict[str, str | None], tag: str) -> tuple[Role, bool]:
     """Return an element's role, and whether it is only a guess."""
-    attributes = node.attributes
     if not attributes:
         return _ROLE_OF_TAG.get(tag, Role.PLAIN), False
     if role := _ROLE_OF_ARIA.get(attributes.get("role") or "") or _ROLE_OF_TAG.get(tag):
@@ -214,7 +214,8 @@ class _LayoutBuilder:
         if tag in _BOXES:
             if self._pieces and tag not in _CELLS:
                 self._end_block()
-            box = Box(tag, *_role(node, tag), self._open[-1], len(self._layout.blocks))
+            attributes = node.attributes
+            box = Box(tag, *_role(attributes, tag), self._open[-1], len(self._layout.blocks), 0, attributes)
             self._open.append(box)
             self._layout.boxes.append(box)
             self._preformatted += tag == "pre"

@@ -1,285 +1,75 @@
-"""The split of a page's blocks into main text, other prose and menus.
+"""The split of a page's blocks into main text, other text and menus.
 
-The main text is the box in which prose most outweighs links. Markup only tips the balance, since many sites
-name their parts wrongly or not at all.
+Rules find the page's one article or list. On a larger page in Latin letters a model then revises their choice, since
+the text of a forum, a shop or a company's page is spread over many boxes.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
-from itertools import accumulate
 
-from longline.extract.boilerplate import is_legal_notice, role_by_wording
-from longline.extract.layout import Block, Box, Layout, Role
-from longline.text.dates import find_date
+from longline.extract.block_rules import BlockKind, BlockRules, is_link
+from longline.extract.layout import Block, Layout, Role
 
-# Sizes are in UTF-8 bytes: three to a Han character, about six to an English word.
-FRAGMENT_SIZE = 24  # below this, a label or a button: "分享到微信", "Print this page"
-SENTENCE_SIZE = 90  # prose, even with no full stop
-HEADLINE_SIZE = 24  # a link or heading this long names an article, not a section
-LINK_SHARE = 0.6  # of a block: above this it is a link with a few words beside it
-LINK_COST = 0.5  # per byte, against 1 for a byte of prose
-CORE_SHARE = 0.85  # of the best box's score: an inner box that holds this much is the article itself
-CORE_MARGIN = 600  # provided that it leaves out no more prose than a disclaimer's
-LIST_RATIO = 3  # a page with this much more in linked headlines than in prose is a list
-MASTHEAD_BLOCKS = 8  # a site's menu is looked for among this many first blocks
-MIN_MENU_BLOCKS = 5
-MIN_TABLE_ROWS = 3  # of three cells or more: a box that holds them is no footer, whatever its class says
-FOOTER_BLOCKS = 10  # a footer that no markup names is looked for among this many last blocks
-MAX_MENU_PROSE = 3 * SENTENCE_SIZE  # a class named "menu" around more prose than this is likely a mistake
-MAX_TEASER_PARAGRAPHS = 2  # with more under its linked headline, a box is an article and not a teaser
-MIN_TEASERS = 3  # sibling boxes, each of a linked headline and a summary, that make a list
-
-_SENTENCE_END = re.compile(r"[。！？；，]|[.!?][\"'”’)]?(?:\s|$)")
-_PARTS_OF_A_TEXT = frozenset("p li pre tr dd dt h1 h2 h3 h4 h5 h6 ul ol dl table tbody blockquote".split())
-
-
-class BlockKind(Enum):
-    """The class of a block, judged by its own text and links."""
-
-    PROSE = auto()
-    FRAGMENT = auto()
-    HEADLINES = auto()  # links to articles, and the summaries under them
-    LINKS = auto()
+MODEL_BLOCKS = range(30, 5000)  # a smaller page is simple enough for the rules, and a larger one is a table or a book
+MAX_BYTES_PER_CHARACTER = 1.2  # with more, a page is in a script whose words the model has not learned
+LINK_REACH = 2  # blocks after the main text in which a link is more likely an attachment than a menu
 
 
 @dataclass(slots=True)
 class PageSplit:
-    """A page's blocks, split into the main text and the other prose that is worth searching."""
+    """A page's blocks, split into the main text and the other text that is worth searching."""
 
     main: list[Block]
     rest: list[Block]
     roles: list[Role]  # of each of the layout's blocks
-    start: int  # where the main text lies among them
+    start: int  # where the core lies among them
     end: int
+    ruled: list[Block] | None = None  # the rules' choice, if the model has revised it
+
+    @property
+    def core(self) -> list[Block]:
+        """The page's one article or list, by which its kind is judged."""
+        return self.main if self.ruled is None else self.ruled
 
 
-def split_page(layout: Layout, headline: int | None) -> PageSplit:
-    """Find a page's main text. `headline` is the index of the block that shows its title, if any does."""
-    classifier = _BlockClassifier(layout, headline)
-    main = classifier.main_text()
-    chosen = {*main, headline}
-    rest = [
-        block
-        for index, block in enumerate(layout.blocks)
-        if index not in chosen and classifier.is_substantial(index)
-    ]
-    start, end = (main[0], main[-1] + 1) if main else (0, 0)
-    return PageSplit([layout.blocks[index] for index in main], rest, classifier.roles, start, end)
+def split_page(layout: Layout, headline: int | None, description: str | None = None) -> PageSplit:
+    """Find a page's main text. `headline` is the index of the block that shows its title, if any does.
+
+    `description` is the page's own summary, or empty. Without one, only the rules are asked.
+    """
+    blocks, rules = layout.blocks, BlockRules(layout, headline)
+    main = core = rules.main_text()
+    if description is not None and suits_the_model(layout, core):
+        main = _revised(layout, rules, core, headline, description)
+    start, end = (core[0], core[-1] + 1) if core else (0, 0)
+    body = range(start, end + LINK_REACH if core else 0)
+
+    def is_findable(index: int) -> bool:
+        role = rules.roles[index]
+        if role is Role.MENU or not is_link(blocks[index]):
+            return role is not Role.MENU
+        # Links to other pages are a menu, unless they stand in the text.
+        is_own = rules.kinds[index] is BlockKind.LINKS or index < end
+        return role is Role.PLAIN and index in body and is_own
+
+    shown = {*main, headline}
+    rest = [block for index, block in enumerate(blocks) if index not in shown and is_findable(index)]
+    ruled = None if main is core else [blocks[index] for index in core]
+    return PageSplit([blocks[index] for index in main], rest, rules.roles, start, end, ruled)
 
 
-def _ends_a_sentence(block: Block) -> bool:
-    return block.text.endswith(("。", "！", "？", ".", "!", "?"))
+def suits_the_model(layout: Layout, core: list[int]) -> bool:
+    """Return whether a page is like those from which the model has learned."""
+    if len(layout.blocks) not in MODEL_BLOCKS:
+        return False
+    blocks = [layout.blocks[index] for index in core] or layout.blocks
+    return sum(block.size for block in blocks) <= MAX_BYTES_PER_CHARACTER * sum(len(block.text) for block in blocks)
 
 
-def _kind(block: Block) -> BlockKind:
-    if block.link_size > LINK_SHARE * block.size and block.size - block.link_size < SENTENCE_SIZE:
-        is_dated = block.links == 1 and block.link_size < block.size and find_date(block.text) is not None
-        return (
-            BlockKind.HEADLINES
-            if is_dated or block.link_size >= HEADLINE_SIZE * (block.links or 1)
-            else BlockKind.LINKS
-        )
-    is_prose = block.size >= SENTENCE_SIZE or "\t" in block.text or _SENTENCE_END.search(block.text)
-    return BlockKind.PROSE if is_prose and not block.is_heading else BlockKind.FRAGMENT
+def _revised(layout: Layout, rules: BlockRules, core: list[int], headline: int | None, description: str) -> list[int]:
+    # Imported here, so that a worker that reads no such page need not load numpy.
+    from longline.extract.block_model.choice import choose
+    from longline.extract.block_model.features import PageFeatures
+    from longline.extract.block_model.model import shipped_model
 
-
-class _PrefixSums:
-    """Running totals of one value per block, which give the sum over any box at once."""
-
-    def __init__(self, values: Iterable[float]) -> None:
-        self._totals = list(accumulate(values, initial=0.0))
-
-    def __call__(self, box: Box) -> float:
-        return self._totals[box.end] - self._totals[box.start]
-
-
-class _BlockClassifier:
-    """Gives each block of a page its kind and role, and chooses the main text from them."""
-
-    def __init__(self, layout: Layout, headline: int | None) -> None:
-        self._blocks = layout.blocks
-        self._boxes = [box for box in layout.boxes if box.end > box.start]
-        self._headline = headline
-        self._kinds = [_kind(block) for block in self._blocks]
-        self._mark_teasers()
-        self._prose = _PrefixSums(
-            b.size * (k is BlockKind.PROSE) for b, k in zip(self._blocks, self._kinds, strict=True)
-        )
-        landmarks = (box for box in self._boxes if box.role is Role.CONTENT)
-        self._landmark = max(landmarks, key=self._prose, default=None)
-        self.roles = self._roles()
-
-    def is_substantial(self, index: int) -> bool:
-        """Return whether a block outside the main text says enough to be searched."""
-        block, kind = self._blocks[index], self._kinds[index]
-        is_long = block.size >= FRAGMENT_SIZE or block.is_heading
-        return self.roles[index] is not Role.MENU and (
-            kind is BlockKind.PROSE or (kind is BlockKind.FRAGMENT and is_long)
-        )
-
-    def main_text(self) -> list[int]:
-        """Return the indexes of the main text's blocks: an article's, or a list's entries."""
-        if not self._boxes:
-            return []
-        score = _PrefixSums(map(self._score, range(len(self._blocks))))
-        best = max(self._boxes, key=score)
-        inner = (box for box in reversed(self._boxes) if box.tag not in _PARTS_OF_A_TEXT and best.holds(box))
-        enough = max(CORE_SHARE * score(best), score(best) - CORE_MARGIN)
-        core = next((box for box in inner if score(box) >= enough), best)
-        while (
-            core.tag in _PARTS_OF_A_TEXT
-            and core.parent
-            and core.parent.end
-            and self._prose(core.parent) == self._prose(core)
-        ):
-            core = core.parent  # a lone paragraph or table belongs with the short lines beside it
-        in_landmark = self._landmark is not None and (self._landmark.holds(core) or score(best) <= 0)
-        whole = self._landmark if self._landmark and in_landmark else self._boxes[0]
-        listed = [index for index in self._plain(whole) if self._kinds[index] is not BlockKind.LINKS]
-        is_article = score(best) > 0 and not self._is_list(listed, self._prose(core), in_landmark)
-        if not is_article:
-            return listed
-        # Text in the headline's box belongs to the page, however short it is.
-        headline_box = self._headline_box()
-        beside_headline = (
-            self._article(headline_box) if headline_box and headline_box.end <= core.start else []
-        )
-        return sorted({*beside_headline, *self._summary(core), *self._article(core)})
-
-    def _headline_box(self) -> Box | None:
-        """Return the smallest box that holds both the headline and some prose."""
-        if (headline := self._headline) is None:
-            return None
-        around = (box for box in reversed(self._boxes) if box.start <= headline < box.end)
-        return next(
-            (box for box in around if any(self._kinds[i] is BlockKind.PROSE for i in self._plain(box))), None
-        )
-
-    def _mark_teasers(self) -> None:
-        """Count the summaries in a list of linked headlines as headlines, not as prose."""
-        headlines = _PrefixSums(kind is BlockKind.HEADLINES for kind in self._kinds)
-        paragraphs = _PrefixSums(kind is BlockKind.PROSE for kind in self._kinds)
-        siblings: defaultdict[tuple[Box | None, str], list[Box]] = defaultdict(list)
-        for box in self._boxes:
-            if headlines(box) == 1 and 1 <= paragraphs(box) <= MAX_TEASER_PARAGRAPHS and box.tag != "section":
-                kinds = self._kinds[box.start : box.end]
-                if kinds.index(BlockKind.HEADLINES) < kinds.index(BlockKind.PROSE):
-                    siblings[box.parent, box.tag].append(box)
-        for box in (box for boxes in siblings.values() if len(boxes) >= MIN_TEASERS for box in boxes):
-            for index in range(box.start, box.end):
-                if self._kinds[index] is BlockKind.PROSE:
-                    self._kinds[index] = BlockKind.HEADLINES
-
-    def _roles(self) -> list[Role]:
-        """Return each block's role: that of the menu or aside around it, if that is credible."""
-        roles = [Role.PLAIN] * len(self._blocks)
-        for box in self._boxes:
-            if box.role > max(roles[box.start], Role.CONTENT) and not self._wraps_the_text(box):
-                role = Role.ASIDE if box.is_guessed and self._prose(box) > MAX_MENU_PROSE else box.role
-                if role > roles[box.start]:
-                    roles[box.start : box.end] = [role] * (box.end - box.start)
-        for index, block in enumerate(self._blocks):
-            if roles[index] is not Role.MENU and index != self._headline:
-                roles[index] = max(roles[index], role_by_wording(block))
-        masthead = self._masthead_end(roles)
-        roles[:masthead] = [max(role, Role.ASIDE) for role in roles[:masthead]]
-        if footer := self._unnamed_footer():
-            roles[footer.start : footer.end] = [
-                max(role, Role.ASIDE) for role in roles[footer.start : footer.end]
-            ]
-        return roles
-
-    def _masthead_end(self, roles: list[Role]) -> int:
-        """Return how many blocks stand above the site's menu, if the page's content comes after that."""
-        menus = [
-            at for at, role in enumerate(roles[: MASTHEAD_BLOCKS + MIN_MENU_BLOCKS]) if role is Role.MENU
-        ]
-        if len(menus) < MIN_MENU_BLOCKS or (self._headline is not None and self._headline < menus[-1]):
-            return 0
-        above, below = (
-            sum(self._blocks[at].size for at in span if roles[at] is Role.PLAIN)
-            for span in (range(menus[0]), range(menus[-1], len(roles)))
-        )
-        return menus[0] if above < MAX_MENU_PROSE and (above < below or self._headline is not None) else 0
-
-    def _unnamed_footer(self) -> Box | None:
-        """Return the short box that ends the page with a copyright line and the address beside it."""
-        end = len(self._blocks)
-        legal = next(
-            (i for i in range(max(1, end - FOOTER_BLOCKS), end) if is_legal_notice(self._blocks[i])), None
-        )
-        earliest = max(end - FOOTER_BLOCKS, 1 if self._headline is None else self._headline + 1)
-        around = (
-            box for box in self._boxes if legal is not None and earliest <= box.start <= legal < box.end
-        )
-        return next(
-            (box for box in around if not any(map(_ends_a_sentence, self._blocks[box.start : legal]))), None
-        )
-
-    def _wraps_the_text(self, box: Box) -> bool:
-        """Return whether a box that looks like a menu or an aside really holds the main text.
-
-        Examples are <div class="has-sidebar">, and a page that stays hidden until a script has run.
-        """
-        holds_headline = self._headline is not None and box.start <= self._headline < box.end
-        holds_landmark = self._landmark is not None and box.holds(self._landmark)
-        holds_text = (holds_headline or holds_landmark) and self._prose(box) > 0
-        rows = sum(
-            block.text.count("\t") > 1 and not block.links for block in self._blocks[box.start : box.end]
-        )
-        return box.is_guessed and (holds_text or box.holds(self._boxes[0]) or rows >= MIN_TABLE_ROWS)
-
-    def _score(self, index: int) -> float:
-        """Return a block's part in its box's score: prose adds to it, and links and menus subtract."""
-        block, kind = self._blocks[index], self._kinds[index]
-        if self.roles[index] is not Role.PLAIN or kind in (BlockKind.LINKS, BlockKind.HEADLINES):
-            return -LINK_COST * min(block.size, SENTENCE_SIZE)
-        return block.size - block.link_size / 2 if kind is BlockKind.PROSE else 0.0
-
-    def _plain(self, box: Box) -> list[int]:
-        return [index for index in range(box.start, box.end) if self.roles[index] is Role.PLAIN]
-
-    def _is_list(self, listed: list[int], prose: float, in_landmark: bool) -> bool:
-        has_headline = self._headline is not None and self._blocks[self._headline].size >= HEADLINE_SIZE
-        headline_box = self._headline_box()
-        stands_apart = (
-            headline_box is not None
-            and BlockKind.HEADLINES not in self._kinds[headline_box.start : headline_box.end]
-        )
-        if (has_headline or stands_apart) and not in_landmark:
-            return False  # a short notice beside the site's other headlines
-        return (
-            sum(self._blocks[i].size for i in listed if self._kinds[i] is BlockKind.HEADLINES)
-            > LIST_RATIO * prose
-        )
-
-    def _summary(self, core: Box) -> list[int]:
-        """Return the index of a summary between the headline and the article's box, if there is one."""
-        if self._headline is None or core.start == 0 or self._headline >= core.start - 1:
-            return []
-        last = core.start - 1
-        is_summary = self._kinds[last] is BlockKind.PROSE and self._blocks[last].size >= SENTENCE_SIZE
-        return (
-            [last] if is_summary and self.roles[last] is Role.PLAIN and not self._blocks[last].links else []
-        )
-
-    def _article(self, core: Box) -> list[int]:
-        """Return the indexes of the blocks in `core` that belong to the article."""
-        prose = [index for index in self._plain(core) if self._kinds[index] is BlockKind.PROSE]
-
-        def belongs(index: int) -> bool:
-            block, kind = self._blocks[index], self._kinds[index]
-            is_enclosed = prose[0] < index < prose[-1]
-            if self.roles[index] is not Role.PLAIN:
-                # An aside between the article's paragraphs is a boxed note.
-                return is_enclosed and kind is BlockKind.PROSE and self.roles[index] is Role.ASIDE
-            if kind in (BlockKind.PROSE, BlockKind.FRAGMENT) or block.is_heading:
-                return True
-            if "\t" in block.text and block.text.count("\t") >= block.links:
-                return True  # a table row in which some cells are links
-            return kind is BlockKind.HEADLINES and is_enclosed
-
-        return list(filter(belongs, range(core.start, core.end)))
+    page = PageFeatures(layout, rules, core, headline, description)
+    return choose(page, shipped_model().chances(page), layout.blocks, rules) if len(page.judged) else core

@@ -43,7 +43,7 @@ class ParsedPage:
     @cached_property
     def prose_size(self) -> int:
         """How much the main text says outside its links and headings."""
-        return sum(block.size - block.link_size for block in self.split.main if not block.is_heading)
+        return sum(block.size - block.link_size for block in self.split.core if not block.is_heading)
 
     @cached_property
     def data_rows(self) -> list[Block]:

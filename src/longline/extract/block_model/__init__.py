@@ -1,0 +1,1 @@
+"""A learned judge of which blocks are a page's main text. `benchmarks/train_main_text.py` trains it."""
