@@ -26,6 +26,7 @@ from longline.extract.metadata import Metadata
 from longline.extract.title import choose_title
 
 FOLDS = 4
+MIN_BLOCKS = 10
 GRAM = 3  # words in a row that must be in the expected text
 MIN_SITES = 8  # that use a word, for it to get a weight
 WORD_PENALTY = 0.5
@@ -46,7 +47,6 @@ class Example:
 
     site: int
     kind: str
-    expected: str
     page: PageFeatures
     labels: np.ndarray
     weights: np.ndarray
@@ -77,15 +77,15 @@ def shares_expected(texts, expected):
     return np.array(shares)
 
 
-def example(row, layout, headline, description, labels=""):
+def example(row, layout, headline, description):
     rules = BlockRules(layout, headline)
-    page = PageFeatures(layout, rules, rules.main_text(), headline, description, labels)
+    page = PageFeatures(layout, rules, rules.main_text(), headline, description)
     labels = shares_expected(page.texts, row["text"])[page.judged]
     # Each page counts alike, and a block by how far it can move the page's F1.
     weights = np.minimum((page.sizes[page.judged] + 10) / (len(row["text"].encode()) + 500), 0.2)
     weights /= max(1, weights.sum() / 3)
     is_found = labels @ page.sizes[page.judged] > 0.3 * len(row["text"].encode())
-    return Example(site_number(row["url"]), row["type"], row["text"], page, labels, weights * (1 if is_found else 0.2))
+    return Example(site_number(row["url"]), row["type"], page, labels, weights * (1 if is_found else 0.2))
 
 
 def parsed(row):
@@ -107,13 +107,11 @@ def word_counts(page):
 def kind_weights(examples):
     """Return for each word of the pages' markup a weight for each kind of page, by ridge regression."""
     sites = Counter(word for _, word in {(each.site, word) for each in examples for word in each.page.page_words})
-    known = sorted(word for word, count in sites.items() if count >= MIN_SITES / (2 if word.startswith("/") else 1))
+    known = sorted(word for word, count in sites.items() if count >= MIN_SITES)
     has = np.array([[word in each.page.page_words for word in known] for each in examples], float)
     has /= np.sqrt(has.sum(axis=1, keepdims=True))
-    scale = np.array([3 if word.startswith("/") or not word else 1 for word in known])
-    has *= scale
     kinds = np.array([[each.kind == kind for kind in KINDS] for each in examples], float)
-    values = has.T @ np.linalg.solve(has @ has.T + KIND_PENALTY * np.eye(len(has)), kinds) * scale[:, None]
+    values = has.T @ np.linalg.solve(has @ has.T + KIND_PENALTY * np.eye(len(has)), kinds)
     return dict(zip(known, values.astype(np.float32).tolist(), strict=True))
 
 
@@ -201,7 +199,7 @@ def main():
     parser.add_argument("--output", type=Path, default=Path(model.__file__).with_name(model.FILE_NAME))
     options = parser.parse_args()
     pages = (parsed(row) for row in english_pages(options.folder) if row["text"] and not is_held_out(row["url"]))
-    train([example(*page) for page in pages if len(page[1].blocks) > GRAM]).save(options.output)
+    train([example(*page) for page in pages if len(page[1].blocks) >= MIN_BLOCKS]).save(options.output)
 
 
 if __name__ == "__main__":

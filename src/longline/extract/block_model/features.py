@@ -1,9 +1,7 @@
-"""The numbers that describe each block to the model, a row for each feature and a column for each block.
-
-Sizes are in UTF-8 bytes, so that they mean much the same in every script.
-"""
+"""The numbers that describe each block to the model. Any change to them needs the model to be trained again."""
 
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 
@@ -14,129 +12,148 @@ from longline.extract.layout import Layout, Role
 
 WRAPPER_SHARE = 0.9  # of a page's text: the name of a box that holds more says nothing of any block
 QUOTE_LENGTH = 40  # characters that a block must share with the page's description
+SUBJECT_LENGTH = 300  # characters of the headline and of the description that give the page's subject
+MIN_SUBJECT_WORD = 4  # letters
+MIN_CARDS = 3  # sibling boxes of one style that make a grid or a thread
 REACHES = (2, 8)  # blocks on either side that count as near
 
-_TAG_CODES = {tag: at for at, tag in enumerate("h1 h2 h3 h4 h5 h6 p li tr pre dd dt figcaption div".split())}
-_ENDINGS = {
-    mark: at for at, marks in enumerate((".。", "!！\"”)）", "?？", ":：", "…]»→>", "0123456789"), 1) for mark in marks
-}
-_MARKS = (b"0123456789", bytes(range(65, 91)), b"$\xa3\xac", b",", b".", b":|/")
-_CLASSES = bytes(next((at for at, marks in enumerate(_MARKS, 1) if byte in marks), 0) for byte in range(256))
+_BLOCK_TAGS = "h1 h2 h3 h4 h5 h6 p li tr pre dd dt figcaption div".split()
+_TAG_CODES = {tag: at for at, tag in enumerate(_BLOCK_TAGS)}
+_LAST_MARKS = (".。", '!！"”)）', "?？", ":：", "…]»→>", "0123456789")
+_ENDINGS = {mark: at for at, marks in enumerate(_LAST_MARKS, 1) for mark in marks}
+
+
+def chance(odds: Floats) -> Floats:
+    """Return the probabilities that log-odds stand for."""
+    return 0.5 + 0.5 * np.tanh(odds / 2)
 
 
 class PageFeatures:
-    """A page as the model sees it."""
+    """A page as the model sees it. Each array has a value for every block, unless it says otherwise."""
 
     def __init__(
-        self, layout: Layout, rules: BlockRules, ruled: list[int], headline: int | None, description: str, labels: str = ""
+        self, layout: Layout, rules: BlockRules, core: list[int], headline: int | None, description: str
     ) -> None:
         blocks, count = layout.blocks, len(layout.blocks)
         self.texts = texts = [block.text for block in blocks]
         self.outline = Outline(rules.boxes, count)
-        copies, first = Counter(texts), dict(zip(reversed(texts), range(count - 1, -1, -1), strict=True))
+        copies, first = Counter(texts), dict(zip(reversed(texts), reversed(range(count)), strict=True))
         quote = description[:QUOTE_LENGTH] if len(description) >= QUOTE_LENGTH else "\0"
-        self._own = np.array(
-            [
-                [block.size for block in blocks],
-                [block.link_size for block in blocks],
-                [block.links for block in blocks],
-                [_TAG_CODES.get(block.tag, len(_TAG_CODES)) for block in blocks],
-                [_ENDINGS.get(text[-1], 0) for text in texts],
-                [first[text] for text in texts],
-                [quote in text for text in texts],
-                rules.kinds,
-                rules.roles,
-                [copies[text] for text in texts],
-                [len(block.emphasis) for block in blocks],
-                [text.count("\t") for text in texts],
-            ],
-            float,
+        columns = chain(
+            [block.size for block in blocks],
+            [block.link_size for block in blocks],
+            map(first.__getitem__, texts),
+            rules.kinds,
+            rules.roles,
+            [_TAG_CODES.get(block.tag, len(_TAG_CODES)) for block in blocks],
+            [quote in text for text in texts],
+            [block.links for block in blocks],
+            [len(block.emphasis) for block in blocks],
+            [_ENDINGS.get(text[-1], 0) for text in texts],
+            [text.count("\t") for text in texts],
+            map(copies.__getitem__, texts),
         )
+        table = np.fromiter(columns, np.intp).reshape(-1, count).astype(float)
+        self.sizes, self._link_sizes, first_copies, kinds, roles, self._tags, self._quotes = table[:7]
+        self._own = table[3:]
         self._at = np.arange(count)
-        self.sizes: Floats = self._own[0]
-        self.ruled = np.zeros(count)
-        self.ruled[ruled] = 1
-        self._headline = headline if headline is not None else ruled[0] if ruled else 0
-        self._has_headline = headline is not None
+        self._is_copy = first_copies < self._at
+        self._prose = self.sizes * (kinds == BlockKind.PROSE.value)
+        self._plain_prose = self._prose * (roles == Role.PLAIN.value)
+        self._all_prose = self._plain_prose.sum() + 1
         self._pictures = np.bincount([0, *(embed.block for embed in layout.embeds)], minlength=count)[:count]
-        kinds, roles = self._own[7:9]
-        self.judged: Indexes = np.flatnonzero((roles != Role.MENU) | (kinds == BlockKind.PROSE) | (self.ruled > 0))
-        self.openings = [opening_words(texts[index]) for index in self.judged.tolist()]
-        subject = {word for text in (texts[self._headline], description) for word in opening_words(text, 300) if len(word) > 3}
-        self._shared = np.zeros(count)
-        self._shared[self.judged] = [len(subject.intersection(words)) for words in self.openings]
-        self.page_words = {"", *(f"/{word}" for word in name_words(labels))}.union(*map(name_words, {name for names in self.outline.names for name in names}))
-        letters = np.frombuffer("".join(texts).encode(errors="replace").translate(_CLASSES), np.uint8)
-        starts = (self.sizes.cumsum() - self.sizes).astype(np.intp)
-        self._marks = np.add.reduceat(letters == np.arange(1, 7, dtype=np.uint8)[:, None], starts, axis=1, dtype=np.int32)
-        self.is_telling = self.outline.sums(self.sizes[None])[0] < WRAPPER_SHARE * self.sizes.sum()
-        self._heading = np.maximum.accumulate(self._at * (self._own[3] <= _TAG_CODES["h6"]))  # the last so far
-        self._section_end = np.searchsorted(self._heading, self._heading, "right")
+        self.ruled = np.zeros(count)
+        self.ruled[core] = 1
+        self._has_headline = headline is not None
+        self._headline = headline if headline is not None else core[0] if core else 0
+        # The last heading so far.
+        self._heading = np.maximum.accumulate(self._at * (self._tags <= _TAG_CODES["h6"]))
+
+        # Menus are most of a page's blocks, and need no judging.
+        self.judged: Indexes = np.flatnonzero((roles != Role.MENU.value) + self._prose + self.ruled)
+        self.openings = [opening_words(texts[index]) for index in self.judged.tolist()]  # by judged block
+        said = opening_words(texts[self._headline], SUBJECT_LENGTH) + opening_words(description, SUBJECT_LENGTH)
+        subject = {word for word in said if len(word) >= MIN_SUBJECT_WORD}
+        self._on_subject = np.zeros(count)
+        self._on_subject[self.judged] = list(map(len, map(subject.intersection, self.openings)))
+        self._group_sizes = self.outline.sums(self.sizes[None])[0]
+        self.is_telling = self._group_sizes < WRAPPER_SHARE * self.sizes.sum()  # by group
+        self.page_words = {""}.union(*map(name_words, set(chain.from_iterable(self.outline.names))))
 
     def rows(self, weights: WordWeights) -> Floats:
-        """Return the features of the judged blocks that need no earlier judgment."""
-        outline, at, sizes, count = self.outline, self._at, self.sizes, len(self.sizes)
-        _, link_sizes, links, tags, endings, first, quotes, kinds, roles, _, _, _ = self._own
-        is_plain, is_copy = roles == Role.PLAIN, first < at
-        prose = sizes * (kinds == BlockKind.PROSE)
-        plain_prose = prose * is_plain
-        openings = np.zeros(count)
+        """Return a row for each feature with a column for each judged block, on a logarithmic scale."""
+        outline, sizes = self.outline, self.sizes
+        openings = np.zeros(len(sizes))
         openings[self.judged] = list(map(weights.of_opening, self.openings))
         names = np.array([sum(map(weights.of_name, each)) for each in outline.names]) * self.is_telling
         named = outline.inherited(names)
         hint = chance(named + openings)
-        shares = np.array([link_sizes, prose, sizes * self.ruled, sizes * hint, sizes * is_copy])
-
-        sums = outline.sums(np.vstack([sizes, plain_prose, self._pictures, quotes, shares]))
-        lengths = outline.ends - outline.starts
-        alike = np.bincount(outline.first_alike)[outline.first_alike]
-        is_card = (alike > 2) & (lengths > 1)
-        holds_headline = (outline.starts <= self._headline) & (self._headline < outline.ends)
-        all_prose = plain_prose.sum() + 1
-        groups = np.vstack(
-            [sums[1] / all_prose, sums[0] / lengths, sums[2] / lengths, sums[4:] / sums[0], lengths, names, alike]
-        )
-        with_headline = outline.inherited(holds_headline * 1.0)
-        prose_before = plain_prose.cumsum() / all_prose
-        near = np.array([sizes, link_sizes / sizes, tags, openings, named])
-        page = [count, all_prose, sizes @ self.ruled / all_prose, link_sizes.sum() / sizes.sum(), self._has_headline]
-        page += [(sizes * is_card[outline.around[0]]).sum() / sizes.sum(), (prose * hint).sum() / all_prose]
-        page += weights.of_page(self.page_words)
-        styles = outline.styles
-        style_count, style_size = np.bincount(styles)[styles], np.bincount(styles, sizes)[styles]
-        by_style = [np.bincount(styles, each)[styles] / style_size for each in (sizes * self.ruled, sizes * openings, sizes * self._shared)]
-        after = at > self._headline
-        more = outline.sums(np.array([self._shared * sizes, self._marks[2], self._marks[0], openings * sizes])) / sums[0]
+        amounts = np.array([self._link_sizes, self._prose, sizes * self.ruled, sizes * hint])
+        wording = np.array([sizes * openings, sizes * self._on_subject])
+        traits = np.array([self._link_sizes / sizes, self._tags, openings, sizes, named])
+        of_page = [len(sizes), self._all_prose, self._has_headline, self._link_sizes.sum() / sizes.sum()]
+        of_page += [sizes @ self.ruled / self._all_prose, self._prose @ hint / self._all_prose]
+        of_page += weights.of_page(self.page_words)
         rows = [
-            *(self._marks / sizes, self._shared, style_count, style_size / style_count, style_size / all_prose, *by_style),
-            *((prose_before - prose_before[self._headline]) * all_prose, np.minimum.accumulate(openings * after * (tags < 6))),
-            np.minimum.accumulate(named * after) - named,
-            more.take(outline.around[:3], axis=1).reshape(-1, count),
-            *(sizes, link_sizes / sizes, links, tags, endings, is_copy, self._own[6:], self._pictures),
-            *(self.ruled, openings, named, hint, names[outline.innermost], alike[outline.innermost]),
-            *(outline.inherited(np.minimum(names, 0)), outline.inherited(is_card * 1.0)),
-            outline.inherited((sums[3] > 0) * 1.0) / with_headline,
-            *(with_headline / with_headline[self._headline], outline.depths[outline.innermost] - with_headline),
-            *(at - self._headline, at / count, prose_before, prose_before - prose_before[self._headline]),
-            *(at - self._heading, near[1:4].take(self._heading, axis=1)),
-            (outline.tags[outline.innermost] >> np.arange(len(TAGS))[:, None]) & 1,
-            (at - outline.starts[outline.around[0]]) / lengths[outline.around[0]],
-            groups.take(outline.around, axis=1).reshape(-1, count),
-            *(near.take(at - 1, axis=1, mode="clip"), near.take(at + 1, axis=1, mode="clip")),
-            *self._nearby(shares[:4]),
-            np.broadcast_to(np.array(page)[:, None], (len(page), count)),
+            *(self._own, traits, self._is_copy, self._pictures, self.ruled, self._on_subject, hint),
+            traits.take(self._at - 1, axis=1, mode="clip"),
+            traits.take(self._at + 1, axis=1, mode="clip"),
+            traits[:3].take(self._heading, axis=1),
+            *self._position(openings, named),
+            *self._surroundings(names, np.vstack([amounts, wording, sizes * self._is_copy])),
+            *self._of_one_style([amounts[2], *wording]),
+            *self._nearby(amounts),
+            np.array(of_page)[:, None].repeat(len(sizes), axis=1),
         ]
         table = np.vstack(rows, dtype=np.float32).take(self.judged, axis=1)
-        return np.copysign(np.log1p(np.abs(table)), table)
+        scaled: Floats = np.copysign(np.log1p(np.abs(table)), table)
+        return scaled
+
+    def _position(self, openings: Floats, named: Floats) -> list[Floats]:
+        """Return how far each block is from the headline, and what has come between them."""
+        outline, at, headline = self.outline, self._at, self._headline
+        shared_boxes = outline.inherited(((outline.starts <= headline) & (headline < outline.ends)) * 1.0)
+        quoting_boxes = outline.inherited((outline.sums(self._quotes[None])[0] > 0) * 1.0)
+        prose_before = self._plain_prose.cumsum()
+        prose_between = prose_before - prose_before[headline]
+        is_after = at > headline
+        return [
+            *(shared_boxes / shared_boxes[headline], outline.depths[outline.innermost] - shared_boxes),
+            *(quoting_boxes / shared_boxes, at - headline, at / len(at), at - self._heading),
+            *(prose_before / self._all_prose, prose_between, prose_between / self._all_prose),
+            np.minimum.accumulate(openings * is_after * (self._heading == at)),  # such as "Related posts"
+            np.minimum.accumulate(named * is_after) - named,
+        ]
+
+    def _surroundings(self, names: Floats, amounts: Floats) -> list[Floats]:
+        """Return what the boxes around each block are called, and what they hold."""
+        outline, own, run = self.outline, self.outline.innermost, self.outline.around[0]
+        sums = outline.sums(np.vstack([self._plain_prose, self._pictures, amounts]))
+        lengths = outline.ends - outline.starts
+        alike = np.bincount(outline.first_alike)[outline.first_alike]
+        cards = outline.inherited(((alike >= MIN_CARDS) & (lengths > 1)) * 1.0)
+        densities = (sums[0] / self._all_prose, sums[1] / lengths, sums[2:] / self._group_sizes)
+        groups = np.vstack([*densities, self._group_sizes / lengths, lengths, names, alike])
+        return [
+            *(names[own], alike[own], cards, outline.inherited(np.minimum(names, 0))),
+            np.full(len(own), self.sizes @ (cards > 0) / self.sizes.sum()),
+            (outline.tags[own] >> np.arange(len(TAGS))[:, None]) & 1,
+            (self._at - outline.starts[run]) / lengths[run],
+            groups.take(outline.around, axis=1).reshape(-1, len(own)),
+        ]
+
+    def _of_one_style(self, amounts: list[Floats]) -> list[Floats]:
+        """Return the number and size of the blocks styled like each, and the amounts as shares of their text."""
+        styles = self.outline.styles
+        count, size = np.bincount(styles)[styles], np.bincount(styles, self.sizes)[styles]
+        shares = (np.bincount(styles, amount)[styles] / size for amount in amounts)
+        return [count, size / count, size / self._all_prose, *shares]
 
     def _nearby(self, amounts: Floats) -> list[Floats]:
         """Return amounts as shares of the text before each block, after it, and under its heading."""
         totals, at = running_totals(np.vstack([self.sizes, amounts])), self._at
         spans = [span for reach in REACHES for span in ((at - reach, at), (at + 1, at + 1 + reach))]
-        starts, ends = np.array([*spans, (self._heading, self._section_end)]).swapaxes(0, 1)
+        section = (self._heading, np.searchsorted(self._heading, self._heading, "right"))
+        starts, ends = np.array([*spans, section]).swapaxes(0, 1)
         sums = totals.take(ends, axis=1, mode="clip") - totals.take(starts, axis=1, mode="clip")
         return list(sums[1:] / (sums[0] + 1))
-
-
-def chance(odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(odds / 2)
