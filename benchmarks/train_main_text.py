@@ -17,9 +17,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.main_text import english_pages, is_held_out, site_number, words
 from longline.extract.block_model import model
-from longline.extract.block_model.model import Model, Network, Scale
 from longline.extract.block_model.features import PageFeatures
-from longline.extract.block_model.words import WordWeights, name_words, opening_words
+from longline.extract.block_model.model import Model, Network, Scale
+from longline.extract.block_model.words import WordWeights, name_words
 from longline.extract.block_rules import BlockRules
 from longline.extract.layout import lay_out
 from longline.extract.metadata import Metadata
@@ -101,12 +101,16 @@ def word_counts(page):
     for names, parent, is_telling in zip(outline.names, outline.parents, page.is_telling, strict=True):
         own = [word for name in names for word in name_words(name)]
         inherited.append(inherited[parent] + own if is_telling else [])
-    return [inherited[outline.innermost[at]] + words for at, words in zip(page.judged, page.openings, strict=True)]
+    return [
+        inherited[outline.innermost[at]] + words for at, words in zip(page.judged, page.openings, strict=True)
+    ]
 
 
 def kind_weights(examples):
     """Return for each word of the pages' markup a weight for each kind of page, by ridge regression."""
-    sites = Counter(word for _, word in {(each.site, word) for each in examples for word in each.page.page_words})
+    sites = Counter(
+        word for _, word in {(each.site, word) for each in examples for word in each.page.page_words}
+    )
     known = sorted(word for word, count in sites.items() if count >= MIN_SITES)
     has = np.array([[word in each.page.page_words for word in known] for each in examples], float)
     has /= np.sqrt(has.sum(axis=1, keepdims=True))
@@ -118,7 +122,12 @@ def kind_weights(examples):
 def word_weights(examples):
     """Return the weights of words learned without each fold, and last those learned from all."""
     pages = [word_counts(each.page) for each in examples]
-    uses = {(each.site, word) for each, page in zip(examples, pages, strict=True) for block in page for word in block}
+    uses = {
+        (each.site, word)
+        for each, page in zip(examples, pages, strict=True)
+        for block in page
+        for word in block
+    }
     sites = Counter(word for _, word in uses)
     known = sorted((word for word, count in sites.items() if count >= MIN_SITES), key=repr)
     column = {word: at for at, word in enumerate(known)}
@@ -133,7 +142,9 @@ def word_weights(examples):
             error = weights @ (np.logaddexp(0, odds) - labels * odds) + WORD_PENALTY * values @ values
             return error, counts.T @ (weights * (special.expit(odds) - labels)) + 2 * WORD_PENALTY * values
 
-        best = optimize.minimize(loss, np.zeros(len(known)), jac=True, method="L-BFGS-B", options={"maxiter": 40})
+        best = optimize.minimize(
+            loss, np.zeros(len(known)), jac=True, method="L-BFGS-B", options={"maxiter": 40}
+        )
         pairs = list(zip(known, best.x.astype(np.float32).tolist(), strict=True))
         return WordWeights(
             {word: value for word, value in pairs if isinstance(word, str)},
@@ -141,7 +152,10 @@ def word_weights(examples):
             of_kinds,
         )
 
-    return [fit(weights * (folds != fold), kind_weights([each for each in examples if each.fold != fold])) for fold in range(FOLDS + 1)]
+    return [
+        fit(weights * (folds != fold), kind_weights([each for each in examples if each.fold != fold]))
+        for fold in range(FOLDS + 1)
+    ]
 
 
 def stacked(examples):
@@ -155,13 +169,20 @@ def stacked(examples):
 def fit_network(examples, inputs, seed):
     """Train one network with AdamW. Dropout hides a feature from a whole page, since a page's blocks err together."""
     random, width = np.random.default_rng(seed), inputs[0].shape[1]
-    starts = (random.normal(0, width**-0.5, (width, HIDDEN_UNITS)), np.zeros(HIDDEN_UNITS), random.normal(0, 0.05, HIDDEN_UNITS), np.zeros(1))
+    starts = (
+        random.normal(0, width**-0.5, (width, HIDDEN_UNITS)),
+        np.zeros(HIDDEN_UNITS),
+        random.normal(0, 0.05, HIDDEN_UNITS),
+        np.zeros(1),
+    )
     network = Network(*(each.astype(np.float32) for each in starts))
     momenta, squares = ([np.zeros_like(each) for each in network] for _ in range(2))
     order = np.concatenate([random.permutation(len(examples)) for _ in range(EPOCHS)])
     batches = np.array_split(order, len(order) // BATCH_PAGES)
     for step, batch in enumerate(batches, 1):
-        rows = np.vstack([inputs[at] * np.float32((random.random(width) > DROPOUT) / (1 - DROPOUT)) for at in batch])
+        rows = np.vstack(
+            [inputs[at] * np.float32((random.random(width) > DROPOUT) / (1 - DROPOUT)) for at in batch]
+        )
         labels, weights, _ = stacked([examples[at] for at in batch])
         active = network.activations(rows)
         errors = np.float32(weights * (special.expit(active @ network.output + network.output_bias) - labels))
@@ -177,8 +198,12 @@ def fit_network(examples, inputs, seed):
 
 def averaged_network(examples, inputs):
     """Return one wide network that gives the mean of several networks' log-odds."""
-    hidden, bias, output, output_bias = zip(*(fit_network(examples, inputs, seed) for seed in range(NETWORKS)), strict=True)
-    return Network(np.hstack(hidden), np.hstack(bias), np.hstack(output) / NETWORKS, sum(output_bias) / NETWORKS)
+    hidden, bias, output, output_bias = zip(
+        *(fit_network(examples, inputs, seed) for seed in range(NETWORKS)), strict=True
+    )
+    return Network(
+        np.hstack(hidden), np.hstack(bias), np.hstack(output) / NETWORKS, sum(output_bias) / NETWORKS
+    )
 
 
 def scale_of(features):
@@ -198,7 +223,9 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--output", type=Path, default=Path(model.__file__).with_name(model.FILE_NAME))
     options = parser.parse_args()
-    pages = (parsed(row) for row in english_pages(options.folder) if row["text"] and not is_held_out(row["url"]))
+    pages = (
+        parsed(row) for row in english_pages(options.folder) if row["text"] and not is_held_out(row["url"])
+    )
     train([example(*page) for page in pages if len(page[1].blocks) >= MIN_BLOCKS]).save(options.output)
 
 

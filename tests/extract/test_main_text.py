@@ -7,7 +7,11 @@ from longline.extract.html import read_html
 from longline.model import PageKind, Response
 
 SECTIONS = "Home About Terminals Services Shipping Careers Community Investors Media Safety Contact".split()
-MENU = "<nav><ul>" + "".join(f'<li><a href="/{n}">{name}</a>' for n, name in enumerate(SECTIONS * 3)) + "</ul></nav>"
+MENU = (
+    "<nav><ul>"
+    + "".join(f'<li><a href="/{n}">{name}</a>' for n, name in enumerate(SECTIONS * 3))
+    + "</ul></nav>"
+)
 FOOTER = "<footer><p>Subscribe to our newsletter for the latest offers.</p><p>© 2026 Lanyu Port</p></footer>"
 CHINESE_FOOTER = "<div><div>主办单位：蓝屿市交通局</div><div>版权所有：蓝屿港口集团 蓝ICP备000号</div></div>"
 CHINESE_PROSE = "<p>四号泊位日前完成重载联调，岸线长四百二十米，可以靠泊二十万吨级的集装箱船。</p>"
@@ -36,7 +40,9 @@ def test_every_post_of_a_thread_is_main_text():
     posts = "".join(
         f'<div class="forum-post message"><div class="user-info"><a href="/u{n}">skipper{n}</a><div>Posts: {n}1</div></div>'
         f'<div class="post-body message-content">{paragraph(n) * (1 if n else 4)}</div>'
-        '<ul class="actions">' + "".join(f'<li><a href="/{each}">{each}</a>' for each in SECTIONS) + "</ul></div>"
+        '<ul class="actions">'
+        + "".join(f'<li><a href="/{each}">{each}</a>' for each in SECTIONS)
+        + "</ul></div>"
         for n in range(5)
     )
     document = read(site("How deep are the berths now?", posts))
@@ -47,7 +53,9 @@ def test_every_post_of_a_thread_is_main_text():
 
 def test_short_lines_in_the_middle_of_an_article_stay():
     lines = "<p>Share this.</p><h2>Related</h2><ul><li>Tugs<li>Log in<li>9</ul><p>Advertisement</p>"
-    text = read(site("Dredging is finished", f"<div>{paragraph(1) * 2}{lines}{paragraph(2)}{paragraph(3)}</div>")).text
+    text = read(
+        site("Dredging is finished", f"<div>{paragraph(1) * 2}{lines}{paragraph(2)}{paragraph(3)}</div>")
+    ).text
     assert "Share this.\n\nRelated\n\nTugs\n\nLog in\n\n9\n\nAdvertisement" in text
 
 
@@ -68,7 +76,8 @@ def test_a_short_notice_beside_other_headlines_is_the_text():
 
 def test_a_list_of_notices_keeps_every_entry():
     entries = "".join(
-        f'<li><a href="/n{n}">Notice {n} to mariners about the channel</a> 2026-03-{n + 1:02}' for n in range(20)
+        f'<li><a href="/n{n}">Notice {n} to mariners about the channel</a> 2026-03-{n + 1:02}'
+        for n in range(20)
     )
     page = page_of(site("Notices", f"<ul>{entries}</ul>"))
     assert page.kind is PageKind.LIST
@@ -79,7 +88,10 @@ def test_a_list_of_notices_keeps_every_entry():
     ("body", "small_print"),
     [
         ("详见附件", "本站发布的资料仅供参考，如需转载请先取得书面许可。" * 8),
-        ("See attached", "The contents of this website are for reference only, and may change without notice. " * 4),
+        (
+            "See attached",
+            "The contents of this website are for reference only, and may change without notice. " * 4,
+        ),
     ],
 )
 def test_a_body_of_two_words_beats_a_long_disclaimer(body, small_print):
@@ -87,7 +99,9 @@ def test_a_body_of_two_words_beats_a_long_disclaimer(body, small_print):
     assert (document.text, document.rest) == (f"K7\n\n{body}", small_print.strip())
 
 
-@pytest.mark.parametrize("line", ["主办单位：蓝屿引航协会", "本图版权所有：蓝屿引航协会", "Copyright 2026 引航协会"])
+@pytest.mark.parametrize(
+    "line", ["主办单位：蓝屿引航协会", "本图版权所有：蓝屿引航协会", "Copyright 2026 引航协会"]
+)
 @pytest.mark.parametrize("after", ["", "<p>请于周五前报名。</p>"], ids=["last", "enclosed"])
 @pytest.mark.parametrize("footer", ["", CHINESE_FOOTER], ids=["no footer", "footer"])
 def test_a_line_of_the_body_that_reads_like_a_legal_notice_is_findable(line, after, footer):

@@ -50,12 +50,16 @@ def mark_small_print(blocks: list[Block], boxes: list[Box], headline: int | None
     """
     earliest = max(len(blocks) - FOOTER_BLOCKS, 1 if headline is None else headline + 1)
     notices = [
-        at for at, block in enumerate(blocks) if roles[at] is not Role.MENU and at != headline and _is_legal_notice(block)
+        at
+        for at, block in enumerate(blocks)
+        if roles[at] is not Role.MENU and at != headline and _is_legal_notice(block)
     ]
     closing = [box for box in boxes if box.start >= earliest] if notices else []
     for at in notices:
         if roles[at] is Role.PLAIN and (footer := _footer_around(at, blocks, closing)):
-            roles[footer.start : footer.end] = [max(role, Role.ASIDE) for role in roles[footer.start : footer.end]]
+            roles[footer.start : footer.end] = [
+                max(role, Role.ASIDE) for role in roles[footer.start : footer.end]
+            ]
     for at in notices:
         if roles[at] is Role.ASIDE:
             roles[at] = Role.MENU
@@ -86,7 +90,10 @@ def _ends_a_sentence(block: Block) -> bool:
 def _is_in_running_text(at: int, blocks: list[Block]) -> bool:
     """Return whether a sentence of the same kind of element follows a block."""
     following = blocks[at + 1 : at + 2]
-    return any(each.tag == blocks[at].tag and _ends_a_sentence(each) and not _is_legal_notice(each) for each in following)
+    return any(
+        each.tag == blocks[at].tag and _ends_a_sentence(each) and not _is_legal_notice(each)
+        for each in following
+    )
 
 
 def _footer_around(at: int, blocks: list[Block], closing: list[Box]) -> Box | None:
@@ -96,7 +103,9 @@ def _footer_around(at: int, blocks: list[Block], closing: list[Box]) -> Box | No
     if box is None:
         return None
     if not any(_LEGAL.search(block.text) for block in blocks[box.start : box.end]):
-        is_continued = box.end < len(blocks) and blocks[box.end].tag == box.tag and _is_legal_notice(blocks[box.end])
+        is_continued = (
+            box.end < len(blocks) and blocks[box.end].tag == box.tag and _is_legal_notice(blocks[box.end])
+        )
         return box if is_continued else None
     is_last_line = box.tag in ("p", "li", "tr") and box.parent is not None and box.parent.tag != "body"
     is_own = box.end - box.start == 1 and (is_last_line or _is_in_running_text(at, blocks))

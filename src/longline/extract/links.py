@@ -6,8 +6,8 @@ from datetime import date
 
 from selectolax.lexbor import LexborHTMLParser
 
-from longline.extract.layout import Anchor, Block, Layout, Role
 from longline.extract.block_rules import LINK_SHARE
+from longline.extract.layout import Anchor, Block, Layout, Role
 from longline.model import Link, PageKind
 from longline.text.dates import find_date
 from longline.urls import resolve

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from longline.extract.block_rules import BlockKind, BlockRules, is_link
 from longline.extract.layout import Block, Layout, Role
 
-MODEL_BLOCKS = range(30, 5000)  # a smaller page is simple enough for the rules, and a larger one is a table or a book
+MODEL_BLOCKS = range(
+    30, 5000
+)  # a smaller page is simple enough for the rules, and a larger one is a table or a book
 MAX_BYTES_PER_CHARACTER = 1.2  # with more, a page is in a script whose words the model has not learned
 LINK_REACH = 2  # blocks after the main text in which a link is more likely an attachment than a menu
 
@@ -62,10 +64,14 @@ def suits_the_model(layout: Layout, core: list[int]) -> bool:
     if len(layout.blocks) not in MODEL_BLOCKS:
         return False
     blocks = [layout.blocks[index] for index in core] or layout.blocks
-    return sum(block.size for block in blocks) <= MAX_BYTES_PER_CHARACTER * sum(len(block.text) for block in blocks)
+    return sum(block.size for block in blocks) <= MAX_BYTES_PER_CHARACTER * sum(
+        len(block.text) for block in blocks
+    )
 
 
-def _revised(layout: Layout, rules: BlockRules, core: list[int], headline: int | None, description: str) -> list[int]:
+def _revised(
+    layout: Layout, rules: BlockRules, core: list[int], headline: int | None, description: str
+) -> list[int]:
     # Imported here, so that a worker that reads no such page need not load numpy.
     from longline.extract.block_model.choice import choose
     from longline.extract.block_model.features import PageFeatures

@@ -72,7 +72,9 @@ class PageFeatures:
         # Menus are most of a page's blocks, and need no judging.
         self.judged: Indexes = np.flatnonzero((roles != Role.MENU.value) + self._prose + self.ruled)
         self.openings = [opening_words(texts[index]) for index in self.judged.tolist()]  # by judged block
-        said = opening_words(texts[self._headline], SUBJECT_LENGTH) + opening_words(description, SUBJECT_LENGTH)
+        said = opening_words(texts[self._headline], SUBJECT_LENGTH) + opening_words(
+            description, SUBJECT_LENGTH
+        )
         subject = {word for word in said if len(word) >= MIN_SUBJECT_WORD}
         self._on_subject = np.zeros(count)
         self._on_subject[self.judged] = list(map(len, map(subject.intersection, self.openings)))

@@ -49,7 +49,9 @@ class Outline:
         # `tags` has a bit for each of TAGS in or around a group; `first_alike` is its first sibling of one style.
         self.starts, self.ends, self.parents, self.tags, self.depths, self.first_alike, styles_ = table
         self.innermost: Indexes = np.array(innermost, np.intp)
-        self.styles: Indexes = styles_[self.innermost]  # blocks with one path of tags and classes share a number
+        self.styles: Indexes = styles_[
+            self.innermost
+        ]  # blocks with one path of tags and classes share a number
         is_alone = (self.ends - self.starts)[self.innermost] == 1
         around = [np.where(is_alone, self.parents[self.innermost], self.innermost)]
         for _ in range(LEVELS - 1):

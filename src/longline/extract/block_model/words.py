@@ -42,7 +42,9 @@ class WordWeights:
 
     TABLES = ("in_names", "in_openings", "of_kinds")
 
-    def __init__(self, in_names: dict[str, float], in_openings: dict[str, float], of_kinds: dict[str, list[float]]) -> None:
+    def __init__(
+        self, in_names: dict[str, float], in_openings: dict[str, float], of_kinds: dict[str, list[float]]
+    ) -> None:
         self.of_kinds = of_kinds
         self.in_names, self.in_openings = in_names, in_openings
         self._in_openings = {word.encode(): weight for word, weight in in_openings.items()}
@@ -54,7 +56,9 @@ class WordWeights:
     def of_page(self, words: set[str]) -> list[float]:
         """Return for each kind of page, such as a forum's or a product's, how far a page's words suggest it."""
         known = sorted(words & self.of_kinds.keys())
-        return [sum(column) / len(known) ** 0.5 for column in zip(*map(self.of_kinds.get, known), strict=True)]
+        return [
+            sum(column) / len(known) ** 0.5 for column in zip(*map(self.of_kinds.get, known), strict=True)
+        ]
 
     def _of_name(self, name: str) -> float:
         return sum(map(self.in_names.get, name_words(name), repeat(0.0)))
