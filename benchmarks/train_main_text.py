@@ -19,9 +19,9 @@ from benchmarks.main_text import english_pages, is_held_out, site_number, words
 from longline.extract.block_model import model
 from longline.extract.block_model.features import PageFeatures
 from longline.extract.block_model.model import Model, Network, Scale
-from longline.extract.block_model.words import WordWeights, name_words
+from longline.extract.block_model.words import WordWeights
 from longline.extract.block_rules import BlockRules
-from longline.extract.layout import lay_out
+from longline.extract.layout import lay_out, name_words
 from longline.extract.metadata import Metadata
 from longline.extract.title import choose_title
 
@@ -30,8 +30,6 @@ MIN_BLOCKS = 10
 GRAM = 3  # words in a row that must be in the expected text
 MIN_SITES = 8  # that use a word, for it to get a weight
 WORD_PENALTY = 0.5
-KIND_PENALTY = 1.0
-KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 NETWORKS = 3  # trained apart and averaged
 HIDDEN_UNITS = 32
 EPOCHS = 14
@@ -46,7 +44,6 @@ class Example:
     """A page, with the label and the weight of each of its judged blocks."""
 
     site: int
-    kind: str
     page: PageFeatures
     labels: np.ndarray
     weights: np.ndarray
@@ -85,7 +82,7 @@ def example(row, layout, headline, description):
     weights = np.minimum((page.sizes[page.judged] + 10) / (len(row["text"].encode()) + 500), 0.2)
     weights /= max(1, weights.sum() / 3)
     is_found = labels @ page.sizes[page.judged] > 0.3 * len(row["text"].encode())
-    return Example(site_number(row["url"]), row["type"], page, labels, weights * (1 if is_found else 0.2))
+    return Example(site_number(row["url"]), page, labels, weights * (1 if is_found else 0.2))
 
 
 def parsed(row):
@@ -98,25 +95,14 @@ def parsed(row):
 def word_counts(page):
     """Return for each judged block the words in its opening, and those in the names of the boxes around it."""
     outline, inherited = page.outline, []
-    for names, parent, is_telling in zip(outline.names, outline.parents, page.is_telling, strict=True):
-        own = [word for name in names for word in name_words(name)]
+    owned = [[] for _ in outline.parents]
+    for name, owner in zip(outline.names, outline.owners, strict=True):
+        owned[owner] += sorted(set(name_words(name)))
+    for own, parent, is_telling in zip(owned, outline.parents, page.is_telling, strict=True):
         inherited.append(inherited[parent] + own if is_telling else [])
     return [
         inherited[outline.innermost[at]] + words for at, words in zip(page.judged, page.openings, strict=True)
     ]
-
-
-def kind_weights(examples):
-    """Return for each word of the pages' markup a weight for each kind of page, by ridge regression."""
-    sites = Counter(
-        word for _, word in {(each.site, word) for each in examples for word in each.page.page_words}
-    )
-    known = sorted(word for word, count in sites.items() if count >= MIN_SITES)
-    has = np.array([[word in each.page.page_words for word in known] for each in examples], float)
-    has /= np.sqrt(has.sum(axis=1, keepdims=True))
-    kinds = np.array([[each.kind == kind for kind in KINDS] for each in examples], float)
-    values = has.T @ np.linalg.solve(has @ has.T + KIND_PENALTY * np.eye(len(has)), kinds)
-    return dict(zip(known, values.astype(np.float32).tolist(), strict=True))
 
 
 def word_weights(examples):
@@ -136,7 +122,7 @@ def word_weights(examples):
     counts = sparse.csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, blocks)])))
     labels, weights, folds = stacked(examples)
 
-    def fit(weights, of_kinds):
+    def fit(weights):
         def loss(values):
             odds = counts @ values
             error = weights @ (np.logaddexp(0, odds) - labels * odds) + WORD_PENALTY * values @ values
@@ -149,13 +135,9 @@ def word_weights(examples):
         return WordWeights(
             {word: value for word, value in pairs if isinstance(word, str)},
             {word.decode(): value for word, value in pairs if isinstance(word, bytes)},
-            of_kinds,
         )
 
-    return [
-        fit(weights * (folds != fold), kind_weights([each for each in examples if each.fold != fold]))
-        for fold in range(FOLDS + 1)
-    ]
+    return [fit(weights * (folds != fold)) for fold in range(FOLDS + 1)]
 
 
 def stacked(examples):

@@ -62,7 +62,8 @@ def test_short_lines_in_the_middle_of_an_article_stay():
 @pytest.mark.parametrize("introduction", ["", paragraph(1) * 3], ids=["alone", "under prose"])
 def test_a_data_table_stays_whole(introduction):
     rows = "".join(f"<tr><td>Far Sail {n}<td>V{n % 7}<td>{n % 24}:00" for n in range(60))
-    table = f'<table><tr><th>Ship<th>Voyage<th>Due{rows}<tr><td colspan=3>Cancelled<tr><td><a href="/s">Tern</a><td>-<td>-</table>'
+    odd_rows = '<tr><td colspan=3>Cancelled<tr><td><a href="/s">Tern</a><td>-<td>-'
+    table = f"<table><tr><th>Ship<th>Voyage<th>Due{rows}{odd_rows}</table>"
     text = read(site("Ship schedule", introduction + table)).text
     assert all(f"Far Sail {n}\t" in text for n in range(60))
     assert all(line in text for line in ("Ship\tVoyage\tDue", "Cancelled", "Tern\t-\t-"))

@@ -9,7 +9,7 @@ FOOTER_BLOCKS = 10  # a footer that no markup names is looked for among this man
 
 # Rules most blocks out at the cost of one search.
 _ANY_CUE = re.compile(r"[:：>»/]|打印|字[体号]|are here|article|post")
-_LEGAL_CUE = re.compile(r"©|版权|版權|ICP|公网|标识码|主办单位|技术支持|ight|IGHT")
+_LEGAL_CUE = re.compile(r"©|版权|版權|公网|标识码|主办单位|技术支持|ICP")
 _LEGAL = re.compile(
     r"版权所有|版權所有|ICP[备证備]|公网安备|网站标识码"
     r"|all rights reserved|copyright\s*(?:©|\(c\)|\d{4})|^©",
@@ -52,7 +52,7 @@ def mark_small_print(blocks: list[Block], boxes: list[Box], headline: int | None
     notices = [
         at
         for at, block in enumerate(blocks)
-        if roles[at] is not Role.MENU and at != headline and _is_legal_notice(block)
+        if _is_legal_notice(block) and roles[at] is not Role.MENU and at != headline
     ]
     closing = [box for box in boxes if box.start >= earliest] if notices else []
     for at in notices:
@@ -78,7 +78,9 @@ def _is_legal_notice(block: Block) -> bool:
     One that goes on for several clauses is more likely the page's own text.
     """
     text = block.text
-    if len(text) > MAX_LENGTH or not _LEGAL_CUE.search(text) or block.tag == "pre":
+    if len(text) > MAX_LENGTH or block.tag == "pre":
+        return False
+    if not ("ight" in text or "IGHT" in text or (not text.isascii() and _LEGAL_CUE.search(text))):
         return False
     return bool(_LEGAL.search(text) or _CREDIT.search(text)) and text.count("，") < 2
 

@@ -141,11 +141,21 @@ def lay_out(body: LexborNode) -> Layout:
 
 
 @lru_cache(maxsize=4096)
+def name_words(name: str) -> tuple[str, ...]:
+    """Return the lower-case words of a class or an id."""
+    return tuple(map(str.lower, _NAME_PART.findall(name)))
+
+
+@lru_cache(maxsize=4096)
 def _role_of_name(name: str) -> Role:
-    parts = [part.lower() for part in _NAME_PART.findall(name)]
-    if any(map(_MENU_NAME.fullmatch, parts)):
+    return max(map(_role_of_word, name_words(name)), default=Role.PLAIN)
+
+
+@lru_cache(maxsize=4096)
+def _role_of_word(word: str) -> Role:
+    if _MENU_NAME.fullmatch(word):
         return Role.MENU
-    return Role.ASIDE if any(map(_ASIDE_NAME.fullmatch, parts)) else Role.PLAIN
+    return Role.ASIDE if _ASIDE_NAME.fullmatch(word) else Role.PLAIN
 
 
 def _role(attributes: dict[str, str | None], tag: str) -> tuple[Role, bool]:

@@ -47,14 +47,16 @@ def split_page(layout: Layout, headline: int | None, description: str | None = N
 
     def is_findable(index: int) -> bool:
         role = rules.roles[index]
-        if role is Role.MENU or not is_link(blocks[index]):
-            return role is not Role.MENU
+        if not is_link(blocks[index]):
+            return True
         # Links to other pages are a menu, unless they stand in the text.
         is_own = rules.kinds[index] is BlockKind.LINKS or index < end
         return role is Role.PLAIN and index in body and is_own
 
     shown = {*main, headline}
-    rest = [block for index, block in enumerate(blocks) if index not in shown and is_findable(index)]
+    menu = Role.MENU
+    others = [index for index, role in enumerate(rules.roles) if role is not menu and index not in shown]
+    rest = [blocks[index] for index in others if is_findable(index)]
     ruled = None if main is core else [blocks[index] for index in core]
     return PageSplit([blocks[index] for index in main], rest, rules.roles, start, end, ruled)
 

@@ -195,7 +195,9 @@ class _Evidence:
     def _is_mentioned(self, node: LexborNode) -> bool:
         """Return whether an inline script names an element by its id or class."""
         names = _names(node).split() or [node.tag or ""]
-        return any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", self._inline) for name in names)
+        # A pattern that opens with the name is found far faster than one that first looks behind.
+        present = (re.escape(name) for name in names if name in self._inline)
+        return any(re.search(rf"{name}(?<![\w-]{name})(?![\w-])", self._inline) for name in present)
 
     def has_rows_without_links(self) -> bool:
         """Return whether the page lists dated headlines that only a script can open."""

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from longline.extract.block_model.outline import TAGS, Floats, Indexes, Outline, running_totals
-from longline.extract.block_model.words import WordWeights, name_words, opening_words
+from longline.extract.block_model.words import WordWeights, opening_words
 from longline.extract.block_rules import BlockKind, BlockRules
 from longline.extract.layout import Layout, Role
 
@@ -36,7 +36,6 @@ class PageFeatures:
     ) -> None:
         blocks, count = layout.blocks, len(layout.blocks)
         self.texts = texts = [block.text for block in blocks]
-        self.outline = Outline(rules.boxes, count)
         copies, first = Counter(texts), dict(zip(reversed(texts), reversed(range(count)), strict=True))
         quote = description[:QUOTE_LENGTH] if len(description) >= QUOTE_LENGTH else "\0"
         columns = chain(
@@ -48,9 +47,8 @@ class PageFeatures:
             [_TAG_CODES.get(block.tag, len(_TAG_CODES)) for block in blocks],
             [quote in text for text in texts],
             [block.links for block in blocks],
-            [len(block.emphasis) for block in blocks],
             [_ENDINGS.get(text[-1], 0) for text in texts],
-            [text.count("\t") for text in texts],
+            ["\t" in text for text in texts],
             map(copies.__getitem__, texts),
         )
         table = np.fromiter(columns, np.intp).reshape(-1, count).astype(float)
@@ -70,7 +68,9 @@ class PageFeatures:
         self._heading = np.maximum.accumulate(self._at * (self._tags <= _TAG_CODES["h6"]))
 
         # Menus are most of a page's blocks, and need no judging.
-        self.judged: Indexes = np.flatnonzero((roles != Role.MENU.value) + self._prose + self.ruled)
+        is_judged = (roles != Role.MENU.value) + self._prose + self.ruled > 0
+        self.judged: Indexes = np.flatnonzero(is_judged)
+        self.outline = Outline(rules.boxes, is_judged)
         self.openings = [opening_words(texts[index]) for index in self.judged.tolist()]  # by judged block
         said = opening_words(texts[self._headline], SUBJECT_LENGTH) + opening_words(
             description, SUBJECT_LENGTH
@@ -80,14 +80,14 @@ class PageFeatures:
         self._on_subject[self.judged] = list(map(len, map(subject.intersection, self.openings)))
         self._group_sizes = self.outline.sums(self.sizes[None])[0]
         self.is_telling = self._group_sizes < WRAPPER_SHARE * self.sizes.sum()  # by group
-        self.page_words = {""}.union(*map(name_words, set(chain.from_iterable(self.outline.names))))
 
     def rows(self, weights: WordWeights) -> Floats:
         """Return a row for each feature with a column for each judged block, on a logarithmic scale."""
         outline, sizes = self.outline, self.sizes
         openings = np.zeros(len(sizes))
-        openings[self.judged] = list(map(weights.of_opening, self.openings))
-        names = np.array([sum(map(weights.of_name, each)) for each in outline.names]) * self.is_telling
+        openings[self.judged] = weights.of_openings(self.openings)
+        names = np.bincount(outline.owners, list(map(weights.of_name, outline.names)), len(outline.starts))
+        names = names * self.is_telling
         named = outline.inherited(names)
         hint = chance(named + openings)
         amounts = np.array([self._link_sizes, self._prose, sizes * self.ruled, sizes * hint])
@@ -95,7 +95,6 @@ class PageFeatures:
         traits = np.array([self._link_sizes / sizes, self._tags, openings, sizes, named])
         of_page = [len(sizes), self._all_prose, self._has_headline, self._link_sizes.sum() / sizes.sum()]
         of_page += [sizes @ self.ruled / self._all_prose, self._prose @ hint / self._all_prose]
-        of_page += weights.of_page(self.page_words)
         rows = [
             *(self._own, traits, self._is_copy, self._pictures, self.ruled, self._on_subject, hint),
             traits.take(self._at - 1, axis=1, mode="clip"),
@@ -132,9 +131,9 @@ class PageFeatures:
         outline, own, run = self.outline, self.outline.innermost, self.outline.around[0]
         sums = outline.sums(np.vstack([self._plain_prose, self._pictures, amounts]))
         lengths = outline.ends - outline.starts
-        alike = np.bincount(outline.first_alike)[outline.first_alike]
+        alike = outline.alike
         cards = outline.inherited(((alike >= MIN_CARDS) & (lengths > 1)) * 1.0)
-        densities = (sums[0] / self._all_prose, sums[1] / lengths, sums[2:] / self._group_sizes)
+        densities = [sums[0] / self._all_prose, sums[1] / lengths, sums[2:] / self._group_sizes]
         groups = np.vstack([*densities, self._group_sizes / lengths, lengths, names, alike])
         return [
             *(names[own], alike[own], cards, outline.inherited(np.minimum(names, 0))),

@@ -23,7 +23,8 @@ class Scale(NamedTuple):
 
     def __call__(self, rows: Floats) -> Floats:
         """Return the network's inputs, a row for each block."""
-        return ((rows.T - self.means) / self.spreads).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
+        inputs: Floats = ((rows.T - self.means) / self.spreads).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
+        return inputs
 
 
 class Network(NamedTuple):
@@ -35,10 +36,12 @@ class Network(NamedTuple):
     output_bias: Floats
 
     def activations(self, inputs: Floats) -> Floats:
-        return np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
+        active: Floats = np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
+        return active
 
     def odds(self, inputs: Floats) -> Floats:
-        return self.activations(inputs) @ self.output + self.output_bias
+        odds: Floats = self.activations(inputs) @ self.output + self.output_bias
+        return odds
 
 
 class Model(NamedTuple):
