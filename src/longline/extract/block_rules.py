@@ -30,6 +30,8 @@ MAX_MENU_PROSE = 3 * SENTENCE_SIZE  # a class named "menu" around more prose tha
 MAX_TEASER_PARAGRAPHS = 2  # with more under its linked headline, a box is an article and not a teaser
 MIN_TEASERS = 3  # sibling boxes, each of a linked headline and a summary, that make a list
 
+RUNNING_TEXT = frozenset("p li pre tr dd dt blockquote h2 h3 h4 h5 h6".split())
+
 _SENTENCE_END = re.compile(r"[。！？；，]|[.!?][\"'”’)]?(?:\s|$)")
 _PARTS_OF_A_TEXT = frozenset("p li pre tr dd dt h1 h2 h3 h4 h5 h6 ul ol dl table tbody blockquote".split())
 

@@ -6,13 +6,14 @@ the text of a forum, a shop or a company's page is spread over many boxes.
 
 from dataclasses import dataclass
 
-from longline.extract.block_rules import BlockKind, BlockRules, is_link
+from longline.extract.block_rules import RUNNING_TEXT, BlockKind, BlockRules, is_link
 from longline.extract.layout import Block, Layout, Role
 
-MODEL_BLOCKS = range(
-    30, 5000
-)  # a smaller page is simple enough for the rules, and a larger one is a table or a book
-MAX_BYTES_PER_CHARACTER = 1.2  # with more, a page is in a script whose words the model has not learned
+MODEL_BLOCKS = range(30, 5000)  # a smaller page is simple, and a larger one is a table or a book
+MAX_BYTES_PER_CHARACTER = 1.2  # with more, a page is in a script that the model has not learned
+ARTICLE_SIZE = 3000  # bytes
+ARTICLE_SHARE = 0.75  # of the page's text outside links, menus and asides
+RUNNING_SHARE = 0.95  # of an article: what stands in paragraphs, lists, rows and subheadings
 LINK_REACH = 2  # blocks after the main text in which a link is more likely an attachment than a menu
 
 
@@ -36,11 +37,15 @@ class PageSplit:
 def split_page(layout: Layout, headline: int | None, description: str | None = None) -> PageSplit:
     """Find a page's main text. `headline` is the index of the block that shows its title, if any does.
 
-    `description` is the page's own summary, or empty. Without one, only the rules are asked.
+    `description` is the page's own summary, or empty. If it is None, only the rules are asked.
     """
     blocks, rules = layout.blocks, BlockRules(layout, headline)
     main = core = rules.main_text()
-    if description is not None and suits_the_model(layout, core):
+    if (
+        description is not None
+        and _suits_the_model(layout, core)
+        and not _is_plain_article(layout, rules, core)
+    ):
         main = _revised(layout, rules, core, headline, description)
     start, end = (core[0], core[-1] + 1) if core else (0, 0)
     body = range(start, end + LINK_REACH if core else 0)
@@ -61,7 +66,7 @@ def split_page(layout: Layout, headline: int | None, description: str | None = N
     return PageSplit([blocks[index] for index in main], rest, rules.roles, start, end, ruled)
 
 
-def suits_the_model(layout: Layout, core: list[int]) -> bool:
+def _suits_the_model(layout: Layout, core: list[int]) -> bool:
     """Return whether a page is like those from which the model has learned."""
     if len(layout.blocks) not in MODEL_BLOCKS:
         return False
@@ -69,6 +74,19 @@ def suits_the_model(layout: Layout, core: list[int]) -> bool:
     return sum(block.size for block in blocks) <= MAX_BYTES_PER_CHARACTER * sum(
         len(block.text) for block in blocks
     )
+
+
+def _is_plain_article(layout: Layout, rules: BlockRules, core: list[int]) -> bool:
+    """Return whether the rules have found a long run of paragraphs with little beside it, which needs no revising."""
+    blocks = [layout.blocks[index] for index in core]
+    size = sum(block.size for block in blocks)
+    if (
+        size < ARTICLE_SIZE
+        or sum(block.size for block in blocks if block.tag in RUNNING_TEXT) < RUNNING_SHARE * size
+    ):
+        return False
+    plain = (block for block, role in zip(layout.blocks, rules.roles, strict=True) if not role)
+    return size >= ARTICLE_SHARE * sum(block.size - block.link_size for block in plain)
 
 
 def _revised(

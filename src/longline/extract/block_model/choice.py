@@ -6,10 +6,8 @@ import numpy as np
 
 from longline.extract.block_model.features import PageFeatures
 from longline.extract.block_model.outline import Floats
-from longline.extract.block_rules import MIN_TABLE_ROWS, BlockRules
+from longline.extract.block_rules import MIN_TABLE_ROWS, RUNNING_TEXT, BlockRules
 from longline.extract.layout import Block, Role
-
-_RUNNING_TEXT = frozenset("p li pre tr dd dt blockquote h2 h3 h4 h5 h6".split())
 
 
 def choose(page: PageFeatures, chances: Floats, blocks: list[Block], rules: BlockRules) -> list[int]:
@@ -50,7 +48,7 @@ def _gaps(chosen: set[int], page: PageFeatures, blocks: list[Block], rules: Bloc
         beside = (runs[before], runs[after])
         for at in range(before + 1, after):
             block, run = blocks[at], runs[at]
-            if rules.roles[at] is not Role.PLAIN or block.tag not in _RUNNING_TEXT:
+            if rules.roles[at] is not Role.PLAIN or block.tag not in RUNNING_TEXT:
                 continue
             is_listed = block.tag == "li" and block.link_size < block.size and parents[run] in beside
             if is_listed or (run in beside and (page.ruled[at] or beside[0] == beside[1])):
