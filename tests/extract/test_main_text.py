@@ -126,3 +126,14 @@ def test_a_small_page_does_not_load_numpy():
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_summaries_of_other_stories_are_findable_but_not_the_text():
+    cards = "".join(
+        f'<div class="card"><h3><a href="/o{n}">Another story {n} about the port and its ships</a></h3>{paragraph(n)}</div>'
+        for n in range(10)
+    )
+    markup = site("The main channel is closed today", "<p>No ship may enter before six.</p>")
+    document = read(markup.replace(FOOTER, cards + FOOTER))
+    assert "No ship may enter" in document.text
+    assert "Berth 3" not in document.text and "Berth 3" in document.rest

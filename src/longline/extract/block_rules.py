@@ -132,6 +132,15 @@ class BlockRules:
         )
         return sorted({*beside_headline, *self._summary(core), *self._article(core)})
 
+    def other_headlines(self) -> set[int]:
+        """Return the indexes of linked headlines and their summaries, if the page's own story stands apart from them."""
+        box, headline = self._headline_box, self._headline
+        if box is None or headline is None or self._blocks[headline].size < HEADLINE_SIZE:
+            return set()
+        if _HEADLINES in self.kinds[box.start : box.end]:
+            return set()
+        return {index for index, kind in enumerate(self.kinds) if kind is _HEADLINES}
+
     @cached_property
     def _headline_box(self) -> Box | None:
         """Return the smallest box that holds both the headline and some prose."""

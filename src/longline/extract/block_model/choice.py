@@ -12,6 +12,7 @@ from longline.extract.layout import Block, Role
 
 def choose(page: PageFeatures, chances: Floats, blocks: list[Block], rules: BlockRules) -> list[int]:
     """Return the indexes of the main text's blocks, with no table or running text left in pieces."""
+    chances[[at for at in rules.other_headlines() if not page.ruled[at]]] = 0
     chosen = likeliest(chances, page.sizes)
     chosen |= _rest_of_tables(chosen, page, blocks, rules)
     return sorted(chosen | _gaps(chosen, page, blocks, rules))
