@@ -59,7 +59,7 @@ def english_pages(folder):
 
 
 def site_number(url):
-    return zlib.crc32((urlsplit(url).hostname or "").removeprefix("www.").encode())
+    return zlib.crc32((urlsplit(url or "").hostname or "").removeprefix("www.").encode())
 
 
 def is_held_out(url):
@@ -70,7 +70,8 @@ def report_english(folder):
     scores, seconds = [], []
     for row in english_pages(folder):
         headers = (("Content-Type", "text/html; charset=utf-8"),)
-        response = Response(row["url"], 200, headers, row["html"].encode(errors="replace"), time.time())
+        url = row["url"] or "http://pages.example/"
+        response = Response(url, 200, headers, row["html"].encode(errors="replace"), time.time())
         started = time.process_time()
         document = read_html(response).document
         seconds.append(time.process_time() - started)
