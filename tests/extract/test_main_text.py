@@ -137,3 +137,9 @@ def test_summaries_of_other_stories_are_findable_but_not_the_text():
     document = read(markup.replace(FOOTER, cards + FOOTER))
     assert "No ship may enter" in document.text
     assert "Berth 3" not in document.text and "Berth 3" in document.rest
+
+
+def test_rows_that_are_all_links_stay_in_their_table():
+    plain = "".join(f"<tr><td>远帆{n}<td>三号泊位<td>{n}:00" for n in range(5))
+    linked = '<tr><td><a href="/a">海燕</a><td><a href="/b">五号</a><td><a href="/c">待定</a>'
+    assert "海燕\t五号\t待定" in read(f"<div>{CHINESE_PROSE}<table>{plain}{linked}{plain}</table></div>").text

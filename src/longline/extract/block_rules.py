@@ -26,6 +26,7 @@ LIST_RATIO = 3  # a page with this much more in linked headlines than in prose i
 MASTHEAD_BLOCKS = 8  # a site's menu is looked for among this many first blocks
 MIN_MENU_BLOCKS = 5
 MIN_TABLE_ROWS = 3  # of three cells or more: a box that holds them is no footer, whatever its class says
+LONG_TABLE_ROWS = 10  # a table with so many holds data, even if its cells hold paragraphs
 MAX_MENU_PROSE = 3 * SENTENCE_SIZE  # a class named "menu" around more prose than this is likely a mistake
 MAX_TEASER_PARAGRAPHS = 2  # with more under its linked headline, a box is an article and not a teaser
 MIN_TEASERS = 3  # sibling boxes, each of a linked headline and a summary, that make a list
@@ -131,6 +132,26 @@ class BlockRules:
             self._article(headline_box) if headline_box and headline_box.end <= core.start else []
         )
         return sorted({*beside_headline, *self._summary(core), *self._article(core)})
+
+    def rest_of_tables(self, chosen: set[int], core: list[int]) -> set[int]:
+        """Return the blocks of each data table that has a chosen row, or several rows in the rules' own choice."""
+        tables = [box for box in self.boxes if box.tag == "table"]
+        if not tables:
+            return set()
+        is_row, ruled = ["\t" in block.text for block in self._blocks], set(core)
+        rows = _PrefixSums(is_row)
+        chosen_rows = _PrefixSums(row and at in chosen for at, row in enumerate(is_row))
+        ruled_rows = _PrefixSums(row and at in ruled for at, row in enumerate(is_row))
+        found: set[int] = set()
+        end = 0
+        for box, following in zip(tables, [*tables[1:], None], strict=True):
+            is_innermost = following is None or following.start >= box.end
+            is_data = 2 * rows(box) >= box.end - box.start or (is_innermost and rows(box) >= LONG_TABLE_ROWS)
+            is_wanted = chosen_rows(box) or ruled_rows(box) >= MIN_TABLE_ROWS
+            if box.start >= end and rows(box) >= MIN_TABLE_ROWS and is_data and is_wanted:
+                found.update(at for at in range(box.start, box.end) if self.roles[at] is _PLAIN)
+                end = box.end
+        return found
 
     def other_headlines(self) -> set[int]:
         """Return the indexes of linked headlines and their summaries, if the page's own story stands apart from them."""

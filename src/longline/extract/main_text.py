@@ -26,7 +26,7 @@ class PageSplit:
     roles: list[Role]  # of each of the layout's blocks
     start: int  # where the core lies among them
     end: int
-    ruled: list[Block] | None = None  # the rules' choice, if the model has revised it
+    ruled: list[Block] | None = None  # the rules' choice, if it has been revised
 
     @property
     def core(self) -> list[Block]:
@@ -47,6 +47,8 @@ def split_page(layout: Layout, headline: int | None, description: str | None = N
         and not _is_plain_article(layout, rules, core)
     ):
         main = _revised(layout, rules, core, headline, description)
+    elif rows := rules.rest_of_tables(set(core), core):
+        main = sorted(rows.union(core))
     start, end = (core[0], core[-1] + 1) if core else (0, 0)
     body = range(start, end + LINK_REACH if core else 0)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from longline.extract.block_model.features import PageFeatures
 from longline.extract.block_model.outline import Floats
-from longline.extract.block_rules import MIN_TABLE_ROWS, RUNNING_TEXT, BlockRules
+from longline.extract.block_rules import RUNNING_TEXT, BlockRules
 from longline.extract.layout import Block, Role
 
 
@@ -14,7 +14,7 @@ def choose(page: PageFeatures, chances: Floats, blocks: list[Block], rules: Bloc
     """Return the indexes of the main text's blocks, with no table or running text left in pieces."""
     chances[[at for at in rules.other_headlines() if not page.ruled[at]]] = 0
     chosen = likeliest(chances, page.sizes)
-    chosen |= _rest_of_tables(chosen, page, blocks, rules)
+    chosen |= rules.rest_of_tables(chosen, np.flatnonzero(page.ruled).tolist())
     return sorted(chosen | _gaps(chosen, page, blocks, rules))
 
 
@@ -24,21 +24,6 @@ def likeliest(chances: Floats, sizes: Floats) -> set[int]:
     right = (chances * sizes)[order].cumsum()
     count = (right / (sizes[order].cumsum() + right[-1])).argmax() + 1
     return set(order[:count].tolist())
-
-
-def _rest_of_tables(chosen: set[int], page: PageFeatures, blocks: list[Block], rules: BlockRules) -> set[int]:
-    """Return the blocks of each data table of which a row is chosen, by the model or by the rules."""
-    found: set[int] = set()
-    end = 0
-    for box in rules.boxes:
-        if box.tag == "table" and box.start >= end:
-            span = range(box.start, box.end)
-            rows = [at for at in span if "\t" in blocks[at].text]
-            is_ruled = page.ruled[rows].sum() >= MIN_TABLE_ROWS
-            if 2 * len(rows) >= len(span) and (is_ruled or not chosen.isdisjoint(rows)):
-                found.update(at for at in span if rules.roles[at] is not Role.MENU or "\t" in blocks[at].text)
-                end = box.end
-    return found
 
 
 def _gaps(chosen: set[int], page: PageFeatures, blocks: list[Block], rules: BlockRules) -> set[int]:
