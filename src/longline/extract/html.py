@@ -1,39 +1,31 @@
-"""The HTML parser, which puts together a page's title, main text, byline and links."""
+"""The HTML parser, which puts together a page's document, its links and what it lacks."""
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-
 from longline.decoding import decode_with_name
 from longline.errors import UnreadableError
 from longline.extract import lists, scripts
 from longline.extract.attachments import attachment_names
-from longline.extract.byline import MAX_LINE_LENGTH, Byline
-from longline.extract.dateline import Dateline
-from longline.extract.html_structure import all_elements, elements_of_blocks
+from longline.extract.byline import MAX_LINE_LENGTH
+from longline.extract.html_document import read_document
 from longline.extract.html_tree import parse_html
-from longline.extract.layout import Block, Layout, Role, lay_out
+from longline.extract.layout import Layout
 from longline.extract.links import base_of, find_links, links_in_markup, refresh_target
-from longline.extract.main_text import PageSplit, split_page
 from longline.extract.metadata import Metadata
 from longline.extract.parsed_page import ParsedPage
 from longline.extract.parts import wanted_parts
-from longline.extract.rules import read_fields
 from longline.extract.script_need import MAX_SHELL_LENGTH, script_need
-from longline.extract.title import choose_title
 from longline.extract.variants import is_variant, translations
 from longline.messages import Message
-from longline.model import UNBUILT, Document, Link, Page, PageKind, Response
+from longline.model import UNBUILT, Link, Page, PageKind, Response
 from longline.settings.rules import Rule
-from longline.structure import flatten
 from longline.text.counters import without_counters
 from longline.urls import hash63, resolve, without_fragment
 
 MAX_ANCHORS = 200_000  # the largest real indexes hold about 15,000
-BYLINE_REACH = 8  # blocks from the headline, or from either end of the main text
 SNIFF_BYTES = 2048  # the start of a body, which is checked for markup
 MAX_NUL_BYTES = 8  # with more in that start, a body is binary unless it is UTF-16
 
@@ -79,56 +71,18 @@ def read_html(
         raise UnreadableError(
             Message("html-too-many-links", "it has more than {limit:,} links", limit=MAX_ANCHORS)
         )
-    tree = original = parse_html(source)
-    metadata = Metadata(tree)
-    layout = whole = _lay_out(tree.body)
-    fields = read_fields(rule, tree, _join(whole.blocks)) if rule and rule.fields else {}
-    # A rule chooses text; the links of what it removes are still followed.
-    if rule and rule.remove:
-        tree = tree.clone()
-        for node in reversed(tree.css(",".join(rule.remove))):
-            node.decompose()
-        layout = _lay_out(tree.body)
-
-    title_node = tree.css_first("title:not(svg title)")
-    tab_title = " ".join(title_node.text().split()) if title_node else ""
-    title, headline = choose_title(tab_title, metadata, layout, tree, url)
-    split = split_page(layout, headline)
-    byline = _byline(metadata, layout, split, headline)
+    metadata = Metadata(tree := parse_html(source))
     # Somewhere it is already tomorrow.
     latest = datetime.fromtimestamp(response.fetched_at, UTC).date() + timedelta(days=1)
-    day = Dateline(tree, metadata, layout, split, headline, latest).day(url, source)
-    if rule and rule.content and (chosen := _outermost(tree, rule.content)):
-        split = replace(split, main=[block for node in chosen for block in lay_out(node).blocks], rest=[])
-        text, marks, _ = flatten(element for node in chosen for element in all_elements(node))
-    else:
-        text, marks, _ = flatten(elements_of_blocks(layout, split.main))
-    robots = metadata.robots(response.all_headers("x-robots-tag"))
-
-    document = Document(
-        title=title,
-        site_name=tab_title.replace(title, "").strip(" -_|–—·"),
-        text=text,
-        marks=marks,
-        rest=_join(split.rest),
-        date=day.isoformat() if day else None,
-        author=byline.author(),
-        source=byline.source(),
-        description=metadata.first("description", "og:description"),
-        keywords=metadata.keywords(),
-        headings=_headings(layout, split, headline),
-        emphasis=[words for block in split.main for words in block.emphasis],
-        noindex="noindex" in robots,
-        section=metadata.first("columnname", "article:section") or None,
-        fields=fields,
+    document, tab_title, whole, split, headline, core = read_document(
+        tree, source, url, metadata, latest, rule
     )
+    robots = metadata.robots(response.all_headers("x-robots-tag"))
+    document = replace(document, noindex=True) if "noindex" in robots else document
     if obey_nofollow:
         whole.anchors = [anchor for anchor in whole.anchors if not anchor.nofollow]
-    inline, base = scripts.inline_scripts(original), base_of(original, url, encoding)
-    whole_split = split if layout is whole else split_page(whole, None)
-    parsed = ParsedPage(
-        url, base, encoding, original, whole, whole_split, headline if layout is whole else None, inline
-    )
+    inline, base = scripts.inline_scripts(tree), base_of(tree, url, encoding)
+    parsed = ParsedPage(url, base, encoding, tree, whole, split, headline, inline)
     is_built = response.header(_BUILT_HEADER) is not None
     raw_links = _raw_links(parsed, is_signed_in, is_built)
 
@@ -137,26 +91,20 @@ def read_html(
         metadata.first("refresh"), url, base, encoding
     )
     if response.is_from_web:
-        if refresh and len(document.text) <= MAX_SHELL_LENGTH and not original.css_first("noscript meta"):
+        if refresh and len(document.text) <= MAX_SHELL_LENGTH and not tree.css_first("noscript meta"):
             return Page(document, forwards_to=refresh)
         if text_length <= MAX_SHELL_LENGTH and not is_built:
             target = resolve(url, scripts.forwarding_target(inline) or "", encoding)
             if target and target not in (url, without_fragment(url)):
                 return Page(document, forwards_to=target)
             raw_links += [Link(each, "") for script in inline for each in scripts.navigation_targets(script)]
-        if not text_length and not whole.anchors and original.css_first("script, frame, iframe"):
+        if not text_length and not whole.anchors and tree.css_first("script, frame, iframe"):
             document = replace(document, title="", site_name="")  # a shell, for frames or a script to fill
 
     raw_links += [Link(refresh, "")] if refresh else []
     links = lists.with_pagination_marked(find_links(raw_links, url, base, encoding, latest), url)
-    is_list = lists.is_list(split.main, links, document.date is not None)
-    canonical = original.css_first("link[rel=canonical i][href]")
-    main_url = resolve(base, canonical.attributes["href"] or "", encoding) if canonical else None
-    document = replace(
-        document,
-        attachments=attachment_names(parsed),
-        is_variant=response.is_from_web and is_variant(url, main_url),
-    )
+    is_list = lists.is_list(core, links, document.date is not None)
+    document = replace(document, attachments=attachment_names(parsed), is_variant=is_variant(parsed))
     page = Page(
         document, links, PageKind.LIST if is_list else PageKind.PAGE, likeness=_content_hash(tab_title, whole)
     )
@@ -220,49 +168,3 @@ def _content_hash(title: str, layout: Layout) -> int | None:
         *(each.href for each in layout.anchors),
     ]
     return hash63("\0".join(parts).encode(errors="replace"))
-
-
-def _lay_out(body: LexborNode | None) -> Layout:
-    return lay_out(body) if body else Layout()
-
-
-def _outermost(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
-    """Return the elements that match a selector and are not inside another match."""
-    nodes = {node.mem_id: node for node in tree.css(selector)}
-
-    def is_inside_another(node: LexborNode | None) -> bool:
-        while node and (node := node.parent):
-            if node.mem_id in nodes:
-                return True
-        return False
-
-    return [node for node in nodes.values() if not is_inside_another(node)]
-
-
-def _join(blocks: list[Block]) -> str:
-    return "\n\n".join(block.text for block in blocks)
-
-
-def _headings(layout: Layout, split: PageSplit, headline: int | None) -> list[str]:
-    headings = [block.text for block in split.main if block.is_heading]
-    if headline is not None and split.roles[headline] is Role.PLAIN and layout.blocks[headline].is_heading:
-        headings.insert(0, layout.blocks[headline].text)
-    return list(dict.fromkeys(headings))
-
-
-def _byline(metadata: Metadata, layout: Layout, split: PageSplit, headline: int | None) -> Byline:
-    """Gather the blocks near the headline and the ends of the main text, where a byline may stand."""
-
-    def around(index: int, before: int) -> list[int]:
-        return [*range(index, index + BYLINE_REACH), *range(index - 1, index - 1 - before, -1)]
-
-    def blocks(indexes: list[int]) -> list[Block]:
-        inside = (index for index in dict.fromkeys(indexes) if 0 <= index < len(layout.blocks))
-        return [layout.blocks[index] for index in inside if split.roles[index] is not Role.MENU]
-
-    opening = (
-        around(split.start, BYLINE_REACH)
-        if headline is None
-        else around(headline, 2) + around(split.start, 3)
-    )
-    return Byline(metadata, blocks(opening + around(split.end - 3, 0)))

@@ -32,10 +32,10 @@ class DataTables:
     def read(self, box: Box) -> Table | None:
         """Return the table that a box is, or None if it only lays out the page."""
         rows = self._rows.get(box, {})
-        if not box.node or sum(len(cells) > 1 for cells in rows.values()) < 2:
+        if sum(len(cells) > 1 for cells in rows.values()) < 2:
             return None
         is_headed = any(cell.tag == "th" for cells in rows.values() for cell, _ in cells)
-        if box.node.attributes.get("role") in ("presentation", "none") and not is_headed:
+        if box.attributes.get("role") in ("presentation", "none") and not is_headed:
             return None
         holders = (cell for cells in rows.values() for cell, text in cells if text is None)
         if any(_holds_a_page(cell, is_headed) for cell in holders):
@@ -64,7 +64,7 @@ def _holds_a_page(cell: Box, is_headed: bool) -> bool:
 def _cell(box: Box, text: str | None, row: Box) -> Cell:
     text = _text_of(box) if text is None else collapse_spaces(text).strip()
     is_header = box.tag == "th" or (row.parent is not None and row.parent.tag == "thead")
-    attributes = box.node.attributes if box.node else {}
+    attributes = box.attributes
     if "rowspan" not in attributes and "colspan" not in attributes:
         return Cell(text, 1, 1, is_header)
     return Cell(text, _span(attributes.get("rowspan")), _span(attributes.get("colspan")), is_header)

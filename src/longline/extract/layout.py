@@ -80,6 +80,7 @@ class Box:
     start: int
     end: int = 0
     node: LexborNode | None = None
+    attributes: dict[str, str | None] = field(default_factory=dict)
 
     def holds(self, other: "Box") -> bool:
         return self.start <= other.start and other.end <= self.end
@@ -143,16 +144,25 @@ def lay_out(body: LexborNode) -> Layout:
 
 
 @lru_cache(maxsize=4096)
+def name_words(name: str) -> tuple[str, ...]:
+    """Return the lower-case words of a class or an id."""
+    return tuple(map(str.lower, _NAME_PART.findall(name)))
+
+
+@lru_cache(maxsize=4096)
 def _role_of_name(name: str) -> Role:
-    parts = [part.lower() for part in _NAME_PART.findall(name)]
-    if any(map(_MENU_NAME.fullmatch, parts)):
+    return max(map(_role_of_word, name_words(name)), default=Role.PLAIN)
+
+
+@lru_cache(maxsize=4096)
+def _role_of_word(word: str) -> Role:
+    if _MENU_NAME.fullmatch(word):
         return Role.MENU
-    return Role.ASIDE if any(map(_ASIDE_NAME.fullmatch, parts)) else Role.PLAIN
+    return Role.ASIDE if _ASIDE_NAME.fullmatch(word) else Role.PLAIN
 
 
-def _role(node: LexborNode, tag: str) -> tuple[Role, bool]:
+def _role(attributes: dict[str, str | None], tag: str) -> tuple[Role, bool]:
     """Return an element's role, and whether it is only a guess."""
-    attributes = node.attributes
     if not attributes:
         return _ROLE_OF_TAG.get(tag, Role.PLAIN), False
     if role := _ROLE_OF_ARIA.get(attributes.get("role") or "") or _ROLE_OF_TAG.get(tag):
@@ -217,7 +227,10 @@ class _LayoutBuilder:
         if tag in _BOXES:
             if self._pieces and tag not in _CELLS:
                 self._end_block()
-            box = Box(tag, *_role(node, tag), self._open[-1], len(self._layout.blocks), 0, node)
+            attributes = node.attributes
+            box = Box(
+                tag, *_role(attributes, tag), self._open[-1], len(self._layout.blocks), 0, node, attributes
+            )
             self._open.append(box)
             self._layout.boxes.append(box)
             self._preformatted += tag == "pre"

@@ -43,7 +43,7 @@ class ParsedPage:
     @cached_property
     def prose_size(self) -> int:
         """How much the main text says outside its links and headings."""
-        return sum(block.size - block.link_size for block in self.split.main if not block.is_heading)
+        return sum(block.size - block.link_size for block in self.split.core if not block.is_heading)
 
     @cached_property
     def data_rows(self) -> list[Block]:
@@ -59,3 +59,13 @@ class ParsedPage:
     @cached_property
     def forms(self) -> list[Form]:
         return forms_of(self.tree, self.url, self.encoding) if self.tree.css_first("form") else []
+
+    @cached_property
+    def declared_links(self) -> list[tuple[list[str], str, str | None]]:
+        """The `rel` words, `href` and `hreflang` of each <link>."""
+        declared = (node.attributes for node in self.tree.tags("link"))
+        return [
+            ((each.get("rel") or "").lower().split(), href, each.get("hreflang"))
+            for each in declared
+            if (href := each.get("href"))
+        ]

@@ -3,7 +3,7 @@
 import re
 
 from longline.extract.parsed_page import ParsedPage
-from longline.model import Link
+from longline.model import Link, is_web_page
 from longline.urls import page_key, resolve
 
 MAX_TRANSLATIONS = 50
@@ -16,8 +16,12 @@ _VARIANT_URL = re.compile(
 )
 
 
-def is_variant(url: str, canonical: str | None) -> bool:
+def is_variant(parsed: ParsedPage) -> bool:
     """Return whether a page is a lesser version of another, by the main URL that it names or else by its own."""
+    if not is_web_page(url := parsed.url):
+        return False
+    named = (href for kinds, href, _ in parsed.declared_links if "canonical" in kinds)
+    canonical = next((resolve(parsed.base, href, parsed.encoding) for href in named), None)
     # Many sites name their front page as the main URL of every page.
     if (
         canonical
@@ -34,11 +38,7 @@ def _without_scheme(url: str) -> str:
 
 def translations(parsed: ParsedPage, known: list[Link]) -> list[Link]:
     """Return the links to the translations that a page declares, apart from those among `known`."""
-    nodes = parsed.tree.css("link[hreflang][href][rel~=alternate i]")[:MAX_TRANSLATIONS]
-    if not nodes:
-        return []
-    taken = {parsed.url, None, *(link.url for link in known)}
-    urls = dict.fromkeys(
-        resolve(parsed.base, node.attributes["href"] or "", parsed.encoding) for node in nodes
-    )
+    hrefs = [href for kinds, href, language in parsed.declared_links if language and "alternate" in kinds]
+    taken = {parsed.url, *(link.url for link in known)} if hrefs else ()
+    urls = dict.fromkeys(resolve(parsed.base, href, parsed.encoding) for href in hrefs[:MAX_TRANSLATIONS])
     return [Link(url, "", in_menu=True) for url in urls if url and url not in taken]
