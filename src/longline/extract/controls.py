@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -76,7 +77,12 @@ def page_number(label: str) -> int | None:
 
 def is_pager(label: str) -> bool:
     """Return whether a label reads like any part of a pager, such as "next" or a page number."""
-    return len(label) <= MAX_LABEL_LENGTH and bool(
+    return len(label) <= MAX_LABEL_LENGTH and _is_pager(label)
+
+
+@lru_cache(maxsize=4096)  # a site's pages share their menus
+def _is_pager(label: str) -> bool:
+    return bool(
         _PAGE_NUMBER.fullmatch(label)
         or names_a_page(label)
         or is_onward(label)
@@ -95,7 +101,7 @@ def is_more(label: str) -> bool:
 
 def opens_item(label: str) -> bool:
     """Return whether a label only offers to open the item beside it, as "Read more" does."""
-    return bool(_OPENS_ITEM.fullmatch(label))
+    return len(label) <= MAX_LABEL_LENGTH and _OPENS_ITEM.fullmatch(label) is not None
 
 
 def offers_action(label: str) -> bool:

@@ -130,13 +130,15 @@ def links_in_markup(
             elif words and (at := text.find(words, offset, offset + MAX_ANCHOR_SEARCH)) >= 0:
                 offset = at + len(words)
                 context = f"{text[max(0, at - CONTEXT_REACH) : at]}\t{text[offset : offset + CONTEXT_REACH]}"
-        is_near_date = any(dated[max(0, anchor.block - MAX_ROW_BLOCKS) : anchor.block + MAX_ROW_BLOCKS])
+        is_near_date = not in_menu and any(
+            dated[max(0, anchor.block - MAX_ROW_BLOCKS) : anchor.block + MAX_ROW_BLOCKS]
+        )
         yield Link(
             anchor.href,
             words,
             context.strip(),
             in_menu,
-            _listed_day(anchor, layout.blocks) if is_near_date and not in_menu else None,
+            _listed_day(anchor, layout.blocks) if is_near_date else None,
             acts=anchor.href in actions,
             in_body=anchor.block in body and not in_menu,
         )

@@ -6,6 +6,7 @@ load some script on every page, so that alone is no evidence.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -32,6 +33,7 @@ MAX_SPLASH_LENGTH = 12  # characters, as in 正在加载，请稍候
 NOTICE_BYTES = 300  # of prose: an undated page with less may be only the frame around its content
 ESSAY_BYTES = 2000  # of prose: with more, whatever scripts add is beside the point
 MAX_ROW_LENGTH = 200  # characters in a list's row
+MAX_READ_SCRIPT = 20_000  # characters: a longer one is a bundle, and counts as a script's file does
 MAX_CONTROLS = 500  # that are looked at in one page
 
 _ASKS_SERVER = re.compile(
@@ -118,9 +120,9 @@ class _Evidence:
 
     def __init__(self, parsed: ParsedPage, page: Page) -> None:
         self._parsed, self._page, self._tree = parsed, page, parsed.tree
-        self._inline = "\n".join(parsed.inline_scripts)
+        self._inline = "\n".join(each for each in parsed.inline_scripts if len(each) <= MAX_READ_SCRIPT)
         self._asks_server = bool(_ASKS_SERVER.search(self._inline))
-        self._has_own_scripts = any(
+        self._has_own_scripts = any(len(each) > MAX_READ_SCRIPT for each in parsed.inline_scripts) or any(
             not _BYSTANDER.search(node.attributes.get("src") or "") for node in self._tree.css("script[src]")
         )
         self._may_build = (
@@ -201,7 +203,7 @@ class _Evidence:
         """Yield the empty containers that are no ornaments, each with its id and class."""
         for node in self._tree.css(_HOLES)[:MAX_CONTROLS]:
             name = _names(node.parent if node.tag == "tbody" and not node.id and node.parent else node)
-            if not (_ORNAMENT_NAME.search(name) or _is_in_menu(node)):
+            if not (_is_ornament(name) or _is_in_menu(node)):
                 yield node, name
 
     def _awaits_script(self, hole: LexborNode) -> bool:
@@ -253,7 +255,7 @@ class _Evidence:
             return True
         boxes = (node for node in self._tree.css(_PAGER_BOXES)[:MAX_CONTROLS] if names_a_pager(_names(node)))
         if self._may_build and any(
-            not (node.text(strip=True) or _ORNAMENT_NAME.search(_names(node))) for node in boxes
+            not (node.text(strip=True) or _is_ornament(_names(node))) for node in boxes
         ):
             return True
         is_waiting = any(_WAITING.fullmatch(block.text) for block in self._parsed.layout.blocks)
@@ -274,6 +276,11 @@ class _Evidence:
                 ):
                     return True
         return False
+
+
+@lru_cache(maxsize=4096)
+def _is_ornament(name: str) -> bool:
+    return _ORNAMENT_NAME.search(name) is not None
 
 
 def _names(node: LexborNode) -> str:
