@@ -24,11 +24,8 @@ _LABEL = re.compile(
 def attachment_names(parsed: ParsedPage) -> list[str]:
     """Return what a page calls each file that its text links to, or the file's own name where that says nothing."""
     names = []
-    in_body = [anchor for anchor in parsed.layout.anchors if anchor.block in parsed.body]
-    for anchor in (
-        in_body if names_a_file("&".join(f"{each.href}&{each.text.strip()}" for each in in_body)) else ()
-    ):
-        if names_a_file(anchor.href) or names_a_file(anchor.text):
+    for anchor in parsed.layout.anchors:
+        if anchor.block in parsed.body and (names_a_file(anchor.href) or names_a_file(anchor.text)):
             label = without_suffix(_LABEL.sub("", " ".join(anchor.text.split())))
             names.append(label if is_meaningful(label) else anchor.href.rpartition("/")[2])
     return list(dict.fromkeys(names))[:MAX_NAMES]
