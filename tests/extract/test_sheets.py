@@ -241,7 +241,8 @@ def test_a_gap_inside_a_header_starts_no_table():
 
 def test_a_damaged_drawing_leaves_the_cells_readable():
     parts = {"xl/worksheets/_rels/sheet1.xml.rels": relations(drawing="../d.xml"), "xl/d.xml": "<wsDr"}
-    assert read(files.zipped(parts_of(xlsx([["费率"]])) | parts)).text == "费率"
+    document = read(files.zipped(parts_of(xlsx([["费率"]])) | parts))
+    assert document.text == "费率" and "xl/d.xml" in str(document.unread[0])
 
 
 def test_a_csv_file_is_laid_out_as_a_sheet_is():

@@ -26,6 +26,7 @@ class Package:
         self.archive = archive
         self._names = {name.replace("\\", "/").lstrip("/").lower(): name for name in archive.namelist()}
         self._noted: set[str] = set()
+        self.damaged: list[str] = []  # the parts that were passed over
         self.workbook = next(iter(self.related("", "officeDocument")), "xl/workbook.xml")
 
     def name_of(self, part: str) -> str:
@@ -44,6 +45,7 @@ class Package:
         try:
             return xml.parse(data)
         except UnreadableError:
+            self.damaged.append(part)
             return Element("damaged")
 
     def relations(self, part: str) -> dict[str, Relation]:

@@ -21,6 +21,9 @@ from longline.extract.sheets.values import Display
 from longline.extract.sheets.xls import read_xls
 from longline.extract.sheets.xlsb import read_xlsb
 from longline.extract.sheets.xlsx import read_xlsx
+from longline.messages import Message
+
+MAX_NAMED_PARTS = 5
 
 _DAMAGE = (
     CalamineError,
@@ -39,22 +42,32 @@ def read_workbook(data: bytes, kind: str) -> ParsedFile:
     """Parse a workbook whose `kind` is "ods", or "xlsx" for any of Excel's formats."""
     display = Display()
     try:
-        kind, unread = _opened(data, kind, display)
-        sheets = list(unread)
+        kind, lazy_sheets, passed_over = _opened(data, kind, display)
+        sheets = list(lazy_sheets)
     except PasswordError:
         raise UnreadableError(ENCRYPTED) from None
     except _DAMAGE as error:
         raise UnreadableError(damaged(error)) from None
-    return parsed_workbook(kind, properties_of(data), sheets, display)
+    parsed = parsed_workbook(kind, properties_of(data), sheets, display)
+    if passed_over:
+        parsed.unread.append(
+            Message(
+                "sheet-parts-damaged",
+                "its cells were read, but not these damaged parts: {parts}; open it and save it again",
+                parts=list(dict.fromkeys(passed_over))[:MAX_NAMED_PARTS],
+            )
+        )
+    return parsed
 
 
-def _opened(data: bytes, kind: str, display: Display) -> tuple[str, Iterable[Sheet]]:
+def _opened(data: bytes, kind: str, display: Display) -> tuple[str, Iterable[Sheet], list[str]]:
+    """Return a workbook's format, its sheets, and a list that gains its damaged parts as the sheets are read."""
     if data.startswith(OLE):
-        return "xls", read_xls(data, display)
+        return "xls", read_xls(data, display), []
     archive = ZipFile(BytesIO(data))
     if kind == "ods":
-        return kind, read_ods(archive, display)
+        return kind, read_ods(archive, display), []
     package = Package(archive)
     if package.workbook.endswith(".bin"):
-        return "xlsb", read_xlsb(package, display)
-    return kind, read_xlsx(data, package, display)
+        return "xlsb", read_xlsb(package, display), package.damaged
+    return kind, read_xlsx(data, package, display), package.damaged

@@ -22,6 +22,7 @@ from longline.settings.topic import TopicSettings
 from longline.urls import without_fragment
 
 QUIET_SECONDS = 0.6  # this long without a request, and a page counts as built
+QUIET_POLLS = 3  # on a busy machine, a page may be quiet only because it has not had its turn to run
 POLL_SECONDS = 0.05
 MAX_ERROR_TEXT_LENGTH = 10  # characters, as in 数据加载失败
 
@@ -149,14 +150,15 @@ class Tab:
 
     async def settle(self, is_done: Callable[[], Awaitable[bool]], quiet_seconds: float | None) -> None:
         """Wait until `is_done`, or until the page has loaded and made no request for `quiet_seconds`."""
-        network = self.network
+        network, quiet_polls = self.network, 0
         while not (network.transient_error or (network.destination and not network.may_leave)):
             await asyncio.sleep(POLL_SECONDS)
             with suppress(Error):  # it is between two pages
                 if not network.is_waiting and await is_done():
                     return
                 is_quiet = quiet_seconds is not None and network.quiet_seconds > quiet_seconds
-                if is_quiet and await self.page.evaluate("document.readyState") == "complete":
+                is_idle = is_quiet and await self.page.evaluate("document.readyState") == "complete"
+                if (quiet_polls := (quiet_polls + 1) * is_idle) >= QUIET_POLLS:
                     return
             if self.page.is_closed():
                 raise Error("the page has closed")
