@@ -27,8 +27,8 @@ def test_the_title_outweighs_the_body_and_that_the_rest(library):
     assert library.found("pilotage") == ["/title", "/body", "/rest"]
 
 
-def test_anchor_text_finds_its_target(library):
-    assert library.found("tides") == ["/unnamed"]
+def test_anchor_text_finds_its_target_ahead_of_the_pages_that_show_it(library):
+    assert library.found("tides")[0] == "/unnamed"
 
 
 def test_pagerank_parts_equal_texts_and_its_weight_acts_at_once(library):

@@ -13,7 +13,7 @@ from longline.extract.layout import Block, Layout, Role, lay_out
 from longline.extract.main_text import PageSplit, split_page
 from longline.extract.metadata import Metadata
 from longline.extract.rules import read_fields
-from longline.extract.title import choose_title
+from longline.extract.title import MAX_TITLE_LENGTH, choose_title
 from longline.model import Document
 from longline.settings.rules import Rule
 from longline.structure import flatten
@@ -63,7 +63,8 @@ def read_document(
         site_name=tab_title.replace(title, "").strip(" -_|–—·"),
         text=text,
         marks=marks,
-        rest=_join(split.rest),
+        # The title is chosen from only the start of a very long <title>.
+        rest="\n\n".join(filter(None, (tab_title * (len(tab_title) > MAX_TITLE_LENGTH), _join(split.rest)))),
         date=day.isoformat() if day else None,
         author=byline.author(),
         source=byline.source(),
