@@ -59,6 +59,13 @@ def test_ocr_reads_only_the_scanned_pages_and_a_stamp_is_not_doubled(monkeypatch
     assert page_of(document, "泊位") == "2"
 
 
+def test_a_scanned_page_in_which_ocr_finds_nothing_is_named(monkeypatch):
+    monkeypatch.setattr(ocr, "is_available", lambda: True)
+    monkeypatch.setattr(ocr, "read_lines", lambda _: [])
+    [unread] = read(drawn(text("通告。"), SCAN)).unread
+    assert str(unread).startswith("page 2 of 2 was not read: only a picture")
+
+
 def form(page, *fields):
     widgets = [f"<</Type/Annot/Subtype/Widget/T(f{at}){each}>>" for at, each in enumerate(fields)]
     references = " ".join(f"{4 + at} 0 R" for at in range(len(fields)))

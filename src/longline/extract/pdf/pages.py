@@ -37,7 +37,7 @@ class PdfPage:
     above: list[str] = field(default_factory=list)  # its headers, which are no part of its running text
     below: list[str] = field(default_factory=list)  # likewise its footnotes, footers and comments
     files: list[Any] = field(default_factory=list)
-    unread_as: Literal["scan", "garbled", "damaged"] | None = None
+    unread_as: Literal["scan", "garbled", "illegible", "damaged"] | None = None
 
 
 def read_page(pdf: pdfium.PdfDocument, number: int) -> PdfPage:
@@ -62,6 +62,7 @@ def _read(page: pdfium.PdfPage, layer: TextLayer, form: Any) -> PdfPage:
     if is_garbled or _is_scan(page, lines):
         if ocr.is_available():
             result.blocks += _recognised(page, layer, lines)
+            result.unread_as = None if result.blocks else "illegible"
             result.below += (value.text for value in annotations.values)
             return result
         result.unread_as = "garbled" if is_garbled else "scan"

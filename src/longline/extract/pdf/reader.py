@@ -34,6 +34,10 @@ _CAUSES = {
         "pdf-pages-garbled",
         "set in fonts that do not name their characters; install longline[ocr], then run `longline reindex`",
     ),
+    "illegible": Message(
+        "pdf-pages-illegible",
+        "only a picture, in which OCR found no text; if it has some, add a clearer scan",
+    ),
     "damaged": Message("pdf-pages-damaged", "damaged; get another copy of the file"),
 }
 
