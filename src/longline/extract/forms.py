@@ -17,6 +17,7 @@ from longline.extract.controls import (
     is_questionnaire,
     label_of,
 )
+from longline.extract.layout import HIDING_STYLE
 from longline.extract.links import base_of
 from longline.extract.lists import next_label
 from longline.model import Request, Response
@@ -24,7 +25,6 @@ from longline.urls import origin_of, resolve, without_fragment
 
 _CONTROLS = "input, select, textarea, button"
 _BUTTONS = ("submit", "image", "button", "reset")
-_HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _POSTBACK = re.compile(r"""__doPostBack\(\s*\\?['"]([^'"\\]+)\\?['"]\s*,\s*\\?['"]([^'"\\]*)""")
 _POSTBACK_CONTROLS = '[href*="__doPostBack"], [onclick*="__doPostBack"]'
 
@@ -46,7 +46,7 @@ def is_shown(node: LexborNode | None) -> bool:
         if (
             "hidden" in attributes
             or attributes.get("type") == "hidden"
-            or _HIDING.search(attributes.get("style") or "")
+            or HIDING_STYLE.search(attributes.get("style") or "")
         ):
             return False
         node = node.parent if node.parent and node.parent.is_element_node else None

@@ -65,7 +65,7 @@ _ASIDE_NAME = re.compile(
     r"foot|\w*footer|copyright|sidebar|aside|comments?|share|sharing|social|related|recommend\w*|ads?"
     r"|advert\w*|login|popup|modal|cookies?|toolbar|disclaimer|qrcode|ewm"
 )
-_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -167,7 +167,7 @@ def _role(attributes: dict[str, str | None], tag: str) -> tuple[Role, bool]:
         return _ROLE_OF_TAG.get(tag, Role.PLAIN), False
     if role := _ROLE_OF_ARIA.get(attributes.get("role") or "") or _ROLE_OF_TAG.get(tag):
         return role, False
-    if "hidden" in attributes or ("style" in attributes and _HIDING_STYLE.search(attributes["style"] or "")):
+    if "hidden" in attributes or ("style" in attributes and HIDING_STYLE.search(attributes["style"] or "")):
         return Role.ASIDE, True
     # Generators make a section's id from its heading, which may well be "Comments" or "File menu".
     identity = attributes.get("id") if tag != "section" and tag not in _HEADINGS else None
