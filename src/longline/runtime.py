@@ -10,6 +10,7 @@ from datetime import date, datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from longline.embedding.installed import EmbeddingModel, installed_model
 from longline.errors import DamagedOriginalError, InvalidSettingsError, SettingsError, StoreError
 from longline.index.protocol import Index
 from longline.index.tantivy import TantivyIndex
@@ -43,6 +44,7 @@ class Topic:
     processes: int
     zone: tzinfo | None  # the owner's; None is the machine's
     cluster: HomeSettings | None  # from which a Dask worker wires the same backends; None without Dask
+    embedding_model: EmbeddingModel | None = None
 
     def with_crawl(self, **limits: object) -> "Topic":
         """Return this topic with some `[crawl]` settings replaced for one run. None changes nothing."""
@@ -118,7 +120,9 @@ class Runtime:
         with self._opening:
             if name not in self._topics:
                 self._topics[name] = self._open(name, settings)
-            return replace(self._topics[name], settings=settings)
+            return replace(
+                self._topics[name], settings=settings, embedding_model=installed_model(self.home.models)
+            )
 
     def orphans(self) -> list[str]:
         """Return the names of the topics whose data is stored, but whose settings files are gone."""

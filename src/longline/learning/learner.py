@@ -7,19 +7,18 @@ from contextlib import contextmanager
 from longline.digest import analyse_document
 from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge, TopicModel
-from longline.focus.policy import FrontierPolicy
 from longline.focus.training import Example, learn
-from longline.learning import model_store, steering
+from longline.learning import model_store
+from longline.learning.boosts import changed_boosts
 from longline.learning.record_verdicts import rejudge_outdated_records
+from longline.learning.steering import Steering
 from longline.learning.verdicts import reexamine, rejudge
 from longline.learning.window import MAX_PAGES, load_window
-from longline.runner.batches import ROWS, batches
 from longline.runner.control import Control, Progress
 from longline.runtime import Topic
 from longline.stages import VERDICT
 from longline.store.packing import unpack, unpack_document
 from longline.store.topic import Transaction
-from longline.urls import pattern_of
 
 # A fit sees a bounded sample: the pages richest in keywords, the latest marks, and a fair draw of the rest.
 SAMPLE_SIZE = 1200
@@ -58,7 +57,7 @@ class Learner:
 
     def __init__(self, topic: Topic) -> None:
         self._topic = topic
-        self._policy = FrontierPolicy(topic.settings)
+        self._steering = Steering(topic)
         with topic.store.read() as tx:
             self._judge = Judge(topic.settings, model_store.load_topic_model(tx))
             self._size = tx.evidence.count()
@@ -159,27 +158,10 @@ class Learner:
         store, judge = self._topic.store, self._judge
         with store.read() as tx:
             window = load_window(tx, pages, judge.focus.threshold)
-            boosts = steering.changed_boosts(tx, window, judge)
+            boosts = changed_boosts(tx, window, judge)
         if boosts:
             with store.write() as tx:
                 tx.evidence.set_boosts(boosts)
             rejudge(self._topic, judge, list(boosts))
-        if self._policy.is_focused:
-            positions = steering.changed_positions(window, judge)
-            for batch in batches(list(positions), ROWS):
-                with store.write() as tx:
-                    tx.frontier.move({page: positions[page] for page in batch}, self._policy)
-            barren, fertile = steering.barren_and_fertile(window, judge)
-            with store.write() as tx:
-                tx.barren.forget(fertile & judge.topic_model.barren)
-                new = {
-                    entry: count for entry, count in barren.items() if entry not in judge.topic_model.barren
-                }
-                tx.barren.add({entry: count for entry, count in new.items() if not _has_kept(tx, entry)})
+        self._steering.steer(window, judge)
         return max(1, len(window.links))
-
-
-def _has_kept(tx: Transaction, entry: str) -> bool:
-    """Return whether a host or URL pattern has a kept page, which may be older than the window."""
-    host = entry.partition("/")[0]
-    return any(entry in (host, pattern_of(url)) for url in tx.pages.kept_at(host))

@@ -1,25 +1,44 @@
-"""Steering a crawl from a window of the link graph: frontier positions, boosts and barren entries."""
+"""Steering a crawl from a window of the link graph: frontier positions and barren entries."""
 
 from collections import Counter
 
 import numpy as np
 
-from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge
+from longline.focus.policy import FrontierPolicy
 from longline.focus.rescoring import link_scores, tunnels
-from longline.focus.subject import TopicSubject
 from longline.learning.window import Window
 from longline.model import Position
+from longline.runner.batches import ROWS, batches
+from longline.runtime import Topic
 from longline.store.frontier import BY_POSITION, MATERIAL_CHANGE
-from longline.store.packing import unpack, unpack_link_texts
 from longline.store.topic import Transaction
 from longline.urls import pattern_of
 
 BARREN_HOST_PAGES = 30  # this many judged pages, with none kept, make a host barren
 BARREN_PATTERN_PAGES = 20
-MIN_ON_TOPIC_LINKS = 2  # a list counts as on topic with this many, if they are most of its judged links
 
-Boost = tuple[float, int | None]  # the relevance that a short page gains, and the page whose link gives it
+
+class Steering:
+    """The ordering of one topic's frontier, for as long as its learner lasts."""
+
+    def __init__(self, topic: Topic) -> None:
+        self._store = topic.store
+        self._policy = FrontierPolicy(topic.settings)
+
+    def steer(self, window: Window, judge: Judge) -> None:
+        """Reorder the waiting URLs of a window, and list its barren hosts and URL patterns."""
+        if not self._policy.is_focused:
+            return
+        positions = changed_positions(window, judge)
+        for batch in batches(list(positions), ROWS):
+            with self._store.write() as tx:
+                tx.frontier.move({page: positions[page] for page in batch}, self._policy)
+        barren, fertile = barren_and_fertile(window, judge)
+        with self._store.write() as tx:
+            tx.barren.forget(fertile & judge.topic_model.barren)
+            new = {entry: count for entry, count in barren.items() if entry not in judge.topic_model.barren}
+            tx.barren.add({entry: count for entry, count in new.items() if not _has_kept(tx, entry)})
 
 
 def changed_positions(window: Window, judge: Judge) -> dict[int, Position]:
@@ -42,40 +61,6 @@ def changed_positions(window: Window, judge: Judge) -> dict[int, Position]:
     return positions
 
 
-def changed_boosts(tx: Transaction, window: Window, judge: Judge) -> dict[int, Boost]:
-    """Return the new boosts of the short pages whose best link now adds another amount of relevance."""
-    graph, places, threshold = window.graph, window.places, judge.focus.threshold
-    relevances = [window.relevances.get(place.id) for place in places]
-    is_short = np.array([bool(s and s.brevity and s.own_relevance < threshold) for s in relevances], bool)
-    # Only what a page earns by its own words is passed on, so a chain of short pages leads nowhere.
-    is_own = np.array([bool(s and s.own_relevance >= threshold) for s in relevances], float)
-    found, tried = (
-        graph.total(graph.sources, each[graph.targets]) for each in (is_own, graph.judged * ~is_short)
-    )
-    in_topic = (is_own > 0) | ((found >= MIN_ON_TOPIC_LINKS) & (2 * found > tried))
-
-    short = [places[at].id for at in np.flatnonzero(is_short)]
-    is_notice = {
-        each.id: Evidence(*unpack(each.packed)).is_notice for each in tx.evidence.stored_evidence(short)
-    }
-    # A boost from outside the window holds until a better one comes.
-    boosts: dict[int, Boost] = dict.fromkeys(short, (0.0, None))
-    boosts |= {p: (s.lent, s.lender) for p in short if (s := window.relevances[p]).lender not in window.links}
-    subject, start = TopicSubject(judge), 0
-    for source, packed in window.links.items():
-        end = start + len(packed.targets) // 8
-        if (offsets := np.flatnonzero(is_short[graph.targets[start:end]])).size:
-            texts, from_topic = unpack_link_texts(packed.texts), bool(in_topic[graph.sources[start]])
-            for offset in offsets.tolist():
-                page = places[graph.targets[start + offset]].id
-                if (amount := subject.link_boost(texts[offset], is_notice[page], from_topic)) > boosts[page][
-                    0
-                ]:
-                    boosts[page] = amount, source
-        start = end
-    return {page: boost for page, boost in boosts.items() if boost[0] != window.relevances[page].lent}
-
-
 def barren_and_fertile(window: Window, judge: Judge) -> tuple[dict[str, int], set[str]]:
     """Return the hosts and URL patterns that gave many pages and none on topic, and those that gave one."""
     hosts: Counter[str] = Counter()
@@ -91,3 +76,9 @@ def barren_and_fertile(window: Window, judge: Judge) -> tuple[dict[str, int], se
     barren = {host: pages for host, pages in hosts.items() if pages >= BARREN_HOST_PAGES}
     barren |= {pattern: pages for pattern, pages in patterns.items() if pages >= BARREN_PATTERN_PAGES}
     return {entry: pages for entry, pages in barren.items() if entry not in fertile}, fertile
+
+
+def _has_kept(tx: Transaction, entry: str) -> bool:
+    """Return whether a host or URL pattern has a kept page, which may be older than the window."""
+    host = entry.partition("/")[0]
+    return any(entry in (host, pattern_of(url)) for url in tx.pages.kept_at(host))

@@ -70,6 +70,7 @@ class Home:
         chosen = path or os.environ.get("LONGLINE_HOME") or user_data_path("longline", appauthor=False)
         self.path = Path(chosen).expanduser().absolute()
         self.data = self.path / "data"
+        self.models = self.data / "model"
         self._loaded: dict[str, tuple[tuple[int, ...], TopicSettings]] = {}
 
     def settings(self) -> HomeSettings:

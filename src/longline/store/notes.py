@@ -13,6 +13,7 @@ ADMITTED_WITH = "admitted-with"  # a hash of the settings by which known URLs we
 INDEXED_IN = "indexed-in"  # the kind of index that follows the change log, and a value that is new with it
 RULES = "rules"  # renewed with every change to a rule
 STANDINGS = "standings"  # the value of RULES that the standings follow from, and the day on which they lapse
+VECTOR_SERIAL = "vector-serial"  # of the page whose vectors were saved last
 SIGNED_IN = "signed-in"  # set once a page has been stored while the topic had a login
 
 _VALUE = select(notes.c.value).where(notes.c.topic == bindparam("topic"), notes.c.key == bindparam("key"))

@@ -20,7 +20,7 @@ from sqlalchemy import (
 
 from longline.store.message_columns import JsonWithMessages, MessageText
 
-FORMAT_VERSION = "4"
+FORMAT_VERSION = "5"
 
 metadata = MetaData()
 # SQLite stores a row under its key only if the key's type is spelled INTEGER.
@@ -309,6 +309,41 @@ packed_records = Table(
     Column("absent_since", Double),
     Index("ix_packed_records_outcome", "topic", "outcome", **_only_where("outcome IS NOT NULL")),
     Index("ix_packed_records_absent", "topic", "presence", **_only_where("absent_since IS NOT NULL")),
+)
+
+# The vectors of a document's or a packed record's chunks. The three arrays have an entry for each.
+page_vectors = Table(
+    "page_vectors",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("basis", BigInteger, nullable=False),  # of the embedding model
+    Column("source", BigInteger),  # the page's fingerprint, or the record's content hash, at the time
+    Column("allowed", Integer, nullable=False),  # how many of its chunks it could have had embedded
+    Column("chunks", Integer, nullable=False),  # how many it has
+    Column("serial", BigInteger, nullable=False),  # higher for a later row; the vector index follows it
+    Column("spans", LargeBinary, nullable=False),
+    Column("hashes", LargeBinary, nullable=False),
+    Column("vectors", LargeBinary, nullable=False),
+    Index("ix_page_vectors_serial", "topic", "serial"),
+)
+
+# A page that has had a chunk with this hash, and so may have its vector.
+chunk_pages = Table(
+    "chunk_pages",
+    metadata,
+    Column("hash", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False),
+    Column("page", BigInteger, nullable=False, index=True),
+)
+
+# The vectors of other texts, such as links' words, by a hash of the topic, the model and the text.
+text_vectors = Table(
+    "text_vectors",
+    metadata,
+    Column("hash", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False, index=True),
+    Column("vector", LargeBinary, nullable=False),
 )
 
 # The documents that are rules, or that repeal one: what each says, and what all of them together say of it.

@@ -43,6 +43,7 @@ from longline.store.schema import (
 )
 from longline.store.table_times import TableTimes
 from longline.store.teaching import Barren, Marks, Proposals, Rejections
+from longline.store.vectors import PageVectors
 
 
 class Transaction:
@@ -77,6 +78,7 @@ class Transaction:
         self.rules = Rules(connection, topic)
         self.runs = Runs(connection, topic)
         self.table_times = TableTimes(connection, topic)
+        self.vectors = PageVectors(connection, topic)
 
 
 class TopicStore:

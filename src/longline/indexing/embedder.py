@@ -1,0 +1,84 @@
+"""The embedder, which gives stored pages their vectors. A text that has one is not embedded again."""
+
+from array import array
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
+
+import numpy as np
+
+from longline.embedding.chunks import Chunk, chunks_of
+from longline.embedding.installed import EmbeddingModel
+from longline.embedding.vectors import Vectors, to_bytes, unit, unpack_vectors
+from longline.runner.batches import DOCUMENTS, batches
+from longline.runtime import Topic
+from longline.store.topic import Transaction
+from longline.store.vectors import EmbeddedPage, Unembedded
+from longline.urls import hash63
+
+JUDGED_CHUNKS = 2  # a page is judged by its first chunks, and one that is not kept gets no more
+
+
+def gist_vectors(tx: Transaction, model: EmbeddingModel, pages: Collection[int]) -> dict[int, Vectors]:
+    """Return one vector for each of these pages that has any: the mean of those that it is judged by."""
+    stored = tx.vectors.first(model.basis, pages, JUDGED_CHUNKS * model.dimensions)
+    return {
+        page: unit(unpack_vectors(packed, model.dimensions).sum(axis=0))
+        for page, packed in stored.items()
+        if packed
+    }
+
+
+def embed_gists(topic: Topic, model: EmbeddingModel, pages: Collection[int] | None = None) -> None:
+    """Make the vectors that these pages, or all, are judged by, where they lack them."""
+    with topic.store.read() as tx:
+        lacking = tx.vectors.unembedded(model.basis, JUDGED_CHUNKS, JUDGED_CHUNKS, pages)
+    for batch in batches(lacking, DOCUMENTS):
+        with topic.store.read() as tx:
+            stored = tx.documents.read([each.id for each in batch])
+        chunks = {each: chunks_of(stored[each.id].document) for each in batch if each.id in stored}
+        embed(topic, model, chunks, dict.fromkeys(chunks, JUDGED_CHUNKS))
+
+
+def embed(
+    topic: Topic,
+    model: EmbeddingModel,
+    chunks: Mapping[Unembedded, Sequence[Chunk]],
+    allowed: Mapping[Unembedded, int],
+    cores: int | None = None,
+) -> None:
+    """Store the vectors of as many of each page's chunks as it is allowed."""
+    from longline.embedding.encoder import encoder_of
+
+    chosen = {page: each[: allowed[page]] for page, each in chunks.items()}
+    keys = {
+        chunk.text: hash63(f"{topic.store.id} {model.basis} {chunk.text}".encode())
+        for chunk in chain.from_iterable(chosen.values())
+    }
+    with topic.store.read() as tx:
+        having = tx.vectors.get(model.basis, tx.vectors.pages_with_chunks(keys.values())).values()
+    known = {
+        key: vector
+        for each in having
+        for key, vector in zip(
+            array("q", each.hashes),
+            np.frombuffer(each.vectors, np.int8).reshape(-1, model.dimensions),
+            strict=True,
+        )
+    }
+    if new := [text for text, key in keys.items() if key not in known]:
+        known |= zip(
+            map(keys.__getitem__, new), to_bytes(encoder_of(model).embed(new, cores=cores)), strict=True
+        )
+    embedded = {
+        page.id: EmbeddedPage(
+            page.source,
+            allowed[page],
+            len(chunks[page]),
+            array("i", chain.from_iterable(chunk[:2] for chunk in own)).tobytes(),
+            array("q", (keys[chunk.text] for chunk in own)).tobytes(),
+            b"".join(known[keys[chunk.text]].tobytes() for chunk in own),
+        )
+        for page, own in chosen.items()
+    }
+    with topic.store.write() as tx:
+        tx.vectors.save(model.basis, embedded)

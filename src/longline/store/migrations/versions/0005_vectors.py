@@ -1,0 +1,37 @@
+"""The vectors that an embedding model makes."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "5"
+down_revision = "4"
+
+
+def upgrade() -> None:
+    big_key = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "page_vectors",
+        sa.Column("id", big_key, primary_key=True, autoincrement=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("basis", sa.BigInteger(), nullable=False),
+        sa.Column("source", sa.BigInteger()),
+        sa.Column("allowed", sa.Integer(), nullable=False),
+        sa.Column("chunks", sa.Integer(), nullable=False),
+        sa.Column("serial", sa.BigInteger(), nullable=False),
+        sa.Column("spans", sa.LargeBinary(), nullable=False),
+        sa.Column("hashes", sa.LargeBinary(), nullable=False),
+        sa.Column("vectors", sa.LargeBinary(), nullable=False),
+    )
+    op.create_index("ix_page_vectors_serial", "page_vectors", ["topic", "serial"])
+    op.create_table(
+        "chunk_pages",
+        sa.Column("hash", big_key, primary_key=True, autoincrement=False),
+        sa.Column("topic", sa.Integer(), nullable=False),
+        sa.Column("page", sa.BigInteger(), nullable=False, index=True),
+    )
+    op.create_table(
+        "text_vectors",
+        sa.Column("hash", big_key, primary_key=True, autoincrement=False),
+        sa.Column("topic", sa.Integer(), nullable=False, index=True),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+    )

@@ -1,0 +1,123 @@
+"""The stored vectors of pages. They are derived, but take too long to make to be left to an index."""
+
+from array import array
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, bindparam, case, delete, exists, func, or_, select
+
+from longline.model import Outcome
+from longline.store.notes import VECTOR_SERIAL, Notes
+from longline.store.schema import chunk_pages, documents, packed_records, page_vectors, pages
+from longline.store.sql import Tables, among_ids
+
+_OWN = page_vectors.c
+
+
+class EmbeddedPage(NamedTuple):
+    """A page's vectors, with what they were made from. The columns are described in the schema."""
+
+    source: int | None
+    allowed: int
+    chunks: int
+    spans: bytes
+    hashes: bytes
+    vectors: bytes
+
+
+class Unembedded(NamedTuple):
+    """A page that lacks vectors for its present text, or has too few."""
+
+    id: int
+    source: int | None
+    kept: bool
+
+
+_OF_MODEL = among_ids(_OWN.id), _OWN.basis == bindparam("basis"), _OWN.topic + 0 == bindparam("topic")
+_WHOLE = select(_OWN.id, *(_OWN[name] for name in EmbeddedPage._fields)).where(*_OF_MODEL)
+_FIRST = select(_OWN.id, func.substr(_OWN.vectors, 1, bindparam("size", type_=_OWN.chunks.type))).where(
+    *_OF_MODEL
+)
+
+
+class PageVectors(Tables):
+    """The vectors of a topic's documents and packed records. A `basis` names the model that made them."""
+
+    def save(self, basis: int, embedded: Mapping[int, EmbeddedPage]) -> None:
+        notes = Notes(self._connection, self._topic)
+        last = self.serial()
+        common = {"topic": self._topic, "basis": basis}
+        self._upsert(
+            page_vectors,
+            [
+                {"id": page, "serial": serial, **common, **each._asdict()}
+                for serial, (page, each) in enumerate(embedded.items(), last + 1)
+            ],
+        )
+        notes.set(VECTOR_SERIAL, last + len(embedded))
+        self._connection.execute(delete(chunk_pages).where(self._among(chunk_pages.c.page, embedded)))
+        having = {key: page for page, each in embedded.items() for key in array("q", each.hashes)}
+        self._upsert(
+            chunk_pages, [{"hash": key, "topic": self._topic, "page": page} for key, page in having.items()]
+        )
+
+    def serial(self) -> int:
+        """Return the serial number of the row that was saved last."""
+        return Notes(self._connection, self._topic).get(VECTOR_SERIAL) or 0
+
+    def get(self, basis: int, ids: Collection[int]) -> dict[int, EmbeddedPage]:
+        return {row[0]: EmbeddedPage._make(row[1:]) for row in self._for_ids(_WHOLE, ids, basis=basis)}
+
+    def first(self, basis: int, ids: Collection[int], size: int) -> dict[int, bytes]:
+        """Return the first `size` bytes of each page's vectors."""
+        return dict(self._for_ids(_FIRST, ids, basis=basis, size=size))
+
+    def pages_with_chunks(self, hashes: Collection[int]) -> set[int]:
+        query = select(chunk_pages.c.page).where(self._among(chunk_pages.c.hash, hashes))
+        return set(self._connection.scalars(query))
+
+    def unembedded(
+        self, basis: int, if_kept: int, if_not_kept: int, among: Collection[int] | None = None
+    ) -> list[Unembedded]:
+        """Return the kept and off-topic pages that should have so many chunks embedded, and have not."""
+
+        def lacking(table: Any, source: ColumnElement[Any]) -> Select[Any]:
+            is_done = exists().where(
+                _OWN.id == table.c.id,
+                _OWN.basis == basis,
+                _OWN.source.is_not_distinct_from(source),
+                or_(
+                    _OWN.allowed >= _OWN.chunks,
+                    _OWN.allowed >= case((table.c.kept, if_kept), else_=if_not_kept),
+                ),
+            )
+            chosen = table.c.topic == self._topic if among is None else self._among(table.c.id, among)
+            return select(table.c.id, source, table.c.kept).where(chosen, ~is_done)
+
+        queries = (
+            lacking(documents, pages.c.fingerprint)
+            .join(pages, pages.c.id == documents.c.id)
+            .where(documents.c.kept | (pages.c.outcome == Outcome.OFF_TOPIC))
+            .order_by(documents.c.first_seen.desc()),
+            lacking(packed_records, packed_records.c.content_hash)
+            .where(packed_records.c.kept)
+            .order_by(packed_records.c.place),
+        )
+        return [Unembedded._make(row) for query in queries for row in self._connection.execute(query)]
+
+    def later_than(self, basis: int, serial: int, limit: int) -> Sequence[tuple[int, int, bytes]]:
+        """Return the serial number, id and vectors of the pages that were saved after `serial`, in order."""
+        query = select(_OWN.serial, _OWN.id, _OWN.vectors).where(
+            _OWN.topic == self._topic, _OWN.serial > serial, _OWN.basis == basis
+        )
+        return self._connection.execute(query.order_by(_OWN.serial).limit(limit)).tuples().all()
+
+    def delete_orphans(self) -> int:
+        """Delete the vectors of pages whose documents are gone, and return how many pages those were."""
+        is_stored = (exists().where(table.c.id == _OWN.id) for table in (documents, packed_records))
+        orphans = list(
+            self._connection.scalars(select(_OWN.id).where(_OWN.topic == self._topic, ~or_(*is_stored)))
+        )
+        for key in (_OWN.id, chunk_pages.c.page) if orphans else ():
+            self._connection.execute(delete(key.table).where(self._among(key, orphans)))
+        return len(orphans)
