@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from longline.embedding.installed import EmbeddingModel, installed_model
 from longline.errors import DamagedOriginalError, InvalidSettingsError, SettingsError, StoreError
-from longline.index.protocol import Index
+from longline.index.protocol import Index, VectorIndex
 from longline.index.tantivy import TantivyIndex
+from longline.index.usearch import UsearchIndex
 from longline.messages import Message
 from longline.settings.home import Home, HomeSettings
 from longline.settings.secrets import Secrets
@@ -41,6 +42,7 @@ class Topic:
     originals: Originals
     index: Index
     row_index: Index  # it exists only once a document has a data table
+    vector_index: VectorIndex  # it exists only once the home has an embedding model
     processes: int
     zone: tzinfo | None  # the owner's; None is the machine's
     cluster: HomeSettings | None  # from which a Dask worker wires the same backends; None without Dask
@@ -120,9 +122,8 @@ class Runtime:
         with self._opening:
             if name not in self._topics:
                 self._topics[name] = self._open(name, settings)
-            return replace(
-                self._topics[name], settings=settings, embedding_model=installed_model(self.home.models)
-            )
+            model = installed_model(self.home.models) if settings.meaning.enabled else None
+            return replace(self._topics[name], settings=settings, embedding_model=model)
 
     def orphans(self) -> list[str]:
         """Return the names of the topics whose data is stored, but whose settings files are gone."""
@@ -188,6 +189,14 @@ class Runtime:
 
         return SolrIndex(self._backends.index, self._backends.index_options, key)
 
+    def open_vector_index(self, key: str) -> VectorIndex:
+        if not self._backends.index:
+            return UsearchIndex(self.home.make_data_folder() / "index" / key)
+        with cluster_clients():
+            from longline.index.solr.vectors import SolrVectors
+
+        return SolrVectors(self._backends.index, self._backends.index_options, key)
+
     def _connect(self) -> Database:
         if self._database is None:
             database = self.open_database()
@@ -217,6 +226,7 @@ class Runtime:
             self.open_originals(store.key),
             self.open_index(store.key),
             self.open_index(f"{store.key}rows"),
+            self.open_vector_index(f"{store.key}vectors"),
             self.processes,
             self.settings.timezone,
             self.settings if self._backends.workers else None,

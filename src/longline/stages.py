@@ -7,6 +7,7 @@ those whose inputs have changed since, in order. To derive something new, add an
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 from longline.runtime import Topic
 from longline.settings.topic import TopicSettings
@@ -68,6 +69,13 @@ def _day_if_standings_lapsed(topic: Topic, tx: Transaction) -> str | None:
     return today if lapses_on and lapses_on <= today else None
 
 
+def _new_value_if_vector_index_is_lost(topic: Topic, tx: Transaction) -> str | None:
+    model = topic.embedding_model
+    return (
+        uuid4().hex if model and tx.vectors.serial() and not topic.vector_index.reached(model.basis) else None
+    )
+
+
 DOCUMENT = Stage(
     "document",
     version=4,
@@ -125,5 +133,13 @@ INDEX = Stage(
     ],
     own_note=lambda topic: snapshot.schema.basis if (snapshot := topic.index.snapshot()) else None,
 )
+# Vectors take too long for a search to wait, so runs make them, and each page notes what its own are made from.
+VECTOR_INDEX = Stage(
+    "vector index",
+    version=1,
+    settings=(),
+    rebuild="longline.indexing.vector_indexer:update_vector_index",
+    other_inputs=_new_value_if_vector_index_is_lost,
+)
 
-STAGES = (DOCUMENT, ATTACHMENTS, EVIDENCE, VERDICT, VALIDITY, INDEX)
+STAGES = (DOCUMENT, ATTACHMENTS, EVIDENCE, VERDICT, VALIDITY, INDEX, VECTOR_INDEX)

@@ -1,6 +1,7 @@
 """One run, from the seeds to a ranked, searchable topic. It learns and indexes while its fetchers fetch."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
@@ -13,12 +14,15 @@ from longline.crawl.index_throttle import IndexThrottle
 from longline.crawl.inject import inject
 from longline.crawl.settings_watcher import SettingsWatcher
 from longline.crawl.summary import CrawlStats, CrawlSummary
+from longline.crawl.vector_throttle import embed_in_spare_time
 from longline.errors import OutageError
 from longline.extract.rules import type_conflicts
 from longline.fetch.access import WebAccess
 from longline.indexing import indexer
 from longline.indexing.link_analysis import rank
+from longline.indexing.vector_stage import VectorStage
 from longline.learning.learner import Learner, learner_of
+from longline.learning.meaning import catch_up
 from longline.logs import get_logger
 from longline.maintenance.compaction import compact, find_lost_originals, name_first_url
 from longline.maintenance.reconciler import rebuild_outdated
@@ -34,6 +38,7 @@ from longline.store.locations import LOST
 
 INDEX_SECONDS = 1.0  # between updates of the index, so that new pages show while the crawl runs
 COMPACT_SECONDS = 300.0  # between compactions, so that a long run frees the space of replaced originals
+WATCH_EMBEDDING_SECONDS = 300.0  # a watch leaves further vectors to its next run, so that news does not wait
 
 
 _log = get_logger(__name__)
@@ -83,6 +88,8 @@ class CrawlRun:
             self.stats.summary.warnings.append(about(name_first_url(lost), LOST))
         self.number: int | None = None
         self.review = SiteReview(time.time())
+        self.vectors = VectorStage(topic)
+        self.unembedded = 0  # pages that it has left without their vectors
 
     async def fetch(
         self, topic: Topic, web: WebAccess, refresh: bool, should_continue: Callable[[], bool]
@@ -91,6 +98,9 @@ class CrawlRun:
 
         `should_continue` is asked every second, off the event loop.
         """
+        self.vectors = VectorStage(
+            topic, math.inf if self._already_resting is None else WATCH_EMBEDDING_SECONDS
+        )
         with ExitStack() as locks:
             phase = _RunPhase(self, topic, locks, should_continue)
             if phase.learner_if_free():
@@ -110,9 +120,9 @@ class CrawlRun:
             tx.runs.set_budget(self.number or 0, 0)
 
     async def finish(self, topic: Topic) -> CrawlSummary:
-        """Rank, compact, index and send alerts, and return the summary. A stopped run only indexes."""
+        """Rank, compact, index, embed and send alerts, and return the summary. A stopped run only indexes."""
         control, summary = self.control, self.stats.summary
-        summary.stopped, summary.dropped = control.stop.is_set(), self.review.dropped
+        summary.dropped = self.review.dropped
         summary.warnings += type_conflicts(topic.settings.rules)
 
         async def wrap_up() -> None:
@@ -125,6 +135,8 @@ class CrawlRun:
                 compact(topic)
             control.report(Progress("indexing"))
             indexer.drain(topic)
+            self.unembedded = await asyncio.to_thread(catch_up, topic, control, self.vectors)
+            summary.stopped = control.stop.is_set()
             self.stats.close(topic, self.number or 0, self.review.unwell)
 
         await with_retries(wrap_up, control.stop.is_set)
@@ -150,6 +162,7 @@ class _RunPhase:
         self._control = run.control
         self._stats = run.stats
         self._review = run.review
+        self._vectors = run.vectors
         self._locks = locks
         self._should_continue = should_continue
         self._learner: Learner | None = None
@@ -194,17 +207,32 @@ class _RunPhase:
         summary, has_more = self._stats.summary, True
         while has_more:
             fetched = summary.fetched
-            await self._fetcher_pool.work()
+            await self._fetch_and_embed()
             if self._should_stop():
                 return
             self._control.report(Progress("judging"))
             judging = partial(asyncio.to_thread, self._judge, has_fetched=summary.fetched != fetched)
             has_more = await with_retries(judging, self._should_stop)
 
+    async def _fetch_and_embed(self) -> None:
+        fetched, pool = asyncio.Event(), self._fetcher_pool
+        embedding = asyncio.create_task(
+            embed_in_spare_time(
+                self._vectors, max(1, self._topic.processes - 1), lambda: pool.busy_seconds, fetched
+            )
+        )
+        try:
+            await pool.work()
+        finally:
+            fetched.set()
+            await embedding
+
     def _judge(self, has_fetched: bool) -> bool:
         """Judge the missing and the fetched pages, and return whether there may be more to fetch."""
         has_queued_witnesses = self._review.judge(self._topic)
         if has_fetched and (learner := self.learner_if_free()):
+            if self._topic.settings.keywords:
+                self._vectors.make_gists(self._control)
             learner.judge_all()
         return has_fetched or has_queued_witnesses
 

@@ -17,7 +17,7 @@ class SettingsWatcher:
         self._load = load
 
     def has_changed(self) -> bool:
-        """Reload the file, and return whether its settings differ from those in use.
+        """Reload the file, and return whether its settings, or the embedding model, differ from those in use.
 
         A mistake in the file is kept in `problem`, and the last valid settings still count.
         """
@@ -27,7 +27,8 @@ class SettingsWatcher:
             self._latest, self.problem = loaded, None
         except (SettingsError, UnknownTopicError) as error:
             self.problem = Message.of(error)
-        return self._latest.settings != self.topic.settings
+        latest, used = self._latest, self.topic
+        return (latest.settings, latest.embedding_model) != (used.settings, used.embedding_model)
 
     def adopt_latest(self) -> Topic:
         """Switch to the latest valid settings, and return the topic with them."""

@@ -60,7 +60,7 @@ class _Watcher:
         self._looked_at = time.monotonic()
         self._reported_problem: Message | None = None
         self._overhead = 0.0  # seconds that the last run took to finish
-        self._was_cut_short = False
+        self._was_cut_short = self._lacks_vectors = False
 
     async def run(self, web: WebAccess, refresh: bool) -> CrawlSummary:
         """Do one run, which is cut short if it lasts too long, and return its summary."""
@@ -81,6 +81,7 @@ class _Watcher:
         fetched_at = time.monotonic()
         summary = await run.finish(self._topic)
         self._overhead = time.monotonic() - fetched_at
+        self._lacks_vectors = run.unembedded > 0
         for host in summary.resting_hosts.keys() - self._resting_hosts.keys():
             self._rest_ends[host] = time.monotonic() + self._shortest_interval
         self._resting_hosts = dict(summary.resting_hosts)
@@ -105,12 +106,12 @@ class _Watcher:
     async def wait_for_work(self) -> bool:
         """Wait until a run is called for. Return False if the settings change or it is time to stop."""
         self._control.report(Progress("watching"))
-        ends = time.monotonic() + (0 if self._was_cut_short else self._pause)
+        ends = time.monotonic() + (0 if self._was_cut_short or self._lacks_vectors else self._pause)
         while await asyncio.to_thread(self._should_continue):
             if self._has_new_problem:
                 return True  # for a run's summary to name it now
             if time.monotonic() >= ends:
-                if await asyncio.to_thread(self._has_work):
+                if await asyncio.to_thread(self._has_work) or self._lacks_vectors:
                     return True
                 ends = time.monotonic() + self._pause
             await asyncio.sleep(WAKE_SECONDS)

@@ -1,6 +1,6 @@
-"""The interface of an index backend, for one topic."""
+"""The interfaces of an index backend, for one topic."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from longline.index.clauses import Clause
@@ -85,3 +85,26 @@ class Index(Protocol):
 
     def health(self) -> Message:
         """Describe the backend's state. Raise OutageError if it cannot answer in full."""
+
+
+# Given a serial number, it yields the id and the packed vectors of each page that was embedded after that.
+VectorSource = Callable[[int], Iterable[tuple[int, bytes]]]
+
+
+class VectorIndex(Protocol):
+    """One topic's index of vectors, of one byte for each dimension. A `basis` names the model that made them.
+
+    It only proposes pages, which are then checked and scored from the store. So it may keep outdated vectors.
+    """
+
+    def reached(self, basis: int) -> int:
+        """Return the serial number up to which it has a model's vectors, or 0 if it is missing or damaged."""
+
+    def update(self, basis: int, dimensions: int, serial: int, source: VectorSource) -> None:
+        """Take in the vectors up to a serial number, durably. Callers hold the topic's vector index lock."""
+
+    def nearest(self, basis: int, vector: bytes, limit: int) -> list[int]:
+        """Return the pages of the `limit` vectors that are nearest to this one, the nearest first."""
+
+    def erase(self) -> None:
+        """Delete the index."""

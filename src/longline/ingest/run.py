@@ -10,6 +10,7 @@ from longline.ingest.ingester import AddSummary, Ingester
 from longline.ingest.row_workers import RowWorkers
 from longline.ingest.writer import IngestWriter
 from longline.learning.learner import learner_of
+from longline.learning.meaning import catch_up
 from longline.learning.model_store import load_topic_model
 from longline.logs import get_logger
 from longline.maintenance.compaction import compact, find_lost_originals
@@ -97,6 +98,8 @@ async def run_ingest(
                 learner.judge_all()
         indexer.drain(topic)
         compact(topic)
+        catch_up(topic, control)
+    ingester.summary.stopped |= control.stop.is_set()
     if ingester.has_packed:
         topics[0].store.trim_log()
     return ingester.summary

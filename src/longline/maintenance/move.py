@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from longline.errors import SettingsError, StoreError
 from longline.indexing import indexer
+from longline.indexing.vector_indexer import update_vector_index
 from longline.messages import Message
 from longline.runner.control import Control, Progress
 from longline.runtime import Runtime, Topic
@@ -77,6 +78,7 @@ def move(runtime: Runtime, control: Control) -> MoveSummary:
             break
         control.report(Progress(f"indexing {topic.name}"))
         indexer.drain(topic)
+        update_vector_index(topic)
         summary.topics[topic.name] = _verify(topic)
     for name in runtime.orphans() if backends.originals and not control.stop.is_set() else ():
         _copy_originals(runtime.topic(name, TopicSettings()), control)

@@ -9,6 +9,7 @@ from longline.focus.policy import FrontierPolicy
 from longline.indexing import indexer
 from longline.indexing.link_analysis import rank
 from longline.learning.learner import learner_of
+from longline.learning.meaning import catch_up
 from longline.learning.model_store import load_topic_model
 from longline.maintenance.reprocess_records import reprocess_block
 from longline.messages import Message
@@ -66,6 +67,7 @@ async def reindex(topic: Topic, control: Control) -> ReindexSummary:
                 DOCUMENT.note_built(tx, inputs_hash)
             control.report(Progress("indexing"))
             indexer.rebuild(topic)
+    catch_up(topic, control)
     with topic.store.read() as tx:
         summary.kept = tx.documents.count_kept()
     return summary

@@ -110,6 +110,7 @@ def delete_topic(engine: Longline, name: str) -> None:
             topic.originals.delete(segment)
         topic.index.erase()
         topic.row_index.erase()
+        topic.vector_index.erase()
         engine.accounts.forget_topic(name)
         with store.read() as tx:
             uploads = [job for job in tx.jobs.of_topic(name) if job.kind == "upload"]

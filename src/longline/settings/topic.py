@@ -231,6 +231,14 @@ class RankingSettings(Section):
     pagerank: Weight = 0.15
     topic: Weight = 0.3
     freshness: Weight = 0.05
+    meaning: Weight = 1.0
+
+
+class MeaningSettings(Section):
+    """The [meaning] table: the topic's use of the home's embedding model."""
+
+    enabled: bool = True
+    chunks: int = Field(16, ge=4, le=10_000)
 
 
 WOULD_PUBLISH = Message(
@@ -263,6 +271,7 @@ class TopicSettings(Section):
     freshness: FreshnessSettings = FreshnessSettings()
     alerts: AlertSettings = AlertSettings()
     focus: FocusSettings = FocusSettings()
+    meaning: MeaningSettings = MeaningSettings()
     ranking: RankingSettings = RankingSettings()
 
     @model_validator(mode="after")

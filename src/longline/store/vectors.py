@@ -105,15 +105,17 @@ class PageVectors(Tables):
         )
         return [Unembedded._make(row) for query in queries for row in self._connection.execute(query)]
 
-    def later_than(self, basis: int, serial: int, limit: int) -> Sequence[tuple[int, int, bytes]]:
-        """Return the serial number, id and vectors of the pages that were saved after `serial`, in order."""
+    def between(self, basis: int, after: int, last: int, limit: int) -> Sequence[tuple[int, int, bytes]]:
+        """Return the serial number, id and vectors of the first pages between two serial numbers."""
         query = select(_OWN.serial, _OWN.id, _OWN.vectors).where(
-            _OWN.topic == self._topic, _OWN.serial > serial, _OWN.basis == basis
+            _OWN.topic == self._topic, _OWN.serial.between(after + 1, last), _OWN.basis == basis
         )
         return self._connection.execute(query.order_by(_OWN.serial).limit(limit)).tuples().all()
 
     def delete_orphans(self) -> int:
         """Delete the vectors of pages whose documents are gone, and return how many pages those were."""
+        if not self.serial():
+            return 0
         is_stored = (exists().where(table.c.id == _OWN.id) for table in (documents, packed_records))
         orphans = list(
             self._connection.scalars(select(_OWN.id).where(_OWN.topic == self._topic, ~or_(*is_stored)))

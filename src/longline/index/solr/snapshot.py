@@ -10,7 +10,7 @@ from longline.index import fields
 from longline.index.clauses import Clause, Group, PageIds, Tokens
 from longline.index.fields import IndexSchema
 from longline.index.protocol import Counts, SortOrder
-from longline.index.solr.client import Solr
+from longline.index.solr.generations import Generations
 from longline.index.solr.translation import BM25_SCALE, as_query, field_name
 
 ROWS_AT_ONCE = 10_000
@@ -22,8 +22,7 @@ _SINGLE = (fields.ID, fields.GROUP, fields.PROFILE, fields.CELLS)  # the schema 
 class SolrSnapshot:
     """The `Snapshot` of a Solr collection. Unlike Tantivy's, it sees later commits."""
 
-    solr: Solr
-    alias: str
+    generations: Generations
     schema: IndexSchema
 
     @property
@@ -85,11 +84,7 @@ class SolrSnapshot:
         return field_name(field, is_number=field in self.schema.numbers)
 
     def _select(self, query: Clause, **parameters: object) -> dict[str, Any]:
-        # A node that has lost ZooKeeper, or a shard with no replica left, makes it fail rather than answer in part.
-        return self.solr.ask(
-            f"{self.alias}/select",
-            {"q": as_query(query), "shards.tolerant": "requireZkConnected", **parameters},
-        )
+        return self.generations.select(q=as_query(query), **parameters)
 
 
 def _terms(field: str, limit: int) -> dict[str, Any]:

@@ -17,7 +17,7 @@ _NOTHING = "(*:* -*:*)"
 
 
 def field_name(name: str, is_number: bool = False) -> str:
-    """Return a field's name in Solr, whose prefix selects its type in managed-schema.xml."""
+    """Return a field's name in Solr, whose prefix selects its type in documents-schema.xml."""
     if is_number:
         return f"number_{name}"
     if name.startswith(fields.label("")) or name == fields.LEXICON:

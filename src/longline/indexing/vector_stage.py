@@ -1,0 +1,109 @@
+"""Which pages are embedded next, and how much of each."""
+
+import math
+import time
+from collections import deque
+
+from longline.embedding.chunks import Chunk, chunks_of
+from longline.indexing.embedder import JUDGED_CHUNKS, embed
+from longline.indexing.vector_indexer import update_vector_index
+from longline.runner.control import Control, Progress
+from longline.runtime import Topic
+from longline.store.vectors import Unembedded
+
+# A long text costs seconds. So a run goes past `meaning.chunks` only until it has spent a minute of one core.
+SPARE_CHUNKS = 1500
+MAX_SPARE_CHUNKS = 400  # for one document
+STEP_BYTES = 24_000  # of text: about two seconds of one core, which a stop waits for and a kill loses
+PAGES_AT_ONCE = 64
+INDEX_SECONDS = 15.0  # between updates of the vector index
+REST_PER_LOOK = 20  # the store is searched for new work after this many times as long as that took
+
+
+class VectorStage:
+    """The making of a topic's vectors during one run, a step at a time. Several processes may share the work."""
+
+    def __init__(self, topic: Topic, seconds: float = math.inf) -> None:
+        """Prepare for a run, which may be kept waiting for so many `seconds` in all. Without a model it does nothing."""
+        self._topic = topic
+        self._model = topic.embedding_model
+        self._seconds_left = seconds
+        self._spare = SPARE_CHUNKS
+        self._waiting: deque[int] = deque()
+        self._wanted = JUDGED_CHUNKS  # for each kept page among those waiting
+        self._look_at = self._index_at = 0.0
+
+    def work_a_little(self, cores: int) -> bool:
+        """Take one step beside a crawl, and return whether there was anything to do."""
+        if (started := time.monotonic()) >= self._look_at:
+            if not self._look(JUDGED_CHUNKS):
+                self._look(self._topic.settings.meaning.chunks)
+            self._look_at = started + REST_PER_LOOK * (time.monotonic() - started)
+        if has_work := bool(self._waiting):
+            self._step(cores)
+        self._index_if_due()
+        return has_work
+
+    def make_gists(self, control: Control) -> bool:
+        """Make the vectors that pages are judged by, unless `control` says to stop. Return whether any lacked."""
+        return self._make(JUDGED_CHUNKS, control) > 0
+
+    def finish(self, control: Control) -> int:
+        """Make all vectors that lack, unless `control` says to stop, and index them. Return how many pages wait."""
+        self._make(self._topic.settings.meaning.chunks, control)
+        with self._topic.store.write() as tx:
+            tx.vectors.delete_orphans()
+        update_vector_index(self._topic)
+        return len(self._waiting)
+
+    def _make(self, wanted: int, control: Control) -> int:
+        total, ends_at = self._look(wanted), time.monotonic() + self._seconds_left
+        while self._waiting and self._seconds_left > 0 and not control.stop.is_set():
+            control.report(Progress("embedding", total - len(self._waiting), total))
+            self._step(cores=None)
+            self._index_if_due()
+            self._seconds_left = ends_at - time.monotonic()
+        return total
+
+    def _look(self, wanted: int) -> int:
+        """Queue the pages that lack vectors, where a kept one should have `wanted`, and return their number."""
+        if self._model is None:
+            return 0
+        with self._topic.store.read() as tx:
+            lacking = tx.vectors.unembedded(self._model.basis, wanted, JUDGED_CHUNKS)
+        self._waiting, self._wanted = deque(each.id for each in lacking), wanted
+        return len(lacking)
+
+    def _step(self, cores: int | None) -> None:
+        topic, size = self._topic, 0
+        assert self._model is not None
+        chunks, allowed = dict[Unembedded, list[Chunk]](), dict[Unembedded, int]()
+        with topic.store.lock("embedding"):
+            while self._waiting and size < STEP_BYTES:
+                ids = [self._waiting.popleft() for _ in range(min(PAGES_AT_ONCE, len(self._waiting)))]
+                with topic.store.read() as tx:
+                    # Another process may have done some, and the crawl may have changed others.
+                    pages = deque(tx.vectors.unembedded(self._model.basis, self._wanted, JUDGED_CHUNKS, ids))
+                    records = tx.documents.read(tx.records.places(ids))
+                    while pages and size < STEP_BYTES:
+                        page = pages.popleft()
+                        stored = records.get(page.id) or tx.documents.read([page.id])[page.id]
+                        chunks[page] = chunks_of(stored.document)
+                        allowed[page] = self._allowance(page, len(chunks[page]))
+                        size += sum(len(each.text.encode()) for each in chunks[page][: allowed[page]])
+                self._waiting.extendleft(page.id for page in reversed(pages))
+            if chunks:
+                embed(topic, self._model, chunks, allowed, cores)
+
+    def _allowance(self, page: Unembedded, chunks: int) -> int:
+        """Return how many of a page's chunks are to be embedded, and count those that are taken from the spare."""
+        if not page.kept or self._wanted == JUDGED_CHUNKS:
+            return JUDGED_CHUNKS
+        extra = max(0, min(chunks - self._wanted, self._spare, MAX_SPARE_CHUNKS))
+        self._spare -= extra
+        return self._wanted + extra
+
+    def _index_if_due(self) -> None:
+        if time.monotonic() >= self._index_at:
+            update_vector_index(self._topic)
+            self._index_at = time.monotonic() + INDEX_SECONDS

@@ -1,0 +1,18 @@
+"""Bringing a topic up to date with the home's embedding model."""
+
+from longline.indexing import indexer
+from longline.indexing.vector_stage import VectorStage
+from longline.learning.learner import learner_of
+from longline.runner.control import Control
+from longline.runtime import Topic
+
+
+def catch_up(topic: Topic, control: Control, stage: VectorStage | None = None) -> int:
+    """Make the vectors that a topic lacks, and judge its pages with them. Return how many pages still wait."""
+    stage = stage or VectorStage(topic)
+    if stage.make_gists(control) and topic.settings.keywords:
+        with learner_of(topic) as learner:
+            if learner:
+                learner.judge_all()
+        indexer.drain(topic)
+    return stage.finish(control)
