@@ -1,10 +1,14 @@
 """Cutting a document into chunks: runs of a few sentences, each of which gets one vector."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import starmap
+from struct import Struct
 from typing import NamedTuple
 
 from longline.model import Document
+from longline.text.passages import cuts
 
 # In UTF-8, which models' tokens follow closely in both English and Chinese: about 110 tokens.
 CHUNK_BYTES = 480
@@ -13,6 +17,7 @@ MIN_LETTER_SHARE = 0.5  # a chunk with fewer is a table of figures, which has no
 MAX_TITLE_LENGTH = 150  # characters
 MAX_TEXT_LENGTH = 2_000_000
 
+_PLACE = Struct("<4i")
 _SENTENCE_END = re.compile(r"\n+|[。！？；]+[”’」）]?|[.!?;][\"')”’]?\s+")
 _PAUSE = re.compile(r".*[\s，、,：]", re.DOTALL)
 
@@ -23,6 +28,42 @@ class Chunk(NamedTuple):
     start: int
     end: int
     text: str
+
+
+class ChunkPlace(NamedTuple):
+    """Where a chunk lies in its document's text, and in the passages that a long text is stored in."""
+
+    start: int
+    length: int
+    passage: int
+    start_in_passage: int
+
+
+class ChosenChunks(NamedTuple):
+    """Some of a document's chunks, ready to be embedded."""
+
+    texts: list[str]
+    places: bytes  # a `ChunkPlace` for each
+    among: int  # how many the document has
+
+
+def choose_chunks(document: Document, limit: int) -> ChosenChunks:
+    """Return a document's first chunk, and others from all over it up to a limit."""
+    chosen = (chunks := chunks_of(document))[:limit]
+    return ChosenChunks([each.text for each in chosen], _pack_places(document.text, chosen), len(chunks))
+
+
+def _pack_places(text: str, chunks: Sequence[Chunk]) -> bytes:
+    starts = [0, *(each.start for each in cuts(text[:MAX_TEXT_LENGTH]) if each.start)]
+    places = (
+        (start, end - start, number := bisect_right(starts, start) - 1, start - starts[number])
+        for start, end, _ in chunks
+    )
+    return b"".join(starmap(_PLACE.pack, places))
+
+
+def unpack_places(packed: bytes) -> list[ChunkPlace]:
+    return list(map(ChunkPlace._make, _PLACE.iter_unpack(packed)))
 
 
 def chunks_of(document: Document) -> list[Chunk]:

@@ -54,6 +54,9 @@ class Encoder:
                 list(threads.map(fill, batches))
         return unit(vectors)
 
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False))
+
     def _batches(self, tokens: Sequence[Sequence[int]]) -> Iterator[list[int]]:
         """Yield the texts' numbers in batches of like length, so that little work goes on padding."""
         batch: list[int] = []

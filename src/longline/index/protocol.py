@@ -56,6 +56,9 @@ class Snapshot(Protocol):
     def frequency(self, field: str, token: str) -> int:
         """Return how many documents have a token in a field."""
 
+    def frequencies(self, field: str, tokens: Sequence[str]) -> dict[str, int]:
+        """Return the `frequency` of several tokens at once."""
+
     def starting_with(self, field: str, prefix: str, limit: int) -> dict[str, int]:
         """Return a field's commonest tokens with a prefix, and how many documents have each."""
 

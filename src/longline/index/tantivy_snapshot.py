@@ -113,6 +113,9 @@ class TantivySnapshot:
         with self._guard():
             return self._searcher.doc_freq(field, token)
 
+    def frequencies(self, field: str, tokens: Sequence[str]) -> dict[str, int]:
+        return {token: self.frequency(field, token) for token in tokens}
+
     def starting_with(self, field: str, prefix: str, limit: int) -> dict[str, int]:
         # The filter leaves out deleted documents, whose tokens stay until their segment is merged.
         with self._guard():

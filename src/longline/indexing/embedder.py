@@ -1,12 +1,11 @@
 """The embedder, which gives stored pages their vectors. A text that has one is not embedded again."""
 
 from array import array
-from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from longline.embedding.chunks import Chunk, chunks_of
+from longline.embedding.chunks import ChosenChunks, choose_chunks
 from longline.embedding.installed import EmbeddingModel
 from longline.embedding.vectors import Vectors, to_bytes, unit, unpack_vectors
 from longline.runner.batches import DOCUMENTS, batches
@@ -35,24 +34,24 @@ def embed_gists(topic: Topic, model: EmbeddingModel, pages: Collection[int] | No
     for batch in batches(lacking, DOCUMENTS):
         with topic.store.read() as tx:
             stored = tx.documents.read([each.id for each in batch])
-        chunks = {each: chunks_of(stored[each.id].document) for each in batch if each.id in stored}
-        embed(topic, model, chunks, dict.fromkeys(chunks, JUDGED_CHUNKS))
+        chosen = {
+            each: choose_chunks(stored[each.id].document, JUDGED_CHUNKS)
+            for each in batch
+            if each.id in stored
+        }
+        embed(topic, model, chosen)
 
 
 def embed(
-    topic: Topic,
-    model: EmbeddingModel,
-    chunks: Mapping[Unembedded, Sequence[Chunk]],
-    allowed: Mapping[Unembedded, int],
-    cores: int | None = None,
+    topic: Topic, model: EmbeddingModel, chosen: Mapping[Unembedded, ChosenChunks], cores: int | None = None
 ) -> None:
-    """Store the vectors of as many of each page's chunks as it is allowed."""
+    """Store the vectors of the chosen chunks of each page."""
     from longline.embedding.encoder import encoder_of
 
-    chosen = {page: each[: allowed[page]] for page, each in chunks.items()}
     keys = {
-        chunk.text: hash63(f"{topic.store.id} {model.basis} {chunk.text}".encode())
-        for chunk in chain.from_iterable(chosen.values())
+        text: hash63(f"{topic.store.id} {model.basis} {text}".encode())
+        for each in chosen.values()
+        for text in each.texts
     }
     with topic.store.read() as tx:
         having = tx.vectors.get(model.basis, tx.vectors.pages_with_chunks(keys.values())).values()
@@ -72,13 +71,13 @@ def embed(
     embedded = {
         page.id: EmbeddedPage(
             page.source,
-            allowed[page],
-            len(chunks[page]),
-            array("i", chain.from_iterable(chunk[:2] for chunk in own)).tobytes(),
-            array("q", (keys[chunk.text] for chunk in own)).tobytes(),
-            b"".join(known[keys[chunk.text]].tobytes() for chunk in own),
+            len(each.texts),
+            each.among,
+            each.places,
+            array("q", map(keys.__getitem__, each.texts)).tobytes(),
+            b"".join(known[keys[text]].tobytes() for text in each.texts),
         )
-        for page, own in chosen.items()
+        for page, each in chosen.items()
     }
     with topic.store.write() as tx:
         tx.vectors.save(model.basis, embedded)

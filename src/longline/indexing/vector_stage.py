@@ -4,9 +4,10 @@ import math
 import time
 from collections import deque
 
-from longline.embedding.chunks import Chunk, chunks_of
+from longline.embedding.chunks import ChosenChunks, choose_chunks
 from longline.indexing.embedder import JUDGED_CHUNKS, embed
 from longline.indexing.vector_indexer import update_vector_index
+from longline.model import Document
 from longline.runner.control import Control, Progress
 from longline.runtime import Topic
 from longline.store.vectors import Unembedded
@@ -77,7 +78,7 @@ class VectorStage:
     def _step(self, cores: int | None) -> None:
         topic, size = self._topic, 0
         assert self._model is not None
-        chunks, allowed = dict[Unembedded, list[Chunk]](), dict[Unembedded, int]()
+        chosen: dict[Unembedded, ChosenChunks] = {}
         with topic.store.lock("embedding"):
             while self._waiting and size < STEP_BYTES:
                 ids = [self._waiting.popleft() for _ in range(min(PAGES_AT_ONCE, len(self._waiting)))]
@@ -88,20 +89,19 @@ class VectorStage:
                     while pages and size < STEP_BYTES:
                         page = pages.popleft()
                         stored = records.get(page.id) or tx.documents.read([page.id])[page.id]
-                        chunks[page] = chunks_of(stored.document)
-                        allowed[page] = self._allowance(page, len(chunks[page]))
-                        size += sum(len(each.text.encode()) for each in chunks[page][: allowed[page]])
+                        chosen[page] = self._choose(page, stored.document)
+                        size += sum(len(text.encode()) for text in chosen[page].texts)
                 self._waiting.extendleft(page.id for page in reversed(pages))
-            if chunks:
-                embed(topic, self._model, chunks, allowed, cores)
+            if chosen:
+                embed(topic, self._model, chosen, cores)
 
-    def _allowance(self, page: Unembedded, chunks: int) -> int:
-        """Return how many of a page's chunks are to be embedded, and count those that are taken from the spare."""
+    def _choose(self, page: Unembedded, document: Document) -> ChosenChunks:
+        """Choose the chunks of a page that are to be embedded, and count those that are taken from the spare."""
         if not page.kept or self._wanted == JUDGED_CHUNKS:
-            return JUDGED_CHUNKS
-        extra = max(0, min(chunks - self._wanted, self._spare, MAX_SPARE_CHUNKS))
-        self._spare -= extra
-        return self._wanted + extra
+            return choose_chunks(document, JUDGED_CHUNKS)
+        chosen = choose_chunks(document, self._wanted + min(self._spare, MAX_SPARE_CHUNKS))
+        self._spare -= max(0, len(chosen.texts) - self._wanted)
+        return chosen
 
     def _index_if_due(self) -> None:
         if time.monotonic() >= self._index_at:

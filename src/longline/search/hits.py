@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 
+from longline.embedding.chunks import ChunkPlace
 from longline.model import SHOWN_FIELD_LENGTH, shortened, shown_validity
 from longline.search.best_section import SectionFinder
 from longline.search.excerpts import best_passage, excerpt
 from longline.search.folding import Fold
 from longline.search.results import Arrival, Hit
 from longline.search.rule_notes import reference_to, rule_note
-from longline.search.shown_passages import ShownPassage, shown_passage
+from longline.search.shown_passages import ShownPassage, shown_chunk, shown_passage
 from longline.search.text_scores import ScorePart
 from longline.search.topic_search import Candidate, TopicSearch
 from longline.text.passages import Passage
@@ -51,24 +52,34 @@ class _HitMaker:
         """The finder for loose matches, which may hold only parts of the query's words."""
         return SectionFinder([*self._runs, *((token,) for run in self._runs for token in run)], self._names)
 
-    def _shown(self, page: int, finder: SectionFinder) -> ShownPassage:
-        """Return the best part of a document's text. Of a long one, only a passage is read."""
-        outline = self._outlines[page]
-        if not outline.size:
-            document = outline.document
-            return shown_passage(
-                document, Passage(document.text, document.places, True, document.marks), finder
+    def _shown(self, page: int, finder: SectionFinder, chunk: ChunkPlace | None) -> ShownPassage:
+        """Return the best part of a document's text, or else `chunk`. Of a long one, only a passage is read."""
+        document, size = self._outlines[page].document, self._outlines[page].size
+        if not size:
+            passage, number = Passage(document.text, document.places, True, document.marks), 0
+        else:
+            number = (
+                min(chunk.passage, size - 1)
+                if chunk
+                else best_passage(self._topic_search, page, size, finder)
             )
-        number = best_passage(self._topic_search, page, outline.size, finder)
-        return shown_passage(outline.document, excerpt(self._topic_search, page, number), finder, number > 0)
+            passage = excerpt(self._topic_search, page, number)
+        if chunk is None:
+            return shown_passage(document, passage, finder, number > 0)
+        start = chunk.start_in_passage if size else chunk.start
+        return shown_chunk(document, passage, finder, start, chunk.length, number > 0)
 
     def make(self, candidate: Candidate, fold: Fold, explanation: list[ScorePart] | None) -> Hit:
         self._topic_search.checkpoint()
         topic, signals, earliest = self._topic_search.topic, fold.leader.signals, fold.earliest
         url, document, first_seen, archived, archived_at, _, _ = self._outlines[signals.id]
         finder = self._loose_finder if candidate.partial else self._finder
-        title, shown = finder.mark(document.title or readable(url)), self._shown(signals.id, finder)
-        is_unexplained = self._runs and not (shown.snippet.has_match or title.has_match or shown.heading)
+        meaning = self._topic_search.meaning if candidate.is_by_meaning else None
+        chunk = meaning.best_chunk(signals.id) if meaning else None
+        title, shown = finder.mark(document.title or readable(url)), self._shown(signals.id, finder, chunk)
+        is_unexplained = self._runs and not (
+            chunk or shown.snippet.has_match or title.has_match or shown.heading
+        )
         if is_unexplained or not shown.text:
             unshown = (each for each in map(str, document.fields.values()) if len(each) > SHOWN_FIELD_LENGTH)
             for other in map(finder.snippet, filter(None, (document.description, document.rest, *unshown))):

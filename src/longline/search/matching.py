@@ -1,9 +1,9 @@
 """A query as clauses for the index: what matches in full, what matches loosely, and how both score."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from longline.index import fields
-from longline.index.clauses import Clause, Group, Tokens
+from longline.index.clauses import Clause, Group, PageIds, Tokens, Worth
 from longline.search.query import Query
 from longline.settings.topic import RankingSettings
 
@@ -21,14 +21,15 @@ def full_matches(query: Query, scores: Sequence[Clause] = ()) -> Clause:
     return Group(all_of=query.required + query.words, none_of=query.excluded, bonuses=scores)
 
 
-def loose_matches(query: Query, scores: Sequence[Clause]) -> Clause | None:
+def loose_matches(query: Query, scores: Sequence[Clause], near: Collection[int] = ()) -> Clause | None:
     """Return the clause for the documents that lack some of the words, or None if there can be none.
 
-    Phrases, exclusions and filters apply to these too.
+    Those that are `near` in meaning may lack them all. Phrases, exclusions and filters apply to these too.
     """
     if not (query.words and scores):
         return None
-    return Group(all_of=query.required, any_of=scores, none_of=[*query.excluded, Group(all_of=query.words)])
+    options = [*scores, Worth(PageIds(near), 0.0)] if near else scores
+    return Group(all_of=query.required, any_of=options, none_of=[*query.excluded, Group(all_of=query.words)])
 
 
 def scoring(query: Query, weights: RankingSettings) -> list[Clause]:

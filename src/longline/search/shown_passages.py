@@ -12,7 +12,7 @@ from longline.structure.flat import BREAK
 from longline.text.definitions import TERM_LEVEL
 from longline.text.highlight import SNIPPET_WIDTH, Highlighted
 from longline.text.passages import Passage
-from longline.text.sections import Section, is_numbered
+from longline.text.sections import Section, is_numbered, sections_of, trail_at
 
 MAX_ROW_WIDTH = 2 * SNIPPET_WIDTH  # in columns: of a wider row, only the part that matches is shown
 ELLIPSIS = "…"
@@ -38,15 +38,45 @@ def shown_passage(
     document: Document, passage: Passage, finder: SectionFinder, has_text_before: bool = False
 ) -> ShownPassage:
     """Return the best part of `passage`, which is a document's text or a piece of it."""
-    text, headline = passage.text, f"{document.title}{BREAK}"
-    skipped = len(headline) if text.startswith(headline) else 0
-    flat = FlatText(text, list(passage.marks), passage.places)
+    skipped = _headline_length(document, passage)
+    flat = FlatText(passage.text, list(passage.marks), passage.places)
     spot = finder.best_spot(flat, document.title, passage.open_sections, skipped)
+    return _shown_at(spot, document, passage, finder, has_text_before or spot.start > skipped)
+
+
+def shown_chunk(
+    document: Document,
+    passage: Passage,
+    finder: SectionFinder,
+    start: int,
+    length: int,
+    has_text_before: bool,
+) -> ShownPassage:
+    """Return the part of `passage` that matches by meaning. Like a row, it is shown whole."""
+    skipped, end = _headline_length(document, passage), min(len(passage.text), start + length)
+    sections = [*passage.open_sections, *sections_of(passage.text, list(passage.marks))]
+    trail = trail_at(
+        sections, (start + end) // 2
+    )  # the middle, as it may begin with the end of another section
+    spot = Spot(max(start, skipped, trail[-1].start if trail else 0), end, "row", trail)
+    return _shown_at(spot, document, passage, finder, has_text_before or spot.start > skipped)
+
+
+def _headline_length(document: Document, passage: Passage) -> int:
+    """Return the length of the title with which a text begins, or 0 if it does not."""
+    headline = f"{document.title}{BREAK}"
+    return len(headline) if passage.text.startswith(headline) else 0
+
+
+def _shown_at(
+    spot: Spot, document: Document, passage: Passage, finder: SectionFinder, has_text_before: bool
+) -> ShownPassage:
+    text = passage.text
     snippet = _snippet_of(text, spot, finder)
     at = spot.start + snippet.at * (spot.kind == "prose")
     place_start, place = next((each for each in reversed(passage.places) if each[0] <= at), (0, None))
     plain = str(snippet)
-    if (has_text_before or spot.start > skipped) and not plain.startswith(ELLIPSIS):
+    if has_text_before and not plain.startswith(ELLIPSIS):
         snippet = Highlighted(((ELLIPSIS, False), *snippet.pieces), snippet.at)
     if spot.is_title_enough:
         return ShownPassage(snippet, plain, place)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from longline.errors import StoreError
 from longline.index import fields
@@ -37,8 +37,12 @@ from longline.text.tokens import stem
 from longline.text.vocabulary import vocabulary_of
 from longline.urls import page_id
 
+if TYPE_CHECKING:  # it loads the model's libraries
+    from longline.search.meaning import Meaning
+
 GROWTH = 4  # this many times more matches are asked for when too many of them were copies
 MIN_WINDOW = WINDOW // GROWTH  # results: a window that copies leave with fewer is widened
+MEANING_WINDOW = 100  # the best text matches, which meaning reorders
 ROW_WINDOW = 300  # the newest and the best rows, which say which edition of a table leads
 LOOSE_TABLES = 10  # the best documents with tables, in which a row may lack some of the words
 LIKE_TERMS = 12  # a document's most particular words, which `like:` searches for
@@ -60,6 +64,7 @@ class Candidate:
     shifts: tuple[
         ScorePart, ...
     ] = ()  # what its passages and rivals have added to its score, or taken from it
+    is_by_meaning: bool = False  # it lacks words, and meaning says more for it than those that it has
 
     def shift(self, reason: str, score: float) -> None:
         """Change the score, and keep the difference for its explanation."""
@@ -141,6 +146,16 @@ class TopicSearch:
                 rows.loosen(ROW_WINDOW, pages)
         return best_rows(rows, ROW_WINDOW)
 
+    @cached_property
+    def meaning(self) -> "Meaning | None":
+        """The query's meaning, if the topic has vectors and the query has words to embed."""
+        model, query = self.topic.embedding_model, self.query
+        if not (model and self._weights.meaning and query.words and query.terms) or query.like:
+            return None
+        from longline.search.meaning import meaning_of
+
+        return meaning_of(self.scope, query, model)
+
     def _add_likeness(self, url: str) -> None:
         """Add to the query the words most particular to the document that has this URL or id."""
         page = (
@@ -179,8 +194,10 @@ class TopicSearch:
         self.query.excluded.append(PageIds([page]))
 
     def matches(self, partial: bool) -> Clause | None:
-        """Return the clause for the full matches, or with `partial` for the loose ones."""
-        return (loose_matches if partial else full_matches)(self.query, self._scores)
+        """Return the clause for the full matches, or with `partial` for the loose ones and those by meaning."""
+        if not partial:
+            return full_matches(self.query, self._scores)
+        return loose_matches(self.query, self._scores, self.meaning.neighbours if self.meaning else ())
 
     def boosted_signals(self, pages: Collection[int]) -> dict[int, BoostedSignals]:
         return boosted_signals(self.topic.store, self.tx, self._boosts, pages)
@@ -203,15 +220,41 @@ class TopicSearch:
             depth *= GROWTH
         if len(texts) > (needed := max(window, wanted)):
             texts = dict(islice(texts.items(), needed))
-        if self._weights.model == "tf-idf":
-            parts = self._text_parts(texts)
-            texts = {page: math.fsum(part.value for part in parts[page]) for page in texts if page in parts}
-        candidates = self._candidates(texts, partial)
-        self._adjust(candidates[:window], partial)
+        candidates = self._candidates(self._by_model(texts), partial)
+        ranked, rest = candidates[:window], candidates[window:]
+        if self.meaning:
+            ranked = self._with_meaning(self.meaning, ranked, matches, partial)
+            rest = [each for each in rest if each.signals.id not in self.meaning.neighbours]
+        self._adjust(ranked, partial)
         # Past the window the order is the index's, so that deeper pages do not change the earlier ones.
-        return (
-            sorted(candidates[:window], key=lambda each: (-each.score, each.signals.id)) + candidates[window:]
-        )
+        return sorted(ranked, key=lambda each: (-each.score, each.signals.id)) + rest
+
+    def _by_model(self, texts: dict[int, float]) -> dict[int, float]:
+        """Return the text scores of the topic's ranking model, given the index's."""
+        if self._weights.model != "tf-idf":
+            return texts
+        parts = self._text_parts(texts)
+        return {page: math.fsum(part.value for part in parts[page]) for page in texts if page in parts}
+
+    def _with_meaning(
+        self, meaning: "Meaning", candidates: list[Candidate], matches: Clause, partial: bool
+    ) -> list[Candidate]:
+        """Add the query's neighbours that are among the `matches`, and give them and the best others their gains."""
+        neighbours = set(meaning.neighbours)
+        if others := neighbours.difference(each.signals.id for each in candidates):
+            texts = self.index.best(Group(all_of=[PageIds(others)], any_of=[matches]), len(others))
+            candidates = candidates + self._candidates(self._by_model(texts), partial)
+        chosen = {
+            each.signals.id: each
+            for place, each in enumerate(candidates)
+            if place < MEANING_WINDOW or each.signals.id in neighbours
+        }
+        boosted = self.boosted_signals(chosen)
+        for page, gain in meaning.gains(list(chosen)).items():
+            each = chosen[page]
+            each.shift("meaning", each.score + gain * boosted[page][1])
+            each.is_by_meaning = partial and gain > each.text_score and meaning.best_chunk(page) is not None
+        return candidates
 
     def _adjust(self, candidates: list[Candidate], partial: bool) -> None:
         """Change the scores by where the words stand, and then by which document has the last word."""
@@ -264,7 +307,8 @@ class TopicSearch:
         return bm25_parts(self.index, self._scores, pages, self.checkpoint)
 
     def _explain(self, candidate: Candidate, text_parts: list[ScorePart]) -> list[ScorePart]:
-        text = candidate.text_score
+        if not (text := candidate.text_score):
+            return list(candidate.shifts)
         # The index adds in single precision; this spreads its rounding over the parts.
         rounding = text / (math.fsum(part.value for part in text_parts) or 1.0)
         parts = [part._replace(value=part.value * rounding) for part in text_parts] or [

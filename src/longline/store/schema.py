@@ -319,10 +319,10 @@ page_vectors = Table(
     Column("topic", Integer, nullable=False),
     Column("basis", BigInteger, nullable=False),  # of the embedding model
     Column("source", BigInteger),  # the page's fingerprint, or the record's content hash, at the time
-    Column("allowed", Integer, nullable=False),  # how many of its chunks it could have had embedded
+    Column("embedded", Integer, nullable=False),  # how many of its chunks are
     Column("chunks", Integer, nullable=False),  # how many it has
     Column("serial", BigInteger, nullable=False),  # higher for a later row; the vector index follows it
-    Column("spans", LargeBinary, nullable=False),
+    Column("places", LargeBinary, nullable=False),
     Column("hashes", LargeBinary, nullable=False),
     Column("vectors", LargeBinary, nullable=False),
     Index("ix_page_vectors_serial", "topic", "serial"),

@@ -18,9 +18,9 @@ class EmbeddedPage(NamedTuple):
     """A page's vectors, with what they were made from. The columns are described in the schema."""
 
     source: int | None
-    allowed: int
+    embedded: int
     chunks: int
-    spans: bytes
+    places: bytes
     hashes: bytes
     vectors: bytes
 
@@ -87,8 +87,8 @@ class PageVectors(Tables):
                 _OWN.basis == basis,
                 _OWN.source.is_not_distinct_from(source),
                 or_(
-                    _OWN.allowed >= _OWN.chunks,
-                    _OWN.allowed >= case((table.c.kept, if_kept), else_=if_not_kept),
+                    _OWN.embedded >= _OWN.chunks,
+                    _OWN.embedded >= case((table.c.kept, if_kept), else_=if_not_kept),
                 ),
             )
             chosen = table.c.topic == self._topic if among is None else self._among(table.c.id, among)

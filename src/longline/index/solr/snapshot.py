@@ -68,12 +68,19 @@ class SolrSnapshot:
         ]
 
     def count_each(self, pages: Collection[int], conditions: Sequence[Clause]) -> list[int]:
+        return self._count_among(PageIds(pages), conditions)
+
+    def _count_among(self, query: Clause, conditions: Sequence[Clause]) -> list[int]:
         facets = {f"met_{at}": {"type": "query", "q": as_query(each)} for at, each in enumerate(conditions)}
-        found = self._select(PageIds(pages), rows=0, json=json.dumps({"facet": facets}))
+        found = self._select(query, rows=0, json=json.dumps({"facet": facets}))
         return [found.get("facets", {}).get(name, {}).get("count", 0) for name in facets]
 
     def frequency(self, field: str, token: str) -> int:
         return self.count(Tokens(field, (token,))).total
+
+    def frequencies(self, field: str, tokens: Sequence[str]) -> dict[str, int]:
+        counts = self._count_among(Group(), [Tokens(field, (token,)) for token in tokens])
+        return dict(zip(tokens, counts, strict=True))
 
     def starting_with(self, field: str, prefix: str, limit: int) -> dict[str, int]:
         facets = {"tokens": _terms(field_name(field), limit) | {"prefix": prefix}}

@@ -15,10 +15,10 @@ def upgrade() -> None:
         sa.Column("topic", sa.Integer(), nullable=False),
         sa.Column("basis", sa.BigInteger(), nullable=False),
         sa.Column("source", sa.BigInteger()),
-        sa.Column("allowed", sa.Integer(), nullable=False),
+        sa.Column("embedded", sa.Integer(), nullable=False),
         sa.Column("chunks", sa.Integer(), nullable=False),
         sa.Column("serial", sa.BigInteger(), nullable=False),
-        sa.Column("spans", sa.LargeBinary(), nullable=False),
+        sa.Column("places", sa.LargeBinary(), nullable=False),
         sa.Column("hashes", sa.LargeBinary(), nullable=False),
         sa.Column("vectors", sa.LargeBinary(), nullable=False),
     )

@@ -1,0 +1,92 @@
+"""What a query means: which of its words are embedded, and how near a text must be to match by that alone."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from longline.embedding.chunks import cut
+from longline.embedding.encoder import Encoder, encoder_of
+from longline.embedding.installed import EmbeddingModel
+from longline.embedding.noise import noise_vectors, without_noise
+from longline.embedding.vectors import Vectors, unit
+from longline.search.addresses import find_address
+from longline.search.syntax import is_passage, split
+from longline.text.definitions import is_code
+from longline.text.fold import fold
+from longline.text.tokens import HAN, STAR
+
+MAX_CHUNKS = 4  # of a pasted passage, since each takes 40 ms
+MIN_SIMILARITY = 0.3  # of a match by meaning alone. Unrelated texts are near 0, and a translation near 0.8.
+MIN_DOUBTFUL_SIMILARITY = (
+    0.35  # for a query that may be nonsense, which must also be nearer to it than to that
+)
+MIN_LETTERS_PER_TOKEN = 3  # a tokenizer cuts made-up words finer than this
+MIN_CODE_DIGITS = 3  # beside letters: 40ft is no code
+MIN_NUMBER_DIGITS = 5  # alone: nor is a year
+LAST_COMMON_HAN = b"\xd7\xf9"  # GB 2312 begins with the 3,755 commonest characters
+
+_LATIN_RUN = re.compile(r"[A-Za-z0-9_]++(?:[-./][A-Za-z0-9_]++)*+")
+_WORD = re.compile(rf"[{HAN}]|(?<![^\W{HAN}])[^\W\d_{HAN}]{{2,}}+(?![^\W{HAN}])")
+
+
+class Wording(NamedTuple):
+    """The words of a query that have a meaning, and the codes in it, which mean only themselves."""
+
+    text: str
+    codes: list[str]
+
+
+class QueryVector(NamedTuple):
+    """A vector whose product with a chunk's is their similarity, and the least that makes a match."""
+
+    vector: Vectors
+    threshold: float
+
+
+def wording_of(typed: str, operators: Collection[str]) -> Wording | None:
+    """Return what a query says without its filters and exclusions, or None if it only looks something up."""
+    parts = [part for group in split(typed, operators) for part in group]
+    wanted = [part for part in parts if not (part.operator or part.is_excluded)]
+    text = " ".join(part.text for part in wanted)
+    if is_passage(typed):
+        return Wording(text, [])
+    if any(STAR in part.text or find_address(part.text) for part in wanted if not part.is_quoted):
+        return None
+    codes = list(filter(_is_code, _LATIN_RUN.findall(text)))
+    rest = _LATIN_RUN.sub(lambda run: " " if run[0] in codes else run[0], text)
+    return Wording(" ".join(rest.split()), codes) if _WORD.search(rest) else None
+
+
+def _is_code(run: str) -> bool:
+    digits, has_letter = sum(map(str.isdigit, run)), any(map(str.isalpha, run))
+    return digits >= (MIN_CODE_DIGITS if has_letter else MIN_NUMBER_DIGITS) or is_code(run)
+
+
+@lru_cache(maxsize=1000)  # paging, facets and several topics all ask for the same
+def query_vector(model: EmbeddingModel, text: str) -> QueryVector:
+    """Embed a query's words."""
+    encoder = encoder_of(model)
+    pieces = encoder.embed([chunk.text for chunk in islice(cut(text), MAX_CHUNKS)], is_query=True)
+    vector, nonsense = without_noise(unit(pieces.sum(axis=0)), _noise(encoder))
+    return QueryVector(
+        vector, MIN_SIMILARITY if _is_language(text, encoder) else max(MIN_DOUBTFUL_SIMILARITY, nonsense)
+    )
+
+
+@lru_cache
+def _noise(encoder: Encoder) -> Vectors:
+    return noise_vectors(encoder.embed)
+
+
+def _is_language(text: str, encoder: Encoder) -> bool:
+    """Return whether at least half of a text's words are common characters, or look like words to the tokenizer."""
+
+    def is_usual(word: str) -> bool:
+        if len(word) == 1:
+            return b"" < word.encode("gb2312", "ignore") <= LAST_COMMON_HAN
+        return encoder.count_tokens(word.lower()) <= max(1, len(word) // MIN_LETTERS_PER_TOKEN)
+
+    words = _WORD.findall(fold(text))
+    return 2 * sum(map(is_usual, words)) >= len(words)
