@@ -29,5 +29,5 @@ def use_cluster(home, backends):
             with Longline(home) as engine:
                 for topic in engine.topics():
                     opened = engine.runtime.topic(topic)
-                    opened.index.erase(), opened.row_index.erase()
+                    opened.index.erase(), opened.row_index.erase(), opened.vector_index.erase()
         cluster.sql(f"DROP DATABASE {name} WITH (FORCE)")

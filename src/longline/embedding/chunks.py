@@ -2,17 +2,19 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import starmap
 from struct import Struct
 from typing import NamedTuple
 
 from longline.model import Document
 from longline.text.passages import cuts
+from longline.text.sections import sections_of
 
 # In UTF-8, which models' tokens follow closely in both English and Chinese: about 110 tokens.
 CHUNK_BYTES = 480
 FULL_SHARE = 0.5  # a chunk this full ends with its paragraph, so that an edit moves few others
+MIN_SHARE = 0.2  # one this full ends with its section
 MIN_LETTER_SHARE = 0.5  # a chunk with fewer is a table of figures, which has no meaning to find
 MAX_TITLE_LENGTH = 150  # characters
 MAX_TEXT_LENGTH = 2_000_000
@@ -70,7 +72,8 @@ def chunks_of(document: Document) -> list[Chunk]:
     """Return a document's chunks. The first has its title, and any number of the first are spread over it."""
     title = document.title[:MAX_TITLE_LENGTH]
     text = document.text[:MAX_TEXT_LENGTH]
-    first, *others = list(cut(text, len(title.encode(errors="replace")))) or [Chunk(0, 0, "")]
+    headings = {each.start for each in sections_of(text, [m for m in document.marks if m.start < len(text)])}
+    first, *others = list(cut(text, len(title.encode(errors="replace")), headings)) or [Chunk(0, 0, "")]
     opening = first.text or _plain(f"{document.description} {document.rest}"[:CHUNK_BYTES])
     if not opening.startswith(title):
         opening = f"{title}. {opening}" if opening else title
@@ -80,15 +83,16 @@ def chunks_of(document: Document) -> list[Chunk]:
     return [chunks[at] for at in sorted(range(len(chunks)), key=lambda at: _spread(at, len(chunks)))]
 
 
-def cut(text: str, taken: int = 0) -> Iterator[Chunk]:
-    """Yield a text in chunks of whole sentences. `taken` bytes of the first are for something else."""
+def cut(text: str, taken: int = 0, headings: Collection[int] = ()) -> Iterator[Chunk]:
+    """Yield a text in chunks of whole sentences. `taken` bytes of the first are for something else.
+
+    A section, whose offset is among `headings`, begins a chunk unless very little stands before it.
+    """
     start, end, size = 0, 0, taken
     for sentence_end in _sentence_ends(text):
         added = len(text[end:sentence_end].encode(errors="replace"))
-        is_full = size + added > CHUNK_BYTES or (
-            size > FULL_SHARE * CHUNK_BYTES and text[end - 1 : end] == "\n"
-        )
-        if is_full and (words := _plain(text[start:end])):
+        enough = MIN_SHARE if end in headings else FULL_SHARE if text[end - 1 : end] == "\n" else 1
+        if (size + added > CHUNK_BYTES or size > enough * CHUNK_BYTES) and (words := _plain(text[start:end])):
             yield Chunk(start, end, words)
             start, size = end, 0
         end, size = sentence_end, size + added

@@ -35,7 +35,7 @@ def embed_gists(topic: Topic, model: EmbeddingModel, pages: Collection[int] | No
         with topic.store.read() as tx:
             stored = tx.documents.read([each.id for each in batch])
         chosen = {
-            each: choose_chunks(stored[each.id].document, JUDGED_CHUNKS)
+            each: choose_chunks(stored[each.id].document, max(JUDGED_CHUNKS, each.embedded))
             for each in batch
             if each.id in stored
         }

@@ -98,9 +98,10 @@ class VectorStage:
     def _choose(self, page: Unembedded, document: Document) -> ChosenChunks:
         """Choose the chunks of a page that are to be embedded, and count those that are taken from the spare."""
         if not page.kept or self._wanted == JUDGED_CHUNKS:
-            return choose_chunks(document, JUDGED_CHUNKS)
-        chosen = choose_chunks(document, self._wanted + min(self._spare, MAX_SPARE_CHUNKS))
-        self._spare -= max(0, len(chosen.texts) - self._wanted)
+            return choose_chunks(document, max(JUDGED_CHUNKS, page.embedded))
+        due = max(self._wanted, page.embedded)
+        chosen = choose_chunks(document, max(due, self._wanted + min(self._spare, MAX_SPARE_CHUNKS)))
+        self._spare -= max(0, len(chosen.texts) - due)
         return chosen
 
     def _index_if_due(self) -> None:

@@ -31,6 +31,7 @@ class Unembedded(NamedTuple):
     id: int
     source: int | None
     kept: bool
+    embedded: int  # how many chunks of an earlier text were, most of which may serve again
 
 
 _OF_MODEL = among_ids(_OWN.id), _OWN.basis == bindparam("basis"), _OWN.topic + 0 == bindparam("topic")
@@ -82,17 +83,18 @@ class PageVectors(Tables):
         """Return the kept and off-topic pages that should have so many chunks embedded, and have not."""
 
         def lacking(table: Any, source: ColumnElement[Any]) -> Select[Any]:
-            is_done = exists().where(
-                _OWN.id == table.c.id,
-                _OWN.basis == basis,
-                _OWN.source.is_not_distinct_from(source),
-                or_(
-                    _OWN.embedded >= _OWN.chunks,
-                    _OWN.embedded >= case((table.c.kept, if_kept), else_=if_not_kept),
-                ),
+            wanted = case((table.c.kept, if_kept), else_=if_not_kept)
+            lacks = or_(
+                _OWN.id.is_(None),
+                _OWN.source.is_distinct_from(source),
+                (_OWN.embedded < _OWN.chunks) & (_OWN.embedded < wanted),
             )
             chosen = table.c.topic == self._topic if among is None else self._among(table.c.id, among)
-            return select(table.c.id, source, table.c.kept).where(chosen, ~is_done)
+            return (
+                select(table.c.id, source, table.c.kept, func.coalesce(_OWN.embedded, 0))
+                .outerjoin_from(table, page_vectors, (_OWN.id == table.c.id) & (_OWN.basis == basis))
+                .where(chosen, lacks)
+            )
 
         queries = (
             lacking(documents, pages.c.fingerprint)
@@ -110,7 +112,7 @@ class PageVectors(Tables):
         query = select(_OWN.serial, _OWN.id, _OWN.vectors).where(
             _OWN.topic == self._topic, _OWN.serial.between(after + 1, last), _OWN.basis == basis
         )
-        return self._connection.execute(query.order_by(_OWN.serial).limit(limit)).tuples().all()
+        return self._connection.execute(query.order_by(_OWN.serial).limit(limit)).all()
 
     def delete_orphans(self) -> int:
         """Delete the vectors of pages whose documents are gone, and return how many pages those were."""
