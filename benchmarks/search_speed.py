@@ -1,8 +1,8 @@
 """Pages of results over HTTP: beside one Solr node at 100,000 documents, and alone at a million.
 
-python -m benchmarks.search_speed DATA [--home DIR] [--million]
+python -m benchmarks.search_speed DATA [--home DIR] [--million] [--model]
 
-With --home the topic is kept, and a later run only searches.
+With --home the topic is kept, and a later run only searches. With --model the searches are mixed with meaning.
 """
 
 import argparse
@@ -17,17 +17,25 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
 import aiohttp
+import numpy as np
 
 from benchmarks import solr_peer
 from benchmarks.harness import TOPIC, python_server, write_topic
 from benchmarks.queries import make_queries
 from longline import Longline
+from longline.embedding.chunks import choose_chunks
+from longline.embedding.encoder import encoder_of
+from longline.embedding.vectors import pack_vectors, unit
 from longline.indexing import indexer
+from longline.indexing.vector_indexer import update_vector_index
+from longline.runner.batches import DOCUMENTS, batches
+from longline.store.vectors import EmbeddedPage
 from longline.store.schema import contents, documents, pages
 from longline.urls import host_of
 
 PAGES = 100_000
 CLIENTS = 8
+REAL_VECTORS = 1000
 CATEGORIES = {
     "运输": ["铁路", "港口", "航运"],
     "农业": ["粮食", "农民"],
@@ -57,6 +65,26 @@ def multiply(engine, times):
                 [str([0] * times)],
             )
     indexer.rebuild(engine.open_topic(TOPIC))
+
+
+def give_vectors(engine):
+    """Give each document as many vectors as a crawl would, each a blend of real ones. Embedding would take hours."""
+    engine.embedding.get(makes_vectors=False)
+    topic, draw = engine.open_topic(TOPIC), np.random.default_rng(0)
+    model, limit = topic.embedding_model, topic.settings.meaning.chunks
+    with topic.store.read() as tx:
+        lacking = tx.vectors.unembedded(model.basis, limit, limit)
+        sample = tx.documents.read([each.id for each in lacking[:REAL_VECTORS]]).values()
+    real = encoder_of(model).embed([choose_chunks(each.document, 2).texts[-1] for each in sample])
+    for batch in batches(lacking, DOCUMENTS):
+        with topic.store.write() as tx:
+            stored, made = tx.documents.read([each.id for each in batch]), {}
+            for page in batch:
+                texts, places, among = choose_chunks(stored[page.id].document, limit)
+                blends = unit(real[draw.integers(len(real), size=(len(texts), 2))].sum(axis=1))
+                made[page.id] = EmbeddedPage(page.source, len(texts), among, places, b"", pack_vectors(blends))
+            tx.vectors.save(model.basis, made)
+    update_vector_index(topic)
 
 
 def for_solr(engine):
@@ -123,6 +151,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--home", type=Path)
     parser.add_argument("--million", action="store_true")
+    parser.add_argument("--model", action="store_true")
     options = parser.parse_args()
     rounds = draw_rounds(options.data)
     with TemporaryDirectory() as scratch, Longline(options.home or scratch) as engine:
@@ -137,7 +166,9 @@ def main():
                 measure("Longline, JSON", f"{origin}/api/topics/{TOPIC}/search", [("top_terms", 0)], rounds)
                 measure("Longline, the whole page", f"{origin}/topics/{TOPIC}", [], rounds)
 
-        if engine.status(TOPIC).kept <= PAGES:
+        if options.model:
+            give_vectors(engine)
+        elif engine.status(TOPIC).kept <= PAGES:
             measure_longline()
             with solr_peer.solr_with(for_solr(engine)) as url:
                 measure("Solr, JSON", url, solr_peer.ASKED, rounds)
