@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from longline.learning.teaching import Teacher
     from longline.maintenance.backends import Backend
     from longline.maintenance.backup import BackupSummary
+    from longline.maintenance.models.home_model import HomeModel
     from longline.maintenance.move import MoveSummary
     from longline.maintenance.nutch.topic import Import
     from longline.maintenance.reindex import ReindexSummary
@@ -83,6 +84,13 @@ class Longline:
         from longline.accounts.accounts import Accounts
 
         return Accounts(self.runtime.home_store())
+
+    @property
+    def model(self) -> HomeModel:
+        """The embedding model, with which searches and crawls go by meaning too."""
+        from longline.maintenance.models.home_model import HomeModel
+
+        return HomeModel(self.runtime, self._valid_topics)
 
     def topics(self) -> list[str]:
         """Return the names of the home's topics."""
@@ -384,12 +392,15 @@ class Longline:
     @overload
     def status(self, topic: str, *, sites: bool = False) -> Status: ...
     def status(self, topic: str | None = None, *, sites: bool = False) -> Status | list[Status]:
-        """Return one topic's status, or a list of every topic's. With `sites`, it has each site's lists and gaps."""
+        """Return one topic's status, or a list of every topic's. With `sites`, it has each site's lists and gaps.
+
+        The list, and a status with `sites`, also count the vectors.
+        """
         from longline.reports.status import status
 
         if topic is None:
-            return [self.status(name) for name in self.topics()]
-        return status(self.open_topic(topic), sites)
+            return [status(self.open_topic(name), with_vectors=True) for name in self.topics()]
+        return status(self.open_topic(topic), sites, with_vectors=sites)
 
     def check_backends(self) -> list[Backend]:
         """Contact each backend that the settings name, and return its state."""

@@ -69,6 +69,14 @@ class PluginError(LonglineError):
     """A plugin raised an error. The message names it."""
 
 
+class ModelError(LonglineError):
+    """The embedding model cannot be fetched, converted or loaded."""
+
+
+class ModelDownloadError(ModelError):
+    """The hub cannot be reached, or refuses. What has been downloaded so far is kept."""
+
+
 class StoreError(LonglineError):
     """The home's data cannot be read or written."""
 

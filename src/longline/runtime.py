@@ -10,7 +10,7 @@ from datetime import date, datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from longline.embedding.installed import EmbeddingModel, installed_model
+from longline.embedding.installed import EmbeddingModel, usable_model
 from longline.errors import DamagedOriginalError, InvalidSettingsError, SettingsError, StoreError
 from longline.index.protocol import Index
 from longline.index.tantivy import TantivyIndex
@@ -121,7 +121,7 @@ class Runtime:
             if name not in self._topics:
                 self._topics[name] = self._open(name, settings)
             return replace(
-                self._topics[name], settings=settings, embedding_model=installed_model(self.home.models)
+                self._topics[name], settings=settings, embedding_model=usable_model(self.home.models)
             )
 
     def orphans(self) -> list[str]:

@@ -143,11 +143,13 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Type": reply.content_type, **framing, **reply.headers}.items():
             self.send_header(name, value)
         self.end_headers()
+        if self.command == "HEAD":
+            return
         with suppress(OSError):
             for chunk in [body] if isinstance(body, bytes) else body:
                 self.wfile.write(chunk)
 
-    do_POST = do_GET
+    do_POST = do_HEAD = do_GET
 
     def log_message(self, *_):
         pass

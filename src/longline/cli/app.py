@@ -12,6 +12,7 @@ from longline.cli import (
     crawl,
     files,
     lists,
+    model,
     rows,
     search,
     serve,
@@ -66,6 +67,11 @@ for command in (
 ):
     topics.command()(command)
 app.add_typer(topics, name="topic")
+
+models = typer.Typer(rich_markup_mode=None, callback=model.model, invoke_without_command=True)
+for model_command in (model.get, model.show, model.off):
+    models.command()(model_command)
+app.add_typer(models, name="model")
 
 accounts = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Make accounts, and reset passwords."

@@ -37,6 +37,8 @@ def restore(context: typer.Context, file: FileArgument, home: HomeOption = None)
     out.print(plain(f"Restored to {engine.home.path}.", "bold"))
     for name in sorted(set(engine.topics()) - {each.name for each in states}):
         out.print(plain(f"The file of {name} has a mistake; `longline status {name}` names it.", "yellow"))
+    if problem := engine.model.show().problem:
+        out.print(plain(f"Backups leave the model's files out, so {problem}", "yellow"))
     if (engine.home.path / CLUSTER_SETTINGS).exists():
         out.print(
             f"It is embedded. Its backends are in {CLUSTER_SETTINGS}; `longline move` fills empty ones."

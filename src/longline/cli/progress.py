@@ -58,7 +58,8 @@ def _describe(progress: Progress) -> str:
     if progress.total is None:
         return f"{progress.stage}: {progress.done:,}" if progress.done else progress.stage
     kept = "" if progress.kept is None else f", {progress.kept:,} kept"
-    return f"{progress.stage}: {progress.done:,} of {progress.total:,}{kept}"
+    unit = " MB" if progress.stage == "downloading" else ""
+    return f"{progress.stage}: {progress.done:,} of {progress.total:,}{unit}{kept}"
 
 
 class _ProgressLines:

@@ -6,7 +6,7 @@ import typer
 
 from longline.cli.lists import print_sites
 from longline.cli.options import HomeOption, JsonOption, TopicArgument, open_home
-from longline.cli.output import fail, local_time, out, plain, print_json, table
+from longline.cli.output import counted, fail, local_time, out, plain, print_json, table
 from longline.model import Presence
 
 if TYPE_CHECKING:
@@ -42,6 +42,11 @@ def status(
             out.print(
                 plain(f"{state.name}: {state.held:,} documents are missing at once; {advice}", "yellow")
             )
+        if state.vectors and state.vectors.problem:
+            out.print(plain(f"{state.name}: {state.vectors.problem}", "yellow"))
+        if state.vectors and state.vectors.waiting:
+            waiting = f"{counted(state.vectors.waiting, 'document')} without vectors yet"
+            out.print(plain(f"{state.name}: {waiting}; the next crawl or add makes them", "yellow"))
         if state.hidden and topic:
             out.print(
                 f"{state.hidden:,} have left search and are still stored; `longline why` says why of each"

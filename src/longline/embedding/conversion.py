@@ -1,72 +1,64 @@
-"""Converting a BERT's safetensors to CTranslate2's 8-bit format, without torch."""
+"""Converting a published model to CTranslate2's 8-bit format, without torch."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
-from shutil import copyfile
 from typing import Any
 
 import numpy as np
-from ctranslate2.specs import Activation, TransformerEncoderModelSpec, TransformerEncoderSpec
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, deserialize
 
-from longline.embedding.installed import CURRENT, TOKENIZER, EmbeddingModel
-from longline.urls import hash63
+from longline.embedding.architectures import Weights, encoder_spec
+from longline.embedding.installed import DENSE, TOKENIZER, EmbeddingModel
+from longline.embedding.source import Json, ModelFiles, Source, damaged, required, unsupported
 
-
-def install(source: Path, name: str, models: Path) -> EmbeddingModel:
-    """Convert the model in `source` into a home's model folder, and turn it on."""
-    config = json.loads((source / "config.json").read_bytes())
-    weights = load_file(source / "model.safetensors")
-    basis = hash63(weights["embeddings.LayerNorm.weight"].tobytes())
-    (folder := models / f"{basis:016x}").mkdir(parents=True, exist_ok=True)
-    _spec(config, weights).save(str(folder))
-    copyfile(source / TOKENIZER, folder / TOKENIZER)
-    model = EmbeddingModel(
-        folder, name, basis, config["hidden_size"], config["max_position_embeddings"], "mean"
-    )
-    (models / CURRENT).write_text(json.dumps(asdict(model) | {"folder": folder.name}), "ascii")
-    return model
+_FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2"}
 
 
-def _spec(config: dict[str, Any], weights: dict[str, Any]) -> TransformerEncoderModelSpec:
-    def norm(spec: Any, name: str) -> None:
-        spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
-
-    def linear(spec: Any, *names: str) -> None:
-        spec.weight, spec.bias = (
-            np.concatenate([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias")
-        )
-
-    encoder = TransformerEncoderSpec(
-        config["num_hidden_layers"],
-        config["num_attention_heads"],
-        pre_norm=False,
-        activation=Activation.GELU,
-        layernorm_embedding=True,
-    )
-    encoder.scale_embeddings = False
-    encoder.embeddings[0].weight = words = weights["embeddings.word_embeddings.weight"]
-    # Every token is of the first type, so that type's vector goes into each position's.
-    encoder.position_encodings.encodings = (
-        weights["embeddings.position_embeddings.weight"]
-        + weights["embeddings.token_type_embeddings.weight"][0]
-    )
-    norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
-    for number, layer in enumerate(encoder.layer):
-        at = f"encoder.layer.{number}"
-        linear(
-            layer.self_attention.linear[0],
-            *(f"{at}.attention.self.{each}" for each in ("query", "key", "value")),
-        )
-        linear(layer.self_attention.linear[1], f"{at}.attention.output.dense")
-        norm(layer.self_attention.layer_norm, f"{at}.attention.output.LayerNorm")
-        linear(layer.ffn.linear_0, f"{at}.intermediate.dense")
-        linear(layer.ffn.linear_1, f"{at}.output.dense")
-        norm(layer.ffn.layer_norm, f"{at}.output.LayerNorm")
-    spec = TransformerEncoderModelSpec(encoder)
-    spec.config.layer_norm_epsilon = config["layer_norm_eps"]
-    spec.register_vocabulary(list(map(str, range(len(words)))))  # it is given ids, never tokens
+def convert(source: Source, folder: Path) -> EmbeddingModel:
+    """Write a model's converted files into a folder, and describe them. They have not been tried yet."""
+    name = source.files.name
+    spec, max_tokens = encoder_spec(name, source.config, _read_weights(source.files, source.weights))
+    words, dimensions = spec.encoder.embeddings[0].weight.shape
+    if _largest_id(source.tokenizer) >= words:  # CTranslate2 would read past the table's end
+        raise damaged(name, TOKENIZER)
+    spec.register_vocabulary([""] * words)
     spec.validate()
     spec.optimize("int8")
-    return spec
+    spec.save(str(folder))
+    # It is given ids, never tokens, and a whole vocabulary is slow to load.
+    (folder / "vocabulary.json").write_text('["<unk>"]', "ascii")
+    compact = json.dumps(source.tokenizer, ensure_ascii=False, separators=(",", ":"))
+    (folder / TOKENIZER).write_bytes(compact.encode())
+    if source.dense_weights:
+        dense = _read_weights(source.files, source.dense_weights)
+        dimensions = len(weight := dense["linear.weight"])
+        bias = dense.get("linear.bias", np.zeros(dimensions, np.float32))
+        np.savez(folder / DENSE, weight=weight, bias=bias, has_tanh=source.dense_has_tanh)
+    prefixes = source.query_prefix, source.text_prefix
+    return EmbeddingModel(folder, name, source.basis, dimensions, max_tokens, source.pooling, *prefixes)
+
+
+def _read_weights(files: ModelFiles, file: str) -> Weights:
+    """Read a safetensors file as float32. The library's own NumPy loader refuses bfloat16."""
+    try:
+        tensors: list[tuple[str, Any]] = deserialize(required(files, file).read_bytes())  # type: ignore[no-untyped-call]
+    except SafetensorError:
+        raise damaged(files.name, file) from None
+    weights = {}
+    for name, tensor in tensors:
+        if (kind := tensor["dtype"]) == "BF16":  # the upper half of a float32
+            values = (np.frombuffer(tensor["data"], "<u2").astype(np.uint32) << 16).view(np.float32)
+        elif kind in _FLOATS:
+            values = np.frombuffer(tensor["data"], _FLOATS[kind]).astype(np.float32, copy=False)
+        elif name.endswith(".weight"):
+            raise unsupported(files.name, "dtype", kind)
+        else:
+            continue
+        weights[name] = values.reshape(tensor["shape"])
+    return weights
+
+
+def _largest_id(tokenizer: Json) -> int:
+    pieces = tokenizer["model"]["vocab"]
+    ids = pieces.values() if isinstance(pieces, dict) else [len(pieces) - 1]
+    return int(max([*ids, *(token["id"] for token in tokenizer.get("added_tokens") or ())]))

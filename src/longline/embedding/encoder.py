@@ -5,14 +5,26 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
-import ctranslate2
 import numpy as np
-from tokenizers import Tokenizer, Truncation
 
-from longline.embedding.installed import TOKENIZER, EmbeddingModel
+from longline.embedding.installed import (
+    DENSE,
+    TOKENIZER,
+    EmbeddingModel,
+    check_files,
+    failed_loads,
+    needs_extra,
+)
 from longline.embedding.vectors import Vectors, unit
+from longline.errors import ModelError
 from longline.logs import get_logger
+from longline.messages import Message
+
+if TYPE_CHECKING:  # they are imported when a model is loaded, so that their absence is a ModelError
+    import ctranslate2
+    from tokenizers import CompiledTokenizer
 
 MAX_TOKENS = 256  # of one text. A chunk has about half as many.
 CPU_BATCH_TOKENS = 512  # a larger batch is no faster on a processor
@@ -29,13 +41,16 @@ class Encoder:
     def __init__(self, model: EmbeddingModel) -> None:
         self.model = model
         self._cores = min(os.cpu_count() or 1, MAX_CORES)
-        self._network = _on_gpu(model) or ctranslate2.Encoder(
-            str(model.folder), inter_threads=self._cores, intra_threads=1
-        )
-        self._batch_tokens = CPU_BATCH_TOKENS if self._network.device == "cpu" else GPU_BATCH_TOKENS
-        tokenizer = Tokenizer.from_file(model.folder / TOKENIZER)
-        tokenizer.padding, tokenizer.truncation = None, Truncation(min(MAX_TOKENS, model.max_tokens))
-        self._tokenizer = tokenizer.compile()
+        with ThreadPoolExecutor(1) as thread:  # the tokenizer takes longest, and lets go of the GIL
+            tokenizer = thread.submit(_tokenizer_of, model)
+            self._network = _on_gpu(model) or _on_cpu(model, self._cores)
+            self._tokenizer = tokenizer.result()
+        self.device: str = self._network.device
+        self._batch_tokens = CPU_BATCH_TOKENS if self.device == "cpu" else GPU_BATCH_TOKENS
+        self._dense = None
+        if any(name == DENSE for name, _, _ in model.files):
+            with np.load(model.folder / DENSE) as arrays:
+                self._dense = dict(arrays)
 
     def embed(self, texts: Sequence[str], is_query: bool = False, cores: int | None = None) -> Vectors:
         """Return a vector of length 1 for each text. It uses all of the machine's cores, or that many."""
@@ -66,13 +81,34 @@ class Encoder:
             yield batch
 
     def _pooled(self, tokens: list[list[int]]) -> Vectors:
+        import ctranslate2
+
         states = self._network.forward_batch(tokens).last_hidden_state
         by_token = np.asarray(states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu))
         counts = [len(each) if self.model.pooling == "mean" else 1 for each in tokens]
-        return np.stack([text[:count].mean(axis=0) for text, count in zip(by_token, counts, strict=True)])
+        pooled = np.stack([text[:count].mean(axis=0) for text, count in zip(by_token, counts, strict=True)])
+        if self._dense:
+            pooled = pooled @ self._dense["weight"].T + self._dense["bias"]
+        return np.tanh(pooled) if self._dense and self._dense["has_tanh"] else pooled
 
 
-def _on_gpu(model: EmbeddingModel) -> ctranslate2.Encoder | None:
+def _tokenizer_of(model: EmbeddingModel) -> "CompiledTokenizer":
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_file(model.folder / TOKENIZER)
+    tokenizer.padding, tokenizer.truncation = None, Truncation(min(MAX_TOKENS, model.max_tokens))
+    return tokenizer.compile()
+
+
+def _on_cpu(model: EmbeddingModel, cores: int) -> "ctranslate2.Encoder":
+    import ctranslate2
+
+    return ctranslate2.Encoder(str(model.folder), inter_threads=cores, intra_threads=1)
+
+
+def _on_gpu(model: EmbeddingModel) -> "ctranslate2.Encoder | None":
+    import ctranslate2
+
     if not ctranslate2.get_cuda_device_count():
         return None
     try:
@@ -85,9 +121,32 @@ def _on_gpu(model: EmbeddingModel) -> ctranslate2.Encoder | None:
 
 
 def encoder_of(model: EmbeddingModel) -> Encoder:
-    """Return the process's encoder for a model. The first call loads it, which takes over a second."""
+    """Return the process's encoder for a model. The first call loads it, which takes about a second.
+
+    If that fails it raises ModelError, and topics that this process opens afterwards have no model.
+    """
     with _loading:
-        return _load(model)
+        if model in failed_loads:
+            raise ModelError(failed_loads[model])
+        try:
+            return _load(model)
+        except ModelError as error:
+            failed_loads[model] = Message.of(error)
+            raise
 
 
-_load = lru_cache(maxsize=1)(Encoder)
+@lru_cache(maxsize=1)
+def _load(model: EmbeddingModel) -> Encoder:
+    check_files(model, thoroughly=True)  # damaged weights would load, and give wrong vectors
+    try:
+        return Encoder(model)
+    except ImportError as error:
+        raise needs_extra(error.name or error) from None
+    except (MemoryError, OSError, RuntimeError, ValueError) as error:
+        raise ModelError(
+            Message(
+                "model-not-loaded",
+                "the embedding model cannot be loaded ({cause}); try pip install -U 'longline[model]'",
+                cause=str(error) or type(error).__name__,
+            )
+        ) from None

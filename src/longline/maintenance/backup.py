@@ -1,6 +1,7 @@
 """Backs up a whole home into one ZIP file, whatever its backends, and restores it.
 
-The indexes are left out, since they can be rebuilt.
+The indexes are left out, since they can be rebuilt. Of the embedding model only the description goes in, from which
+a restored home tells how to get it again.
 """
 
 import os
@@ -17,6 +18,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import tomlkit
 
+from longline.embedding.installed import CURRENT
 from longline.errors import DamagedOriginalError, SettingsError, SourceError, StoreError
 from longline.maintenance.compaction import name_first_url, purge_under_lock
 from longline.messages import Message, about
@@ -148,7 +150,7 @@ def _named_files(home: Home) -> tuple[list[Path], list[Message]]:
 
 def _own_files(home: Home, named: list[Path]) -> Iterator[Path]:
     """Yield the settings files, those of the `named` files that are in the home, and the waiting uploads."""
-    settings = [*(home.path / name for name in _SETTINGS), *home.path.glob("topics/*")]
+    settings = [*(home.path / name for name in _SETTINGS), *home.path.glob("topics/*"), home.models / CURRENT]
     for path in dict.fromkeys([*settings, *named, *home.data.glob("uploads/*/*")]):
         if path.is_relative_to(home.path) and ".." not in path.parts and path.is_file():
             yield path

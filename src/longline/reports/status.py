@@ -7,6 +7,7 @@ from datetime import datetime
 from longline.focus.scope import Scope
 from longline.gather.coverage import SiteCoverage, coverage
 from longline.indexing.indexer import INDEXER
+from longline.maintenance.models.vector_state import VectorState, vector_state
 from longline.messages import Message
 from longline.model import Decision, Link, Outcome, Presence, is_web_page
 from longline.presence.approval import to_datetime
@@ -33,6 +34,7 @@ class Status:
     held: int = 0  # missing with much of their source, and in search until the owner decides
     hidden: int = 0  # out of search without the owner naming them, and still stored
     sites: list[SiteCoverage] = field(default_factory=list)  # only where they were asked for
+    vectors: VectorState | None = None  # likewise
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +57,10 @@ class Explanation:
     unread: list[Message] = field(default_factory=list)  # parts of its file that could not be read
 
 
-def status(topic: Topic, with_sites: bool = False) -> Status:
-    """Return a topic's counts. Those of its sites' lists take a look at every item."""
+def status(topic: Topic, with_sites: bool = False, with_vectors: bool = False) -> Status:
+    """Return a topic's counts. Those of its sites' lists and of its vectors take a look at every item."""
     sites = coverage(topic) if with_sites else []
+    vectors = vector_state(topic) if with_vectors else None
     with topic.store.read() as tx:
         outcomes, run = tx.pages.outcomes(), tx.runs.latest()
         return Status(
@@ -73,6 +76,7 @@ def status(topic: Topic, with_sites: bool = False) -> Status:
             held=tx.absences.held(limit=0)[0],
             hidden=tx.absences.hidden(limit=0)[0],
             sites=sites,
+            vectors=vectors,
         )
 
 

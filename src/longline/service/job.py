@@ -95,6 +95,12 @@ class _JobRunner:
     def _work(self) -> Result:
         engine, topic, kind = self._engine, self._job.topic_name, self._job.kind
         controls: dict[str, Any] = {"progress": self._set_progress, "stop": self.stop}
+        if kind == "model":
+            if self._job.options:
+                engine.model.get(**self._job.options, **controls)
+            else:
+                engine.model.catch_up(Control(self._set_progress, self.stop))
+            return {}
         if kind == "upload":
             return Uploads(engine).ingest(self._job, Control(self._set_progress, self.stop))
         if kind == "reindex":
@@ -141,8 +147,8 @@ def main(home: str, number: int) -> None:
         server_ended = start_thread(lambda: os.read(sys.stdin.fileno(), 1))
         log_failure(server_ended, _log, "reading standard input")
         server_ended.add_done_callback(lambda _: runner.stop.set())
-        # A killed server's job may still be winding down.
-        with engine.runtime.topic(job.topic_name, TopicSettings()).store.lock(f"job-{job.kind}"):
+        owner = store if job.kind == "model" else engine.runtime.topic(job.topic_name, TopicSettings()).store
+        with owner.lock(f"job-{job.kind}", wait=True):  # a killed server's job may still be winding down
             engine.home.make_data_folder()
             send_logs_to(rotating_file(log_path(engine.home, job.topic_name, job.kind)), logging.INFO)
             _log.info("job %d starts", job.id)

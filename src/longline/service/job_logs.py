@@ -5,12 +5,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from longline.settings.home import Home
-from longline.store.jobs import JobKind
+from longline.store.jobs import AnyJobKind, JobKind
 
 
-def log_path(home: Home, topic: str, kind: JobKind) -> Path:
-    """Return where a topic's jobs of one kind write their log."""
-    return _folder(home, topic) / f"{kind}.log"
+def log_path(home: Home, topic: str, kind: AnyJobKind) -> Path:
+    """Return where a topic's jobs of one kind write their log, or the home's for its model."""
+    return (home.models if kind == "model" else _folder(home, topic)) / f"{kind}.log"
 
 
 def latest_lines(home: Home, topic: str, kind: JobKind, limit: int, containing: str = "") -> list[str]:

@@ -65,11 +65,7 @@ class JobQueue:
         if kind == "sync" and not settings.databases:
             raise JobError(Message("job-needs-databases", "the topic has no databases"))
         with self._store.write() as tx:
-            if earlier := tx.jobs.latest(topic, kind):
-                tx.jobs.change(earlier.id, OPEN, state="cancelled")
-            return tx.jobs.add(
-                topic, kind, "queued", {name: value for name, value in options.items() if value}
-            )
+            return tx.jobs.replace(topic, kind, {name: value for name, value in options.items() if value})
 
     def apply_action(self, topic: str, number: int, action: str) -> Job:
         """Pause, resume or cancel a job. While one is paused, the schedule starts no other of its kind."""

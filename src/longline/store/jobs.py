@@ -13,6 +13,8 @@ from longline.store.sql import Statements
 JOBS_KEPT = 50  # ended jobs that are kept for each topic and kind
 
 JobKind = Literal["crawl", "sync", "reindex", "upload"]
+AnyJobKind = JobKind | Literal["model"]  # which is the home's job, not a topic's
+WHOLE_HOME = ""  # the topic name of such a job
 JobState = Literal["asking", "queued", "running", "paused", "done", "failed", "cancelled"]
 OPEN: tuple[JobState, ...] = ("asking", "queued", "running", "paused")
 
@@ -23,7 +25,7 @@ class Job:
 
     id: int
     topic_name: str
-    kind: JobKind
+    kind: AnyJobKind
     state: JobState
     options: dict[str, Any]
     progress: dict[str, Any]
@@ -39,7 +41,7 @@ class Job:
 class Jobs(Statements):
     """The jobs of all topics."""
 
-    def add(self, topic: str, kind: JobKind, state: JobState, options: dict[str, Any]) -> Job:
+    def add(self, topic: str, kind: AnyJobKind, state: JobState, options: dict[str, Any]) -> Job:
         """Store a new job, and delete the oldest ended ones of its topic and kind."""
         ended = self._where(jobs.c.topic_name == topic, jobs.c.kind == kind, jobs.c.state.not_in(OPEN))
         self._connection.execute(
@@ -57,6 +59,12 @@ class Jobs(Statements):
         statement = insert(jobs).values(**row, ordered_at=now, changed_at=now).returning(*jobs.c)
         return Job(*self._connection.execute(statement).one())
 
+    def replace(self, topic: str, kind: AnyJobKind, options: dict[str, Any]) -> Job:
+        """Queue a job, and cancel the open one of its topic and kind."""
+        if earlier := self.latest(topic, kind):
+            self.change(earlier.id, OPEN, state="cancelled")
+        return self.add(topic, kind, "queued", options)
+
     def get(self, number: int) -> Job | None:
         return next(iter(self._where(jobs.c.id == number)), None)
 
@@ -67,7 +75,7 @@ class Jobs(Statements):
         """Return the jobs that have not ended, newest first."""
         return self._where(jobs.c.state.in_(OPEN))
 
-    def latest(self, topic: str, kind: JobKind) -> Job | None:
+    def latest(self, topic: str, kind: AnyJobKind) -> Job | None:
         return next(iter(self._where(jobs.c.topic_name == topic, jobs.c.kind == kind, limit=1)), None)
 
     def change(self, number: int, if_in: Collection[JobState], **values: Any) -> bool:

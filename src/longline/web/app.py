@@ -33,9 +33,10 @@ from longline.search.pool import SearchPool
 from longline.service.supervisor import Supervisor
 from longline.settings.problems import describe_problem
 from longline.web import feeds, operations, pages, rows, sign_in
-from longline.web.api import accounts, documents, jobs, search, topics
+from longline.web.api import accounts, documents, jobs, model, search, topics
 from longline.web.console import activity, overview, ranking, settings, suggestions, users
 from longline.web.console import documents as console_documents
+from longline.web.console import model as console_model
 from longline.web.fair_share import FairShareMiddleware
 from longline.web.guards import Guards
 from longline.web.rendering import render
@@ -60,9 +61,9 @@ def create_app(engine: Longline, host: str) -> FastAPI:
     )
     app.state.engine, app.state.proposal_throttle = engine, Throttle()
     app.state.metrics = metrics = operations.Metrics(engine)
-    for part in (search, topics, jobs, documents, accounts):
+    for part in (search, topics, jobs, documents, model, accounts):
         app.include_router(part.router, prefix="/api")
-    for part in (overview, activity, console_documents, ranking, settings, suggestions, users):
+    for part in (overview, activity, console_documents, console_model, ranking, settings, suggestions, users):
         app.include_router(part.router, prefix="/admin", include_in_schema=False)
     for part in (pages, rows, feeds, sign_in):
         app.include_router(part.router, include_in_schema=False)

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Response
 from starlette.datastructures import FormData
 
 from longline.crawl.alerts import SiteFailure, failing_sites
-from longline.errors import InvalidSettingsError, JobError, SettingsError, UnknownTopicError
+from longline.embedding.installed import words_alone, working_model
+from longline.errors import InvalidSettingsError, JobError, ModelError, SettingsError, UnknownTopicError
 from longline.messages import Message
 from longline.reports.status import Status, status
 from longline.service import proposals
@@ -52,8 +53,13 @@ def _card(visitor: Visitor, name: str) -> TopicCard:
 @router.get("/")
 def overview(visitor: Admin) -> Response:
     """Show a card for each topic."""
+    try:
+        has_model, model_problem = working_model(visitor.engine.home.models) is not None, None
+    except ModelError as error:
+        has_model, model_problem = False, words_alone(error)
+    cards = [_card(visitor, name) for name in visitor.engine.topics()]
     return render(
-        visitor, "console/overview.html", cards=[_card(visitor, name) for name in visitor.engine.topics()]
+        visitor, "console/overview.html", cards=cards, has_model=has_model, model_problem=model_problem
     )
 
 

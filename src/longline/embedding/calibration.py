@@ -1,0 +1,47 @@
+"""Trying a model on built-in sentences, to learn its languages and the range of its cosines."""
+
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from longline.embedding.encoder import Encoder
+from longline.embedding.installed import EmbeddingModel, Language
+from longline.errors import ModelError
+from longline.messages import Message
+
+MIN_FOUND = 0.7  # the share of sentences whose nearest text must be the one that means the same
+
+
+def sentences() -> list[list[str]]:
+    """Return rows of four sentences that mean the same: two in English, then two in Chinese."""
+    return [line.split("\t") for line in Path(__file__).with_suffix(".tsv").read_text("utf-8").splitlines()]
+
+
+def calibrated(encoder: Encoder) -> EmbeddingModel:
+    """Return the encoder's model with its languages and cosines. Raise ModelError if it knows no language."""
+    english, other_english, chinese, other_chinese = zip(*sentences(), strict=True)
+    queries = {"en": encoder.embed(english, is_query=True), "zh": encoder.embed(chinese, is_query=True)}
+    texts = {"en": encoder.embed(other_english), "zh": encoder.embed(other_chinese)}
+
+    def cosines(languages: tuple[Language, ...]) -> np.ndarray:
+        return np.stack([queries[asked] @ texts[given].T for asked, given in product(languages, repeat=2)])
+
+    def found(languages: tuple[Language, ...]) -> float:
+        return float((cosines(languages).argmax(axis=2) == np.arange(len(english))).mean())
+
+    alone: list[tuple[Language, ...]] = [("en",), ("zh",)]
+    languages = ("en", "zh") if found(("en", "zh")) >= MIN_FOUND else max(alone, key=found)
+    if found(languages) < MIN_FOUND:
+        raise ModelError(
+            Message(
+                "model-tells-nothing-apart",
+                "{model} cannot tell sentences that mean the same from unrelated ones, in English or Chinese; "
+                "choose a model that was trained for sentence similarity or search",
+                model=encoder.model.name,
+            )
+        )
+    all_pairs, is_same = cosines(languages), np.eye(len(english), dtype=bool)
+    unrelated, related = (round(float(all_pairs[:, chosen].mean()), 3) for chosen in (~is_same, is_same))
+    return replace(encoder.model, unrelated=unrelated, related=related, languages=languages)

@@ -1,0 +1,1 @@
+"""Getting the embedding model of a home, and telling its state."""
