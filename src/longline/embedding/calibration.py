@@ -12,6 +12,7 @@ from longline.errors import ModelError
 from longline.messages import Message
 
 MIN_FOUND = 0.7  # the share of sentences whose nearest text must be the one that means the same
+MIN_GAP = 0.04  # between the two cosines. E5, whose range is narrow, has 0.13.
 
 
 def sentences() -> list[list[str]]:
@@ -33,7 +34,9 @@ def calibrated(encoder: Encoder) -> EmbeddingModel:
 
     alone: list[tuple[Language, ...]] = [("en",), ("zh",)]
     languages = ("en", "zh") if found(("en", "zh")) >= MIN_FOUND else max(alone, key=found)
-    if found(languages) < MIN_FOUND:
+    all_pairs, is_same = cosines(languages), np.eye(len(english), dtype=bool)
+    unrelated, related = (round(float(all_pairs[:, chosen].mean()), 3) for chosen in (~is_same, is_same))
+    if found(languages) < MIN_FOUND or related - unrelated < MIN_GAP:
         raise ModelError(
             Message(
                 "model-tells-nothing-apart",
@@ -42,6 +45,4 @@ def calibrated(encoder: Encoder) -> EmbeddingModel:
                 model=encoder.model.name,
             )
         )
-    all_pairs, is_same = cosines(languages), np.eye(len(english), dtype=bool)
-    unrelated, related = (round(float(all_pairs[:, chosen].mean()), 3) for chosen in (~is_same, is_same))
     return replace(encoder.model, unrelated=unrelated, related=related, languages=languages)
