@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from longline.embedding.encoder import encoder_of
+from longline.embedding.installed import check_libraries
 from longline.errors import ModelError
 from tests.support.homes import Harbour
 from tests.support.sites import page
@@ -87,6 +88,7 @@ def test_damage_that_only_loading_finds_turns_the_model_away_too(harbour, folder
 def test_a_home_without_the_libraries_goes_by_words(harbour, folder, monkeypatch):
     harbour.model.get(folder)
     monkeypatch.setitem(sys.modules, "ctranslate2", None)
+    check_libraries.cache_clear()
     assert model_of(harbour) is None and harbour.found("port") == ["/fog"]
     assert "pip install 'longline[model]'" in harbour.model.show().problem
     with pytest.raises(ModelError, match="pip install"):

@@ -100,6 +100,7 @@ def test_every_screen_fits_a_phone_and_labels_its_controls(browser, harbour, sit
     pages += [f"/settings/{name}{'/0' * (name in ENTRY_LISTS)}" for name in SECTIONS]
     paths = [
         "/admin",
+        "/admin/model",
         "/admin/new?start=template:port-logistics",
         "/topics/ports?q=封航",
         "/topics/ports/suggest",

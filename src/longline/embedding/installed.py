@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
@@ -114,6 +114,7 @@ def _warn_once(problem: str) -> None:
     _log.warning("%s", problem)
 
 
+@cache  # a failure is not cached, so a running server notices an installation
 def check_libraries() -> None:
     """Raise ModelError unless the model's libraries are installed. None is imported."""
     for library in LIBRARIES:
