@@ -6,7 +6,7 @@ import threading
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 from longline.embedding.encoder import encoder_of
 from longline.embedding.installed import installed_model
@@ -83,6 +83,53 @@ def test_half_precision_name_prefixes_and_a_dense_layer(harbour, tmp_path, folde
     write_json(other / "2_Dense/config.json", {"activation_function": "torch.nn.modules.linear.Identity"})
     save_file({"linear.weight": -np.eye(WIDTH, dtype=np.float32)}, other / "2_Dense/model.safetensors")
     assert encoder_of(get(harbour, other)).embed(texts) == pytest.approx(-plain, abs=0.01)
+
+
+DISTILBERT = {
+    "encoder.": "transformer.",
+    "self.query": "q_lin",
+    "self.key": "k_lin",
+    "self.value": "v_lin",
+    "attention.output.dense": "attention.out_lin",
+    "attention.output.LayerNorm": "sa_layer_norm",
+    "intermediate.dense": "ffn.lin1",
+    "output.dense": "ffn.lin2",
+    "output.LayerNorm": "output_layer_norm",
+}
+MODERNBERT = {
+    "word_embeddings": "tok_embeddings",
+    "embeddings.LayerNorm": "embeddings.norm",
+    "encoder.layer.0.output.LayerNorm": "final_norm",
+    "encoder.layer": "layers",
+    "attention.output.dense": "attn.Wo",
+    "attention.output.LayerNorm": "mlp_norm",
+    "output.dense": "mlp.Wo",
+}
+
+
+@pytest.mark.parametrize("kind", ["distilbert", "modernbert", "xlm-roberta"])
+def test_the_same_embeddings_in_another_architecture(harbour, folder, kind):
+    texts = ["heavy rain", "图书馆"]
+    plain = encoder_of(get(harbour, folder)).embed(texts)
+    weights = load_file(folder / "model.safetensors")
+    weights["embeddings.position_embeddings.weight"][:2, 0] = 100 * (kind == "xlm-roberta")  # which it skips
+    for old, new in {"distilbert": DISTILBERT, "modernbert": MODERNBERT}.get(kind, {}).items():
+        weights = {name.replace(old, new): values for name, values in weights.items()}
+    for name, rows in (("attn.Wqkv", 3 * WIDTH), ("mlp.Wi", 2 * WIDTH)):
+        weights[f"layers.0.{name}.weight"] = np.zeros((rows, WIDTH), np.float32)
+    save_file(weights, folder / "model.safetensors")
+    sizes = {"local_attention": 8, "intermediate_size": WIDTH, "max_position_embeddings": 128}
+    edit_json(folder / "config.json", model_type=kind, global_rope_theta=1e4, **sizes)
+    assert (encoder_of(get(harbour, folder)).embed(texts) * plain).sum(axis=1).min() > 0.99
+
+
+def test_a_plain_file_server_is_a_mirror_too(harbour, serve, folder):
+    files = {
+        f"/{NAME}/resolve/main/{path.relative_to(folder).as_posix()}": path for path in folder.rglob("*.*")
+    }
+    site = serve({address: Reply(path.read_bytes()) for address, path in files.items()})
+    assert get(harbour, NAME, mirror=site.url).name == NAME
+    assert sorted(each.path for each in site.requests if each.method == "GET") == sorted(files)
 
 
 @pytest.mark.parametrize(("columns", "words"), [((0, 1), "no Chinese"), ((2, 3), "no English")])

@@ -177,6 +177,7 @@ def _undoing_gamma(encoder: TransformerEncoderSpec, model: str) -> NDArray[np.fl
     sample = words[:: len(words) // _SAMPLED_WORDS + 1]
     centred = sample - sample.mean(axis=1, keepdims=True)
     sizes = np.sqrt(np.square(unit(centred) * np.sqrt(words.shape[1]) * norm.gamma + norm.beta).mean(axis=1))
-    if (spread := sizes.std() / sizes.mean()) > MAX_SIZE_SPREAD:
+    low, usual, high = np.percentile(sizes, [16, 50, 84])  # unused rows of the table may be all zeros
+    if (spread := (high - low) / 2 / usual) > MAX_SIZE_SPREAD:
         raise unsupported(model, "embeddings.norm", f"±{spread:.0%}")
-    return np.full(words.shape[1], np.median(sizes), np.float32)
+    return np.full(words.shape[1], usual, np.float32)

@@ -106,7 +106,7 @@ def refusing_odd_files(name: str) -> Iterator[None]:
                 "model-files-odd",
                 "the files of {model} do not fit together ({cause}); get them all again, or choose another model",
                 model=name,
-                cause=f"{type(error).__name__}: {error}"[:200],
+                cause=repr(error)[:200],
             )
         ) from None
 

@@ -67,6 +67,7 @@ class HubFiles:
         self._control = control
         self._proxies = Proxies(None)
         self._listings: dict[str, _Listing | None] = {}
+        self._downloaded: set[Path] = set()
 
     def has(self, file: str) -> bool:
         return self._listing(file) is not None
@@ -81,12 +82,12 @@ class HubFiles:
             return None
         # A file that has changed on the hub gets another name, so two versions are never spliced.
         path = self._folder / f"{hash63(f'{self.name} {file} {listing}'.encode()):016x}"
-        if not (path.exists() and listing.tag):
+        if path not in self._downloaded and not (path.exists() and listing.tag):
             self._download(file, listing, part := path.with_suffix(".part"))
             if _SHA256.fullmatch(listing.tag) and sha256_of(part) != listing.tag:
                 part.unlink()
                 raise damaged(self.name, file)
-            part.replace(path)
+            self._downloaded.add(part.replace(path))
         return path
 
     def _listing(self, file: str) -> _Listing | None:
@@ -102,9 +103,9 @@ class HubFiles:
                 return None
             self._check(response)
             headers = response.headers
-            tag = headers.get("X-Linked-Etag") or headers.get("ETag", "")
+            tag = headers.get("X-Linked-Etag") or headers.get("ETag") or headers.get("Last-Modified", "")
             size = headers.get("X-Linked-Size") or (response.status == 200 and headers.get("Content-Length"))
-            return _Listing(tag.removeprefix("W/").strip('"'), int(size) if size else None)
+            return _Listing(tag.removeprefix("W/").strip('"'), int(size or 0) or None)
 
     def _download(self, file: str, listing: _Listing, part: Path) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
