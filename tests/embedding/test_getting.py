@@ -110,8 +110,10 @@ MODERNBERT = {
 @pytest.mark.parametrize("kind", ["distilbert", "modernbert", "xlm-roberta"])
 def test_the_same_embeddings_in_another_architecture(harbour, folder, kind):
     texts = ["heavy rain", "图书馆"]
-    plain = encoder_of(get(harbour, folder)).embed(texts)
     weights = load_file(folder / "model.safetensors")
+    weights["encoder.layer.0.attention.self.value.weight"] *= 0  # so that only the embeddings count
+    save_file(weights, folder / "model.safetensors")
+    plain = encoder_of(get(harbour, folder)).embed(texts)
     weights["embeddings.position_embeddings.weight"][:2, 0] = 100 * (kind == "xlm-roberta")  # which it skips
     for old, new in {"distilbert": DISTILBERT, "modernbert": MODERNBERT}.get(kind, {}).items():
         weights = {name.replace(old, new): values for name, values in weights.items()}
