@@ -16,7 +16,9 @@ def megabytes(folder):
 
 
 def show(name, cost):
-    print(f"  {name:12} {cost.seconds:6.1f} s, {cost.cpu:6.1f} s of CPU, {cost.memory / 1e6:5.0f} MB of memory")
+    print(
+        f"  {name:12} {cost.seconds:6.1f} s, {cost.cpu:6.1f} s of CPU, {cost.memory / 1e6:5.0f} MB of memory"
+    )
 
 
 def main(tool):
@@ -26,10 +28,15 @@ def main(tool):
             with scratch_topic(seeds=[f"{origin}/wiki/Ship"], crawl={"scope": "sites"}) as engine:
                 if has_model:
                     show("model get", watch(longline(engine, "model", "get"), with_memory=True))
-                show("crawl", watch(longline(engine, "crawl", TOPIC, "--max-pages", ARTICLES), with_memory=True))
+                show(
+                    "crawl",
+                    watch(longline(engine, "crawl", TOPIC, "--max-pages", ARTICLES), with_memory=True),
+                )
                 show("search", watch(longline(engine, "search", TOPIC, "sailing vessels"), with_memory=True))
                 model = megabytes(engine.home.models)
-                print(f"  disk: {megabytes(engine.home.data) - model:.0f} MB, and {model:.0f} MB for the model")
+                print(
+                    f"  disk: {megabytes(engine.home.data) - model:.0f} MB, and {model:.0f} MB for the model"
+                )
 
 
 if __name__ == "__main__":

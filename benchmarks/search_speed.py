@@ -29,9 +29,10 @@ from longline.embedding.vectors import pack_vectors, unit
 from longline.indexing import indexer
 from longline.indexing.vector_indexer import update_vector_index
 from longline.runner.batches import DOCUMENTS, batches
-from longline.store.vectors import EmbeddedPage
 from longline.store.schema import contents, documents, pages
+from longline.store.vectors import EmbeddedPage
 from longline.urls import host_of
+from tests.support.embedding import turn_model_on
 
 PAGES = 100_000
 CLIENTS = 8
@@ -69,7 +70,8 @@ def multiply(engine, times):
 
 def give_vectors(engine):
     """Give each document as many vectors as a crawl would, each a blend of real ones. Embedding would take hours."""
-    engine.embedding.get(makes_vectors=False)
+    if not engine.home.models.exists():
+        turn_model_on(engine)
     topic, draw = engine.open_topic(TOPIC), np.random.default_rng(0)
     model, limit = topic.embedding_model, topic.settings.meaning.chunks
     with topic.store.read() as tx:
@@ -82,7 +84,9 @@ def give_vectors(engine):
             for page in batch:
                 texts, places, among = choose_chunks(stored[page.id].document, limit)
                 blends = unit(real[draw.integers(len(real), size=(len(texts), 2))].sum(axis=1))
-                made[page.id] = EmbeddedPage(page.source, len(texts), among, places, b"", pack_vectors(blends))
+                made[page.id] = EmbeddedPage(
+                    page.source, len(texts), among, places, b"", pack_vectors(blends)
+                )
             tx.vectors.save(model.basis, made)
     update_vector_index(topic)
 

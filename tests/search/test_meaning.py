@@ -62,6 +62,7 @@ def shown(engine, query, **options):
 def test_a_page_is_found_in_other_words_and_in_the_other_language(port, query, wanted):
     results = port.search("ports", query)
     assert (path_of(results.hits[0].url), results.hits[0].partial, results.total) == (wanted, True, 0)
+    assert results.hits[0].by_meaning
 
 
 def test_full_matches_come_first_and_are_the_only_ones_counted(port):

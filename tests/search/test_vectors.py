@@ -95,7 +95,7 @@ def test_a_stopped_run_is_searchable_by_words_and_the_next_goes_on(harbour, fold
 def test_another_model_makes_them_again_and_never_reads_the_old(harbour, folder, embedded, monkeypatch):
     write(folder, notice=TYPHOON)
     harbour.add("ports", folder)
-    monkeypatch.setattr(runtime, "installed_model", lambda _: replace(shared_model(), basis=7))
+    monkeypatch.setattr(runtime, "usable_model", lambda _: replace(shared_model(), basis=7))
     assert (names(harbour, "typhoon"), names(harbour, "台风")) == ([], ["notice"])
     harbour.add("ports", folder)
     assert names(harbour, "typhoon") == ["notice"]

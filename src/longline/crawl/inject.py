@@ -118,7 +118,9 @@ class _Injector:
 
     def readmit(self) -> None:
         """Decide anew which known URLs may be fetched, if a setting that bears on that has changed."""
-        unrelated: Any = dict.fromkeys(("title", "public", "ranking", "logins", "schedule", "alerts"), True)
+        unrelated: Any = dict.fromkeys(
+            ("title", "public", "ranking", "meaning", "logins", "schedule", "alerts"), True
+        )
         unrelated["crawl"] = _PACE_SETTINGS
         basis = fingerprint(
             self._settings.model_dump(mode="json", exclude=unrelated), self._lifts, self._modes

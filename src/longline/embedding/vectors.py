@@ -27,3 +27,11 @@ def pack_vectors(vectors: Vectors) -> bytes:
 def unpack_vectors(packed: bytes, dimensions: int) -> Vectors:
     """Return packed vectors in rows of length 1."""
     return unit(np.frombuffer(packed, np.int8).reshape(-1, dimensions).astype(np.float32))
+
+
+def to_hex(vectors: Vectors) -> str:
+    return vectors.astype("<f2").tobytes().hex()
+
+
+def from_hex(packed: str, dimensions: int) -> Vectors:
+    return np.frombuffer(bytes.fromhex(packed), "<f2").reshape(-1, dimensions).astype(np.float32)

@@ -5,8 +5,11 @@ import time
 from collections import deque
 
 from longline.embedding.chunks import ChosenChunks, choose_chunks
+from longline.embedding.installed import words_alone
+from longline.errors import ModelError
 from longline.indexing.embedder import JUDGED_CHUNKS, embed
 from longline.indexing.vector_indexer import update_vector_index
+from longline.logs import get_logger
 from longline.model import Document
 from longline.runner.control import Control, Progress
 from longline.runtime import Topic
@@ -19,6 +22,8 @@ STEP_BYTES = 24_000  # of text: about two seconds of one core, which a stop wait
 PAGES_AT_ONCE = 64
 INDEX_SECONDS = 15.0  # between updates of the vector index
 REST_PER_LOOK = 20  # the store is searched for new work after this many times as long as that took
+
+_log = get_logger(__name__)
 
 
 class VectorStage:
@@ -92,8 +97,11 @@ class VectorStage:
                         chosen[page] = self._choose(page, stored.document)
                         size += sum(len(text.encode()) for text in chosen[page].texts)
                 self._waiting.extendleft(page.id for page in reversed(pages))
-            if chosen:
+            try:
                 embed(topic, self._model, chosen, cores)
+            except ModelError as error:
+                _log.warning("%s", words_alone(error))
+                self._model, self._waiting = None, deque()
 
     def _choose(self, page: Unembedded, document: Document) -> ChosenChunks:
         """Choose the chunks of a page that are to be embedded, and count those that are taken from the spare."""

@@ -127,4 +127,5 @@ class _HitMaker:
             explanation=explanation,
             partial=candidate.partial,
             similar=fold.size - 1,
+            by_meaning=candidate.is_by_meaning,
         )

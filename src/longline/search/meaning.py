@@ -11,6 +11,7 @@ import numpy as np
 from longline.embedding.chunks import ChunkPlace, unpack_places
 from longline.embedding.installed import EmbeddingModel
 from longline.embedding.vectors import pack_vectors, unit, unpack_vectors
+from longline.errors import ModelError
 from longline.index.clauses import Clause, Group, PageIds
 from longline.search.meaning_query import Wording, query_vector, wording_of
 from longline.search.query import Query
@@ -37,7 +38,12 @@ class Nearness(NamedTuple):
 def meaning_of(scope: Scope, query: Query, model: EmbeddingModel) -> "Meaning | None":
     """Return a query's meaning, or None if it has none or the topic has no vectors yet."""
     wording = wording_of(scope.text, scope.filters.operators)
-    return Meaning(scope, query, model, wording) if wording and scope.tx.vectors.serial() else None
+    if not (wording and scope.tx.vectors.serial()):
+        return None
+    try:
+        return Meaning(scope, query, model, wording)
+    except ModelError:  # it is logged when the topic is next opened, and `status` names it
+        return None
 
 
 class Meaning:

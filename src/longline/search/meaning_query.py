@@ -9,8 +9,8 @@ from typing import NamedTuple
 from longline.embedding.chunks import cut
 from longline.embedding.encoder import Encoder, encoder_of
 from longline.embedding.installed import EmbeddingModel
-from longline.embedding.noise import noise_vectors, without_noise
-from longline.embedding.vectors import Vectors, unit
+from longline.embedding.noise import without_noise
+from longline.embedding.vectors import Vectors, from_hex, unit
 from longline.search.addresses import find_address
 from longline.search.syntax import is_passage, split
 from longline.text.definitions import is_code
@@ -18,7 +18,7 @@ from longline.text.fold import fold
 from longline.text.tokens import HAN, STAR
 
 MAX_CHUNKS = 4  # of a pasted passage, since each takes 40 ms
-MIN_SIMILARITY = 0.3  # of a match by meaning alone. Unrelated texts are near 0, and a translation near 0.8.
+MIN_SIMILARITY = 0.3  # of a match by meaning alone. Unrelated texts are near 0, and a translation near 0.7.
 MIN_DOUBTFUL_SIMILARITY = (
     0.35  # for a query that may be nonsense, which must also be nearer to it than to that
 )
@@ -69,15 +69,10 @@ def query_vector(model: EmbeddingModel, text: str) -> QueryVector:
     """Embed a query's words."""
     encoder = encoder_of(model)
     pieces = encoder.embed([chunk.text for chunk in islice(cut(text), MAX_CHUNKS)], is_query=True)
-    vector, nonsense = without_noise(unit(pieces.sum(axis=0)), _noise(encoder))
+    vector, nonsense = without_noise(unit(pieces.sum(axis=0)), from_hex(model.noise, model.dimensions))
     return QueryVector(
         vector, MIN_SIMILARITY if _is_language(text, encoder) else max(MIN_DOUBTFUL_SIMILARITY, nonsense)
     )
-
-
-@lru_cache
-def _noise(encoder: Encoder) -> Vectors:
-    return noise_vectors(encoder.embed)
 
 
 def _is_language(text: str, encoder: Encoder) -> bool:

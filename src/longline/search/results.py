@@ -110,6 +110,7 @@ class Hit:
     explanation: list[ScorePart] | None  # they add up to the score
     partial: bool  # it lacks some of the query's words, or is a substitute's hit
     similar: int  # copies folded into it
+    by_meaning: bool  # it lacks words, and is here mainly for its meaning
 
     @property
     def title(self) -> str:
@@ -122,7 +123,7 @@ class Hit:
 
     def to_dict(self) -> dict[str, Any]:
         keys = "url title snippet date date_kind first_seen topic type page sheet link author source fields"
-        keys += " archived archived_on score partial similar parent passage validity"
+        keys += " archived archived_on score partial by_meaning similar parent passage validity"
         parts = (
             {} if self.explanation is None else {"explanation": [part._asdict() for part in self.explanation]}
         )

@@ -107,6 +107,13 @@ class PageVectors(Tables):
         )
         return [Unembedded._make(row) for query in queries for row in self._connection.execute(query)]
 
+    def counts(self, basis: int, chunks: int) -> tuple[int, int]:
+        """Count the pages that have vectors, and those of them that have at least `chunks` but not all of theirs."""
+        in_part = func.count().filter(_OWN.embedded >= chunks, _OWN.embedded < _OWN.chunks)
+        query = select(func.count(), in_part).where(_OWN.topic == self._topic, _OWN.basis == basis)
+        made, partly = self._connection.execute(query).one()
+        return made, partly
+
     def between(self, basis: int, after: int, last: int, limit: int) -> Sequence[tuple[int, int, bytes]]:
         """Return the serial number, id and vectors of the first pages between two serial numbers."""
         query = select(_OWN.serial, _OWN.id, _OWN.vectors).where(

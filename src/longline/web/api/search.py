@@ -74,6 +74,7 @@ class Hit(BaseModel):
     fields: dict[str, str | float]
     score: float
     partial: bool = Field(description="It lacks some of the query's words, or is a substitute's hit.")
+    by_meaning: bool = Field(description="It is partial, and is here mainly for its meaning.")
     similar: int = Field(description="How many copies are folded into it.")
     explanation: list[ScorePart] = Field([], description="With `explain`: parts that add up to the score.")
 

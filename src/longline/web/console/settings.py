@@ -25,6 +25,7 @@ SECTIONS = {
     "schedule": ["schedule", "freshness", "alerts"],
     "crawl": ["crawl"],
     "focus": ["focus"],
+    "meaning": ["meaning"],
     "categories": ["categories"],
     "vocabulary": ["dictionary", "synonyms", "stop_words"],
     "logins": ["logins"],
