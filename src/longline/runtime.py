@@ -40,6 +40,7 @@ class Topic:
     originals: Originals
     index: Index
     row_index: Index  # it exists only once a document has a data table
+    unkept_index: Index  # it exists only while some page is judged off topic
     processes: int
     zone: tzinfo | None  # the owner's; None is the machine's
     cluster: HomeSettings | None  # from which a Dask worker wires the same backends; None without Dask
@@ -52,7 +53,7 @@ class Topic:
 
     def discard_damaged_indexes(self) -> None:
         """Check the indexes whole. One that is damaged is built again when it is next needed."""
-        for index in (self.index, self.row_index):
+        for index in (self.index, self.row_index, self.unkept_index):
             index.discard_if_damaged()
 
     def is_public(self) -> bool:
@@ -213,6 +214,7 @@ class Runtime:
             self.open_originals(store.key),
             self.open_index(store.key),
             self.open_index(f"{store.key}rows"),
+            self.open_index(f"{store.key}unkept"),
             self.processes,
             self.settings.timezone,
             self.settings if self._backends.workers else None,

@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from longline.search.results import Results
     from longline.text.highlight import Highlighted
 
+_HEADINGS = {
+    "loose": "These lack some of the words:",
+    "unkept": "From pages that were not kept, as they seemed off topic:",
+    "unkept_loose": "These were not kept, and lack some of the words:",
+}
+
 
 def search(
     context: typer.Context,
@@ -36,12 +42,16 @@ def search(
     fold: Annotated[bool, typer.Option(help="Show copies as one result.")] = True,
     explain: Annotated[bool, typer.Option("--explain", help="Split each score into its parts.")] = False,
     correct: Annotated[bool, typer.Option(help="If nothing matches, show a correction's results.")] = True,
+    unkept: Annotated[
+        bool, typer.Option("--unkept", help="List the matches among the pages not kept.")
+    ] = False,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
     """Search a topic. With no query, browse it."""
-    results = open_home(context, home).search(
-        topic,
+    from longline.search.results import SearchRequest
+
+    request = SearchRequest(
         query_of(query),
         limit,
         offset=offset,
@@ -50,15 +60,22 @@ def search(
         fold=fold,
         explain=explain,
         correct=correct,
+        only_unkept=unkept,
     )
+    results = open_home(context, home).search_service.search(list(dict.fromkeys(topic.split(","))), request)
     if json:
         print_json(results.to_dict())
     else:
-        _print_results(results, offset)
+        _print_results(results, offset, unkept)
 
 
-def _print_results(results: "Results", offset: int) -> None:
-    out.print(counted(results.total, "result"), style="dim")
+def _print_results(results: "Results", offset: int, is_only_unkept: bool) -> None:
+    unkept = f"{'at least ' * results.is_unkept_count_cut}{results.unkept or 0:,}"
+    if is_only_unkept:
+        out.print(f"{unkept} among the pages not kept", style="dim")
+    else:
+        more = f", and {unkept} more among the pages not kept (--unkept lists them)" if results.unkept else ""
+        out.print(counted(results.total, "result") + more, style="dim")
     print_inferred_filters(results.inferred_filters)
     if substitute := results.substitute:
         opening = (
@@ -71,16 +88,17 @@ def _print_results(results: "Results", offset: int) -> None:
         print_rows(leading.shown.rows)
         if (more := leading.shown.total - len(leading.shown.rows)) > 0 and not leading.partial:
             out.print(f"  `longline rows` gives {counted(more, 'more row')}.", style="dim")
-    first_loose = max(offset, results.loose_from) + 1
+    tier = "unkept" if is_only_unkept else "full"
     for number, hit in enumerate(results.hits, offset + 1):
-        if number == first_loose:
-            out.print("\nThese lack some of the words:", style="dim")
+        if hit.tier != tier:
+            out.print(f"\n{_HEADINGS[tier := hit.tier]}", style="dim")
         day = {
             "published": hit.date,
             "listed": f"listed {hit.date}",
             "first-seen": f"first seen {hit.first_seen}",
         }
         facts = (
+            not hit.kept and "not kept",
             hit.validity and hit.validity.replace("-", " "),
             hit.archived and f"{hit.archived} {hit.archived_on}",
             hit.page and f"page {hit.page}",
@@ -98,9 +116,13 @@ def _print_results(results: "Results", offset: int) -> None:
             out.print(plain(f"   Evidence: {hit.rule.evidence}", "dim"))
         if hit.rule and (successor := hit.rule.successor):
             out.print(plain(f"   Replaced by: {successor.title} {successor.url}", "dim"))
+        if hit.list_url and is_only_unkept:
+            out.print(plain(f"   In the list: {hit.list_url}", "dim"))
         if hit.explanation:
             rows = [(f"{value:8.3f}", name, term or "") for name, term, value in hit.explanation]
             out.print(table(("", "", ""), [*rows, (f"{hit.score:8.3f}", "in all", "")]))
+    if is_only_unkept and results.hits:
+        out.print("\n`longline topic mark` keeps a page, and `longline topic keep-list` a list.", style="dim")
     if results.top_terms:
         words = ", ".join(f"{term} ({count:,})" for term, count in results.top_terms)
         out.print(Text.assemble(("\nFrequent words: ", "dim"), plain(words)))

@@ -110,6 +110,7 @@ class BatchCommit:
         tx.locations.save(locations, only=[each.visit.page.id for each in committed if each.visit.original])
         save_pages(tx, self._processed_pages, self.policy)
         self._save_findings(committed)
+        self._save_exposure(visits)
         if self._answered:
             note_signed_in(tx, self.topic.settings)
         self._redirects.follow(self.policy)
@@ -135,6 +136,17 @@ class BatchCommit:
                         {page.id: {"due_at": self.now + self.revisits.while_absent(page, self.now)}}
                     )
         self.tx.gaps.replace(gaps)
+
+    def _save_exposure(self, visits: list[Visit]) -> None:
+        """Note of each page that was fetched whole whether anyone could have fetched it."""
+        answered = {page.id for page in self._answered}
+        self.tx.unkept.set_public(
+            {
+                each.page.id: each.findings.is_public
+                for each in visits
+                if each.findings and each.page.id in answered
+            }
+        )
 
     def _reinterpret(self, visit: Visit) -> VisitResult:
         """Return the visit's result, or the failure that it amounts to despite its HTTP status."""

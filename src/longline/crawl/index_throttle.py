@@ -13,6 +13,8 @@ from longline.runtime import Topic
 SATURATED_SHARE = 0.8  # of the time; workers that are busier than this have none to spare
 BUSY_SHARE = 1 / 20  # of the time that indexing then gets
 BUSY_BATCH = 100  # documents
+UNKEPT_SECONDS = 15.0  # at least, between updates of the index of unkept pages
+UNKEPT_SHARE = 1 / 50  # of the time, at most
 
 
 class IndexThrottle:
@@ -23,6 +25,7 @@ class IndexThrottle:
         self._looked_at = time.monotonic()
         self._busy_seconds = 0.0
         self._due_at = 0.0
+        self._unkept_due_at = self._looked_at + UNKEPT_SECONDS
 
     def index(self, busy_seconds: float) -> None:
         """Index as much as there is time for. `busy_seconds` is how long the workers have worked so far."""
@@ -31,6 +34,11 @@ class IndexThrottle:
         self._looked_at, self._busy_seconds = now, busy_seconds
         if not is_saturated:
             indexer.drain(self._topic, wait=False, limit=ROWS)
+            if (started := time.monotonic()) >= self._unkept_due_at:
+                indexer.index_unkept(self._topic)
+                self._unkept_due_at = started + max(
+                    UNKEPT_SECONDS, (time.monotonic() - started) / UNKEPT_SHARE
+                )
         elif now >= self._due_at:
             indexer.drain(self._topic, wait=False, limit=BUSY_BATCH)
             self._due_at = now + (time.monotonic() - now) / BUSY_SHARE

@@ -1,6 +1,6 @@
 """Everything that a topic needs to fetch pages: its HTTP client, logins, plugins and per-host state."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -17,7 +17,7 @@ from longline.plugins.manager import Plugins
 from longline.settings.login_scope import LoginScope
 from longline.settings.secrets import Secrets
 from longline.settings.topic import TopicSettings
-from longline.urls import origin_of
+from longline.urls import host_of, origin_of
 
 MAX_HOSTS = 5000  # hosts whose pace is remembered; the oldest is forgotten first
 
@@ -69,6 +69,11 @@ class WebAccess:
         """Return the session whose cookies go to `url`, preferring one whose secrets go there too."""
         covering = [session for session in self.sessions if session.login_scope.gets_cookies(url)]
         return max(covering, key=lambda session: session.login_scope.gets_secrets(url), default=None)
+
+    def is_public(self, pages: Collection[str]) -> bool:
+        """Return whether all that was fetched for these pages came from public addresses, without a login."""
+        answers = {self.client.was_public.get(host_of(url)) for url in pages} - {None}
+        return answers == {True} and not any(map(self.session_for, pages))
 
     def open_host(
         self, name: str, last_request: float = 0.0, paused_until: float = 0.0, last_crawl_delay: float = 0.0

@@ -12,6 +12,7 @@ from ssl import SSLContext
 from types import SimpleNamespace
 
 import aiohttp
+from aiohttp.connector import Connection
 from yarl import URL
 
 from longline.errors import UnreadableError
@@ -19,13 +20,13 @@ from longline.fetch import failures
 from longline.fetch.codings import Decoded, codings_in
 from longline.fetch.cookies import CookieJar
 from longline.fetch.downloads import Downloads
-from longline.fetch.guard import AddressGuard, GuardedResolver
+from longline.fetch.guard import AddressGuard, GuardedResolver, has_public_name, is_public
 from longline.fetch.proxy import Proxies
 from longline.fetch.results import FailedError, Failure
 from longline.messages import Message
 from longline.model import Decision, Outcome, Request, Response
 from longline.settings.topic import TopicSettings
-from longline.urls import site_of, without_fragment
+from longline.urls import host_of, site_of, without_fragment
 
 MAX_PAGE_BYTES = 32 * 2**20  # of HTML; an attachment may be larger
 SLOWEST_DOWNLOAD = 100_000  # bytes a second: a body that comes faster than this earns more time
@@ -36,6 +37,17 @@ _DECODED_BY_AIOHTTP = ("gzip", "deflate", "br", "zstd")  # each only if it stand
 _ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 # These describe the transfer, not the body as it is kept, or would store the crawler's session.
 _DROPPED_HEADERS = frozenset((b"content-encoding", b"content-length", b"transfer-encoding", b"set-cookie"))
+
+
+class _AddressedResponse(aiohttp.ClientResponse):
+    """A response that remembers its server's IP address, since a short one gives up its connection at once."""
+
+    address: str | None = None
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        if connection.transport and (peer := connection.transport.get_extra_info("peername")):
+            self.address = peer[0]
+        return await super().start(connection)
 
 
 class HttpClient:
@@ -60,6 +72,9 @@ class HttpClient:
             )
         )
         self._through_socks: dict[str, aiohttp.ClientSession] = {}
+        # By host: whether every answer for its pages, from whichever host, has come from a public address.
+        self.was_public: dict[str, bool] = {}
+        self._public_names: dict[str, bool] = {}  # of the hosts that are reached through a proxy
 
     def _session(self, connector: aiohttp.TCPConnector) -> aiohttp.ClientSession:
         tracing = aiohttp.TraceConfig()
@@ -74,6 +89,7 @@ class HttpClient:
             },
             timeout=aiohttp.ClientTimeout(),
             trace_configs=[tracing],
+            response_class=_AddressedResponse,
             max_line_size=MAX_HEADER_BYTES,
             max_field_size=MAX_HEADER_BYTES,
         )
@@ -129,12 +145,23 @@ class HttpClient:
                 )
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise FailedError(failures.from_error(error, self._settings.timeout)) from None
+        is_from_public = await self._is_from_public(url, response, bool(proxy))
+        self.was_public[host_of(asked_by)] = is_from_public and self.was_public.get(host_of(asked_by), True)
         headers = tuple(
             (name.decode("latin-1"), value.decode("latin-1"))
             for name, value in response.raw_headers
             if name.lower() not in _DROPPED_HEADERS
         )
         return Response(url, response.status, headers, body, time.time())
+
+    async def _is_from_public(self, url: str, response: aiohttp.ClientResponse, is_proxied: bool) -> bool:
+        """Return whether a response is known to come from a public address. A proxy's own says nothing."""
+        if not is_proxied:
+            address = response.address if isinstance(response, _AddressedResponse) else None
+            return address is not None and is_public(address)
+        if (host := host_of(url)) not in self._public_names:
+            self._public_names[host] = await has_public_name(url)
+        return self._public_names[host]
 
     async def _read(
         self, response: aiohttp.ClientResponse, cut_at: int | None, deadline: asyncio.Timeout

@@ -48,6 +48,19 @@ def _as_routed(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
     return address.ipv4_mapped or address.sixtofour or address
 
 
+def is_public(written: str) -> bool:
+    """Return whether anyone on the internet could reach this IP address."""
+    address = _as_routed(ip_address(written))
+    is_site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return address.is_global and not (address.is_multicast or address.is_reserved or is_site_local)
+
+
+async def has_public_name(url: str) -> bool:
+    """Return whether a URL's host resolves here, and only to public addresses."""
+    addresses = await _addresses_of(hostname_of(url))
+    return bool(addresses) and all(map(is_public, addresses))
+
+
 def _is_fake(written: str) -> bool:
     address = _as_routed(ip_address(written))
     return any(address in network for network in _FAKE_NETWORKS)
@@ -81,9 +94,7 @@ class AddressGuard:
     def check(self, written: str) -> None:
         """Raise PrivateAddressError unless this IP address is public or in an allowed network."""
         address = _as_routed(ip_address(written))
-        is_site_local = isinstance(address, IPv6Address) and address.is_site_local
-        is_public = address.is_global and not (address.is_multicast or address.is_reserved or is_site_local)
-        if not is_public and not any(address in network for network in self._allowed):
+        if not is_public(written) and not any(address in network for network in self._allowed):
             raise PrivateAddressError(str(address))
 
     def open_socket(self, address_info: tuple[Any, ...]) -> socket.socket:

@@ -46,6 +46,8 @@ class Findings:
     exploration: Exploration | None = None
     lists: list[FoundList] = field(default_factory=list)
     step: Step | None = None
+    list_address: str | None = None  # of the list whose recipe fetched it
+    is_public: bool = False  # all of it came from public addresses, and without signing in
 
     def note(self, gap: Message, is_retried: bool = False) -> None:
         """Add a gap, unless it is there already."""

@@ -91,6 +91,7 @@ class Gatherer:
             if not isinstance(fuller, Response):
                 return fuller
             response = fuller
+        findings.is_public = self._web.is_public({page.url, response.url, findings.list_address or page.url})
         return result
 
     async def _with_parts(

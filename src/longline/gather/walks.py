@@ -60,6 +60,7 @@ class Walks:
         if refusal := await host.robots_refusal(page.url):
             return refusal
         replay = self._replay(host, row)
+        findings.list_address = replay.recipe.address
         try:
             if page.kind != PageKind.LIST_DATA:
                 return await self._article(replay, page, stored or {}, findings)

@@ -14,6 +14,8 @@ from longline.index.protocol import Snapshot
 from longline.indexing.packed_entries import PackedEntries
 from longline.indexing.row_indexer import rebuild_rows, update_rows
 from longline.indexing.standings import update_standings
+from longline.indexing.stored_documents import in_parts
+from longline.indexing.unkept_indexer import update_unkept
 from longline.runner.batches import DOCUMENTS, ROWS, batches
 from longline.runner.control import Control, Progress
 from longline.runtime import Topic
@@ -36,32 +38,44 @@ def drain(
     """Index the documents that have changed, or `limit` of them. A missing or outdated index is rebuilt.
 
     Without `wait`, do nothing if another writer holds the index lock. Any `workers` make the entries of
-    packed records.
+    packed records. Without a `limit`, the rules' standings and the unkept pages are brought up to date too,
+    which a crawl cannot afford for each batch.
     """
     with topic.store.lock("index", wait) as is_ours, PackedEntries(topic, workers) as packed:
-        if is_ours and not limit:  # a crawl would have every rule compared again for each new one
+        if is_ours and not limit:
             update_standings(topic)
-        while is_ours:
-            with topic.store.read() as tx:
-                schema = wanted_schema(topic, tx)
-                log = tx.changes.read(tx.changes.cursor(INDEXER), limit or ROWS, latest_only=True)
-                changed, position = _pages_in(tx, log, limit or RECORDS_PER_COMMIT)
-            if (index := topic.index.snapshot()) is None or index.schema != schema:
+        if is_ours:
+            _follow_log(topic, limit, packed)
+        if is_ours and not limit:
+            update_unkept(topic)
+
+
+def index_unkept(topic: Topic) -> None:
+    """Bring the index of unkept pages up to date, unless another writer holds the index lock."""
+    with topic.store.lock("index", wait=False) as is_ours:
+        if is_ours:
+            update_unkept(topic)
+
+
+def _follow_log(topic: Topic, limit: int | None, packed: PackedEntries) -> None:
+    while True:
+        with topic.store.read() as tx:
+            schema = wanted_schema(topic, tx)
+            log = tx.changes.read(tx.changes.cursor(INDEXER), limit or ROWS, latest_only=True)
+            changed, position = _pages_in(tx, log, limit or RECORDS_PER_COMMIT)
+        if (index := topic.index.snapshot()) is None or index.schema != schema:
+            return _rebuild(topic, packed)
+        unpacked = [entry.page for entry in log if entry.kind != Change.BLOCK and entry.position <= position]
+        update_rows(topic, unpacked, must_exist=has_tables(index))
+        if log:
+            try:
+                changed += _documents_gaining_first_copy(topic, index, changed)
+                topic.index.update(changed, _entries(topic, schema, changed, packed))
+            except DamagedIndexError:
                 return _rebuild(topic, packed)
-            unpacked = [
-                entry.page for entry in log if entry.kind != Change.BLOCK and entry.position <= position
-            ]
-            update_rows(topic, unpacked, must_exist=has_tables(index))
-            if log:
-                try:
-                    changed += _documents_gaining_first_copy(topic, index, changed)
-                    topic.index.update(changed, _entries(topic, schema, changed, packed))
-                except DamagedIndexError:
-                    return _rebuild(topic, packed)
-                _advance(topic, position)
-            if limit or not log or (len(log) < ROWS and position == log[-1].position):
-                break  # or a crawl that keeps logging would keep the writer for ever
-    return None
+            _advance(topic, position)
+        if limit or not log or (len(log) < ROWS and position == log[-1].position):
+            return None  # or a crawl that keeps logging would keep the writer for ever
 
 
 def _pages_in(tx: Transaction, log: Sequence[LogEntry], limit: int) -> tuple[list[int], int]:
@@ -94,6 +108,7 @@ def rebuild(topic: Topic) -> None:
     with topic.store.lock("index"), PackedEntries(topic) as packed:
         update_standings(topic)
         _rebuild(topic, packed, may_use_cluster=True)
+        update_unkept(topic, anew=True)
 
 
 def _rebuild(topic: Topic, packed: PackedEntries, may_use_cluster: bool = False) -> None:
@@ -129,14 +144,10 @@ def _advance(topic: Topic, position: int) -> None:
 def _entries(topic: Topic, schema: IndexSchema, ids: Sequence[int], packed: PackedEntries) -> Iterator[Entry]:
     maker, others = EntryMaker(topic, schema), array("q")
     yield from packed.of(schema, ids, others)
-    for batch in batches(others, DOCUMENTS):
+    for part in in_parts(topic, others):
         with topic.store.read() as tx:
-            long = tx.long_texts.among(batch)
-        # A long document is held in memory alone.
-        for part in ([page for page in batch if page not in long], *([page] for page in sorted(long))):
-            with topic.store.read() as tx:
-                documents = tx.documents.indexable(part)
-            yield from map(maker.make, documents)
+            documents = tx.documents.indexable(part)
+        yield from map(maker.make, documents)
 
 
 def _listed_entries(topic: Topic, ids: Sequence[int], schema: IndexSchema) -> list[Entry]:

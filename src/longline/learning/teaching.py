@@ -17,12 +17,14 @@ from longline.learning.model_store import load_topic_model
 from longline.learning.record_verdicts import rejudge_records
 from longline.learning.verdicts import rejudge
 from longline.messages import Message
-from longline.model import Outcome, is_web_page
+from longline.model import Outcome, PageKind, is_web_page
 from longline.pipeline.named_sources import final_page_id, named_url, open_source
+from longline.runner.batches import ROWS, batches
 from longline.runner.control import Control
 from longline.runtime import Topic
 from longline.store.packing import pack_text
 from longline.store.teaching import Mark
+from longline.store.topic import Transaction
 from longline.text.tokens import spellings
 from longline.urls import page_id
 
@@ -150,6 +152,28 @@ class Teacher:
         with self._topic.store.read() as tx:
             return tx.marks.all()
 
+    def keep_list(self, source: str, is_kept: bool = True) -> None:
+        """Keep all items of the list at a URL, now and in future, or stop that. The topic learns nothing from it."""
+        store = self._topic.store
+        with store.write() as tx:
+            page, kept = page_id(store.id, named_url(source, must_exist=False)), tx.list_members.kept()
+            page = page if page in kept else tx.links.redirects().get(page, page)
+            if is_kept:
+                page, url = _page_of_list(tx, page, source)
+                kept[page] = url
+            elif kept.pop(page, None) is None:
+                raise SourceError(Message("list-not-kept", "{source} is not kept whole", source=source))
+            tx.list_members.set_kept(kept)
+        with store.read() as tx:
+            lists = map(tx.list_members.lists_of, batches(tx.evidence.newest(None), ROWS))
+            members = [member for each in lists for member, own in each.items() if page in own]
+        self._apply(members)
+
+    def kept_lists(self) -> list[str]:
+        """Return the URLs of the lists that are kept whole."""
+        with self._topic.store.read() as tx:
+            return list(tx.list_members.kept().values())
+
     def near_misses(self, limit: int = 20) -> list[NearMiss]:
         """Return the off-topic pages that came closest to the threshold."""
         with self._topic.store.read() as tx:
@@ -182,6 +206,17 @@ class Teacher:
         with self._topic.store.write() as tx:
             tx.barren.clear(cleared := list(entries or listed))
         return cleared
+
+
+def _page_of_list(tx: Transaction, page: int, source: str) -> tuple[int, str]:
+    """Return the id and URL by which a list is known, given any of its pages."""
+    if row := tx.lists.get(tx.lists.list_of_pages([page]).get(page, 0)) or next(
+        iter(tx.lists.on_pages([page])), None
+    ):
+        return row.page, row.url
+    if (stored := tx.pages.get([page]).get(page)) and stored.kind in (PageKind.LIST, PageKind.FEED):
+        return page, stored.url
+    raise SourceError(Message("list-unknown", "no crawl has found a list at {source}", source=source))
 
 
 def _strongest(shares: Terms, scale: float) -> list[WordShare]:

@@ -9,6 +9,7 @@ from longline.logs import get_logger, log_failure
 from longline.runner.control import Control, start_thread
 from longline.runtime import Topic
 from longline.stages import STAGES
+from longline.store.notes import UNKEPT_INDEXED
 
 _log = get_logger(__name__)
 
@@ -43,7 +44,7 @@ class Reconciler:
         elif self._checked.get(topic.name) == (topic.settings, index, topic.today()):
             return
         with topic.store.read() as tx:
-            if all(stage.is_current(topic, tx) for stage in STAGES):
+            if tx.notes.get(UNKEPT_INDEXED) and all(stage.is_current(topic, tx) for stage in STAGES):
                 self._checked[topic.name] = topic.settings, index, topic.today()
                 return
         with self._starting:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from longline.errors import SourceError
 from longline.indexing import indexer
 from longline.indexing.row_indexer import rebuild_rows
+from longline.indexing.unkept_indexer import purge_unkept
 from longline.maintenance.compaction import purge
 from longline.messages import Message
 from longline.model import Decision, Outcome, Presence, Sign, is_upload, is_web_page
@@ -57,6 +58,8 @@ def remove(topic: Topic, named: Sequence[str]) -> int:
     ):  # its files keep a deleted row's cells until they are merged
         with topic.store.lock("index"):
             rebuild_rows(topic, even_if_empty=True)
+    with topic.store.lock("index"):
+        purge_unkept(topic, [page.id for page in pages])
     purge(topic, [page.url for page in pages])
     topic.store.scrub()
     return sum(page.has_document or page.id in unpurged for page in pages)

@@ -37,12 +37,14 @@ def save_pages(
     if not processed_pages:
         return
     pairs = processed_pages.items()
+    verdicts = tx.list_members.with_kept_lists({page.id: processed.verdict for page, processed in pairs})
     tx.pages.update(
         {
             page.id: {
                 **processed.hashes._asdict(),
                 "kind": processed.kind,
-                **processed.verdict.decision._asdict(),
+                **verdicts[page.id].decision._asdict(),
+                **({} if is_reprocessing else {"is_public": False}),  # until a crawl says otherwise
             }
             for page, processed in pairs
         }
@@ -51,7 +53,7 @@ def save_pages(
         {
             page.id: NewDocument(
                 processed.document,
-                processed.verdict,
+                verdicts[page.id],
                 useful_anchor(page.anchor),
                 page.listed_day,
                 is_news=processed.hashes.gist != page.gist and not is_reprocessing,

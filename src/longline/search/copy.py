@@ -1,4 +1,4 @@
-"""A kept document's stored text, with a query's words marked. A long one comes in parts."""
+"""A document's stored text, with a query's words marked. A long one comes in parts."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from longline.search.best_section import SectionFinder, asked_names, block_end
 from longline.search.excerpts import best_passage
 from longline.search.results import SearchRequest
 from longline.search.topic_search import TopicSearch
+from longline.search.unkept import Audience, is_findable
 from longline.store.documents import DocumentOutline
 from longline.structure import Element, FlatText, Heading, Paragraph, Table, elements_of
 from longline.structure.editing import joined, split_marks
@@ -51,14 +52,17 @@ class Copy:
         return Highlighted(tuple(piece for each in pieces for piece in each))
 
 
-def stored_copy(topic: Topic, page: int, query: str, part: int | None = None) -> Copy | None:
-    """Return a part of a kept document's text, by default the one that best shows the query.
+def stored_copy(
+    topic: Topic, page: int, query: str, part: int | None = None, audience: Audience = "reader"
+) -> Copy | None:
+    """Return a part of a document's text, by default the one that best shows the query.
 
-    Return None if the document is not in search, or has no such part.
+    Return None if the audience cannot find the document, or has no such part.
     """
     with topic.store.read() as tx:
-        if (outline := tx.documents.outlines(tx.documents.signals([page])).get(page)) is None:
+        if not is_findable(topic, tx, page, audience):
             return None
+        outline = tx.documents.outlines([page])[page]
         fetched_at = tx.pages.get([page])[page].fetched_at
         topic_search = TopicSearch(topic, tx, SearchRequest(query).text)
         finder = SectionFinder(topic_search.query.runs, asked_names(query, topic_search.filters.operators))

@@ -1,4 +1,4 @@
-"""A kept document's original, read a range at a time, so that its size costs no memory."""
+"""A document's original, read a range at a time, so that its size costs no memory."""
 
 from io import BufferedReader, RawIOBase
 from typing import Any
@@ -7,14 +7,18 @@ from longline.errors import StoreError
 from longline.messages import Message
 from longline.runtime import Topic
 from longline.search.record_originals import kept_record_original
+from longline.search.unkept import Audience, is_findable
 from longline.store.originals import Location, missing_segment
 from longline.store.warc import OpenRecord, open_record
 
 RANGE_BYTES = 2**18
 
 
-def open_original(topic: Topic, page: int) -> OpenRecord | None:
-    """Open a kept document's original for streaming, or return None if there is none."""
+def open_original(topic: Topic, page: int, audience: Audience = "reader") -> OpenRecord | None:
+    """Open a document's original for streaming. Return None if it has none, or the audience cannot find it."""
+    with topic.store.read() as tx:
+        if not is_findable(topic, tx, page, audience):
+            return None
     location = _location_of(topic, page)
     if location:
         return open_record(BufferedReader(_RecordStream(topic, page, location), RANGE_BYTES))
@@ -25,7 +29,7 @@ def open_original(topic: Topic, page: int) -> OpenRecord | None:
 
 def _location_of(topic: Topic, page: int) -> Location | None:
     with topic.store.read() as tx:
-        return tx.locations.of_pages(tx.documents.signals([page])).get(page)
+        return tx.locations.of_pages([page]).get(page)
 
 
 class _RecordStream(RawIOBase):

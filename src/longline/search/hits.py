@@ -116,4 +116,5 @@ class _HitMaker:
             explanation=explanation,
             partial=candidate.partial,
             similar=fold.size - 1,
+            has_all_words=not candidate.partial,
         )

@@ -1,7 +1,7 @@
 """The choice between reading a query as a question and taking it as typed, which the documents decide."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from longline.index import fields
 from longline.index.clauses import Clause, Group, Range, Tokens
@@ -20,13 +20,17 @@ MIN_NAME_SHARE = 0.5  # of the documents with 头条, which must say 今日头�
 _COMMON_IN_NAMES = ("今日", "today")
 
 
-def interpret(topic_searches: Sequence[TopicSearch], text: str) -> Question:
+def interpret(
+    topic_searches: Sequence[TopicSearch], text: str, finds_unkept: Callable[[str], bool] = lambda _: False
+) -> Question:
     """Return a query as a question, or as typed if it is a name, a title or a sentence of some document."""
     first = topic_searches[0]
     question = understand(text, first.today, first.filters, first.vocabulary)
     if question.query == text:
         return question
-    if not (question.filters or finds_anything(topic_searches, question.query)):
+    if not (
+        question.filters or finds_anything(topic_searches, question.query) or finds_unkept(question.query)
+    ):
         return Question(text)  # every match is loose either way, and every word may help to rank them
     plain = plain_words(text, first.filters.operators).replace(BLANK, " ")
     if _is_quotation(topic_searches, plain, question):

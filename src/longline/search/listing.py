@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import islice
 from operator import attrgetter
 
@@ -9,7 +10,7 @@ from longline.errors import QueryError
 from longline.index import fields
 from longline.index.protocol import SortOrder
 from longline.messages import Message
-from longline.search.counting import count
+from longline.search.counting import Count, count
 from longline.search.folding import Fold, Folding, Member, alone, first_of_each_group
 from longline.search.hits import make_hits
 from longline.search.results import Hit, SearchRequest
@@ -31,7 +32,6 @@ class Listing:
         if request.similar_to is not None:
             self._keep_to_copies_of(request.similar_to)
         self._folds = request.fold and request.similar_to is None
-        self.count = count(topic_searches, self._folds)
         self._folding = Folding(topic_searches, partial=False)
         # One more than the page's end tells whether there is another page.
         self._wanted = max(request.offset + request.limit + 1, TOP_TERMS_FROM)
@@ -42,11 +42,15 @@ class Listing:
             RELEVANCE if any(each.query.terms for each in topic_searches) else "date"
         )
 
+    @cached_property
+    def count(self) -> Count:
+        return count(self._topic_searches, self._folds)
+
     def _keep_to_copies_of(self, page: int) -> None:
         found = [
-            each
+            known[0]
             for topic_search in self._topic_searches
-            for each in topic_search.tx.documents.signals([page]).values()
+            if (known := topic_search.boosted_signals([page]).get(page))
         ]
         for topic_search in self._topic_searches:
             topic_search.keep_to_copies(page, [each.duplicate_group for each in found])
@@ -67,9 +71,13 @@ class Listing:
         is_ranked = fold(self.sort) == RELEVANCE and not self._request.by_arrival
         return self._best(partial=True, shown=shown) if is_ranked else []
 
+    def has(self, candidate: Candidate) -> bool:
+        """Return whether a candidate comes from this listing."""
+        return candidate.topic_search in self._topic_searches
+
     def hits(self, page: Sequence[Candidate]) -> list[Hit]:
         """Make the hits of those candidates on a page that come from this listing."""
-        own = [each for each in page if each.topic_search in self._topic_searches]
+        own = list(filter(self.has, page))
         full, loose = ([each for each in own if each.partial == partial] for partial in (False, True))
         folds = [
             *(self._folding.of(full) if self.count.has_copies else map(alone, full)),

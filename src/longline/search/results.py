@@ -17,6 +17,7 @@ from longline.text.highlight import Highlighted
 MAX_LIMIT = 1000
 MAX_DEPTH = 10_000  # results that can be paged through
 MAX_TOP_TERMS = 100
+MAX_UNKEPT_COUNT = 1000  # counting stops here, since each unkept match is put to the store
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,10 @@ class SearchRequest:
     by_arrival: bool = False  # what came into search last goes first, whatever the sort
     narrowings: int = 0  # how many words to offer that would narrow the results
     correct: bool = True  # if the query finds nothing, seek a correction and show a substitute's hits
+    only_unkept: bool = False  # for the owner: the matches among the pages not kept, on any site
+    asker: Literal["reader", "owner"] | None = (
+        None  # `SearchService` sets it; with None only kept pages match
+    )
 
     @property
     def text(self) -> str:
@@ -108,8 +113,18 @@ class Hit:
     fields: dict[str, FieldValue]
     score: float
     explanation: list[ScorePart] | None  # they add up to the score
-    partial: bool  # it lacks some of the query's words, or is a substitute's hit
+    partial: bool  # it lacks some of the query's words, is a substitute's hit, or is not kept
     similar: int  # copies folded into it
+    kept: bool = True  # else it is stored, but was judged off topic
+    has_all_words: bool = True
+    list_url: str | None = None  # for the owner: a list that it stands in, if it is not kept
+
+    @property
+    def tier(self) -> Literal["full", "loose", "unkept", "unkept_loose"]:
+        """The kind of match that it is, under whose heading it is shown."""
+        if self.kept:
+            return "full" if self.has_all_words else "loose"
+        return "unkept" if self.has_all_words else "unkept_loose"
 
     @property
     def title(self) -> str:
@@ -122,7 +137,7 @@ class Hit:
 
     def to_dict(self) -> dict[str, Any]:
         keys = "url title snippet date date_kind first_seen topic type page sheet link author source fields"
-        keys += " archived archived_on score partial similar parent passage validity"
+        keys += " archived archived_on score partial kept list_url similar parent passage validity"
         parts = (
             {} if self.explanation is None else {"explanation": [part._asdict() for part in self.explanation]}
         )
@@ -173,11 +188,19 @@ class Results:
     substitute: Substitute | None = None
     leading_rows: list[LeadingRows] = field(default_factory=list)  # by topic, on the first page only
     searched: str = ""  # the query whose words are marked: the substitute's, or what a question came to
+    unkept: int | None = (
+        None  # for the owner: the full matches among the pages not kept, up to MAX_UNKEPT_COUNT
+    )
 
     @property
     def loose_from(self) -> int:
-        """How many results, on all pages, come before the loose matches."""
+        """How many results, on all pages, come before the loose matches and the pages not kept."""
         return self.substitute.total if self.substitute else self.total
+
+    @property
+    def is_unkept_count_cut(self) -> bool:
+        """Whether more unkept pages may match than were counted."""
+        return self.unkept == MAX_UNKEPT_COUNT
 
     @property
     def news(self) -> list[Hit]:
@@ -187,6 +210,7 @@ class Results:
     def to_dict(self) -> dict[str, Any]:
         return {
             "total": self.total,
+            "unkept": self.unkept,
             "hits": [hit.to_dict() for hit in self.hits],
             "rows": [row.to_dict() for each in self.leading_rows for row in each.shown.rows],
             "top_terms": [term._asdict() for term in self.top_terms],

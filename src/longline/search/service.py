@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Protocol, TypeVar
 
 from longline.errors import DamagedIndexError
@@ -37,6 +38,10 @@ class SearchClient(Protocol):
     def deadline(self) -> Deadline:
         """The time that this request's search may take."""
 
+    @property
+    def is_admin(self) -> bool:
+        """Whether they see what the owner does."""
+
     def visible_url(self, url: str) -> str:
         """Return a URL as they may see it."""
 
@@ -69,8 +74,9 @@ class SearchService:
         With no `reader` the search is the owner's: any topic, for as long as it takes.
         """
         names = reader.topics(wanted) if reader else wanted
+        request = replace(request, asker="owner" if reader is None or reader.is_admin else "reader")
         results = self._mending(names, lambda topics: self._search(topics, request, reader))
-        if visit and self.log:
+        if visit and self.log and not request.only_unkept:
             self.log.searched(visit, request, results.totals)
         return results
 

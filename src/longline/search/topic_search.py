@@ -94,7 +94,7 @@ class TopicSearch:
         self.topic = topic
         self.tx = tx
         self.checkpoint = checkpoint
-        self._index = snapshot_of(topic)
+        self._index = self._open_index()
         self.vocabulary = vocabulary_of(topic.settings)
         self.today = topic.today().toordinal()
         self._weights = topic.settings.ranking
@@ -110,6 +110,9 @@ class TopicSearch:
         if self.query.like:
             self._add_likeness(self.query.like)
         self._scores = scoring(self.query, self._weights)
+
+    def _open_index(self) -> Snapshot:
+        return snapshot_of(self.topic)
 
     @property
     def index(self) -> Snapshot:
@@ -195,7 +198,10 @@ class TopicSearch:
         depth, window = WINDOW, 0
         while True:
             found = self.index.best(matches, depth)
-            texts, is_all = self._one_of_each_group(found) if fold else found, len(found) < depth
+            texts, is_all = (
+                self._one_of_each_group(found) if fold else self._still_shown(found),
+                len(found) < depth,
+            )
             if not window and (is_all or len(texts) >= MIN_WINDOW):
                 window = min(len(texts), WINDOW)
             if is_all or (window and len(texts) >= wanted):
@@ -223,6 +229,10 @@ class TopicSearch:
         if self.table_rows and self.best_rows:
             favour_rows(candidates, self.table_rows, self.best_rows)
         favour_rules_in_force(self.tx, candidates, self.query.sequence)
+
+    def _still_shown(self, texts: dict[int, float]) -> dict[int, float]:
+        known = self.boosted_signals(texts)
+        return texts if texts.keys() <= known.keys() else {p: s for p, s in texts.items() if p in known}
 
     def _one_of_each_group(self, texts: dict[int, float]) -> dict[int, float]:
         known, firsts = self.boosted_signals(texts), dict[int, int]()

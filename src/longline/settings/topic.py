@@ -214,6 +214,7 @@ class FocusSettings(Section):
     blacklist: Annotated[Patterns, BeforeValidator(_plain_domains)] = []
     keep: Patterns = []
     store_off_topic: bool = True
+    show_unkept: bool = True
     weights: TagWeights = TagWeights()
 
 

@@ -13,6 +13,7 @@ from longline.model import HIDDEN, Analysis, Archived, Document, Outcome, PageKi
 from longline.store.block_writer import BlockWriter
 from longline.store.changes import Change, ChangeLog
 from longline.store.copies import GROUP, HAS_COPIES, Copies
+from longline.store.list_members import ListMembers
 from longline.store.long_texts import LongTexts
 from longline.store.notes import SIGNALS, Notes
 from longline.store.own_fields import OwnFields
@@ -104,9 +105,10 @@ _Shown = TypeVar("_Shown", StoredDocument, DocumentListing, DocumentOutline)
 _DAY = func.coalesce(documents.c.day, documents.c.listed_day)
 _DERIVED: dict[str, ColumnElement[Any]] = {"day": _DAY, "duplicate_group": GROUP}
 _WHOLE = documents.join(pages, pages.c.id == documents.c.id).join(contents, contents.c.id == documents.c.id)
+SIGNAL_COLUMNS = [_DERIVED.get(name, documents.c[name]) for name in Signals._fields]
 # Every search runs these, and building a statement costs as much as running it.
 # "+ 0" keeps the planner on the primary key.
-_SIGNALS = select(*(_DERIVED.get(name, documents.c[name]) for name in Signals._fields)).where(
+_SIGNALS = select(*SIGNAL_COLUMNS).where(
     among_ids(documents.c.id), documents.c.kept, documents.c.topic + 0 == bindparam("topic")
 )
 _OF_RECORDS = {**packed_records.c, "pagerank": literal(1.0), "arrived_at": packed_records.c.first_seen}
@@ -128,7 +130,7 @@ _OUTLINES = (
 )
 _TOP_WORDS = select(contents.c.id, contents.c.top_words).where(among_ids(contents.c.id))
 _PLAIN_FACTS = Indexable._fields.index("words")
-_INDEXABLE = (
+INDEXABLE = (
     select(documents.c.id, pages.c.url, documents.c.anchors, _DAY, documents.c.first_seen)
     .add_columns(
         case((documents.c.archived.is_distinct_from("superseded"), documents.c.arrival)), GROUP, HAS_COPIES
@@ -136,8 +138,9 @@ _INDEXABLE = (
     .add_columns(contents.c.top_words, contents.c.card, contents.c.analysis)
     .add_columns(pages.c.kind == PageKind.LIST, documents.c.tables_changed_at, documents.c.validity)
     .select_from(_WHOLE)
-    .where(among_ids(documents.c.id), documents.c.kept)
+    .where(among_ids(documents.c.id))
 )
+_KEPT_INDEXABLE = INDEXABLE.where(documents.c.kept)
 
 
 class Documents(Tables):
@@ -205,6 +208,7 @@ class Documents(Tables):
         hidden = select(pages.c.id).where(self._among(pages.c.id, verdicts), pages.c.presence.in_(HIDDEN))
         left_out = set(self._connection.scalars(hidden)) | self._records.hidden_among(verdicts)
         verdicts = {page: verdict for page, verdict in verdicts.items() if page not in left_out}
+        verdicts = ListMembers(self._connection, self._topic).with_kept_lists(verdicts)
         made = self._changes_for({page: verdict.kept for page, verdict in verdicts.items()})
         self._update(documents, {page: _verdict_columns(verdict) for page, verdict in verdicts.items()})
         self._update(pages, {page: verdict.decision._asdict() for page, verdict in verdicts.items()})
@@ -358,7 +362,7 @@ class Documents(Tables):
 
     def indexable(self, ids: Collection[int]) -> list[Indexable]:
         """Return what the index needs of the kept ones among `ids`."""
-        found = list(map(_indexable, self._for_ids(_INDEXABLE, ids)))
+        found = list(map(as_indexable, self._for_ids(_KEPT_INDEXABLE, ids)))
         for block in self._records.indexable(ids) if len(found) < len(ids) else ():
             records = Records.unpack(block.packed)
             found += (indexable_record(records, *each) for each in zip(block.slots, block.facts, strict=True))
@@ -418,7 +422,8 @@ def indexable_record(
     )
 
 
-def _indexable(row: Sequence[Any]) -> Indexable:
+def as_indexable(row: Sequence[Any]) -> Indexable:
+    """Unpack a row of `INDEXABLE`."""
     words, card, analysis, *more = row[_PLAIN_FACTS:]
     unpacked = words.split()[::2], Card(*json.loads(card)), unpack_analysis(analysis)
     return Indexable._make((*row[:_PLAIN_FACTS], *unpacked, *more))

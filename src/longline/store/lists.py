@@ -8,6 +8,7 @@ from sqlalchemy import delete, func, select, update
 
 from longline.messages import Message
 from longline.model import Item, Outcome
+from longline.store.list_members import ListMembers
 from longline.store.schema import documents, list_items, list_pages, lists, pages
 from longline.store.sql import Tables, Values, among_ids
 
@@ -128,7 +129,8 @@ class Lists(Tables):
             if page not in known or item.record
         ]
         self._upsert(list_items, rows, keep=["number", "seen_at"])
-        return len(items.keys() - known)
+        ListMembers(self._connection, self._topic).note_new_items(new := items.keys() - known)
+        return len(new)
 
     def first_seen_on(self, list_id: int, number: int | None, limit: int) -> list[Item]:
         """Return the latest items that were first seen on one page of a list or, with None, on any."""

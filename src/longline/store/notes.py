@@ -14,6 +14,8 @@ INDEXED_IN = "indexed-in"  # the kind of index that follows the change log, and 
 RULES = "rules"  # renewed with every change to a rule
 STANDINGS = "standings"  # the value of RULES that the standings follow from, and the day on which they lapse
 SIGNED_IN = "signed-in"  # set once a page has been stored while the topic had a login
+KEPT_LISTS = "kept-lists"  # the id and URL of each page whose lists the owner keeps whole
+UNKEPT_INDEXED = "unkept-indexed"  # a hash of the state that the index of unkept pages follows, and its size
 
 _VALUE = select(notes.c.value).where(notes.c.topic == bindparam("topic"), notes.c.key == bindparam("key"))
 

@@ -20,7 +20,7 @@ from sqlalchemy import (
 
 from longline.store.message_columns import JsonWithMessages, MessageText
 
-FORMAT_VERSION = "4"
+FORMAT_VERSION = "5"
 
 metadata = MetaData()
 # SQLite stores a row under its key only if the key's type is spelled INTEGER.
@@ -154,6 +154,8 @@ pages = Table(
     Column("lasting", BigInteger),  # the page whose temporary redirect is the only way to this one
     Column("parent", BigInteger),  # the notice that it is attached to, or the page that it is a part of
     Column("recipe", BigInteger),  # the list by whose recipe it is fetched
+    # What is stored of it came from a public address, and without signing in.
+    Column("is_public", Boolean, nullable=False, server_default=false()),
     Index("ix_pages_absent", "topic", "presence", **_only_where("absent_since IS NOT NULL")),
     Index("ix_pages_soft_errors", "topic", "host", "soft_error", **_only_where("soft_error IS NOT NULL")),
     Index("ix_pages_holder", "container", **_only_where("container IS NOT NULL")),

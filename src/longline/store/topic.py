@@ -19,6 +19,7 @@ from longline.store.explorations import Explorations, Gaps
 from longline.store.frontier import Frontier
 from longline.store.leases import Leases
 from longline.store.links import Links
+from longline.store.list_members import ListMembers
 from longline.store.lists import Lists
 from longline.store.locations import Locations
 from longline.store.long_texts import LongTexts
@@ -43,6 +44,7 @@ from longline.store.schema import (
 )
 from longline.store.table_times import TableTimes
 from longline.store.teaching import Barren, Marks, Proposals, Rejections
+from longline.store.unkept import Unkept
 
 
 class Transaction:
@@ -61,6 +63,7 @@ class Transaction:
         self.explorations = Explorations(connection, topic)
         self.gaps = Gaps(connection, topic)
         self.lists = Lists(connection, topic)
+        self.list_members = ListMembers(connection, topic)
         self.frontier = Frontier(connection, topic)
         self.leases = Leases(connection, topic)
         self.links = Links(connection, topic)
@@ -77,6 +80,7 @@ class Transaction:
         self.rules = Rules(connection, topic)
         self.runs = Runs(connection, topic)
         self.table_times = TableTimes(connection, topic)
+        self.unkept = Unkept(connection, topic)
 
 
 class TopicStore:

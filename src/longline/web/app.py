@@ -32,7 +32,7 @@ from longline.search.deadline import DeadlineError
 from longline.search.pool import SearchPool
 from longline.service.supervisor import Supervisor
 from longline.settings.problems import describe_problem
-from longline.web import feeds, operations, pages, rows, sign_in
+from longline.web import feeds, kept_lists, operations, pages, rows, sign_in
 from longline.web.api import accounts, documents, jobs, search, topics
 from longline.web.console import activity, overview, ranking, settings, suggestions, users
 from longline.web.console import documents as console_documents
@@ -62,7 +62,7 @@ def create_app(engine: Longline, host: str) -> FastAPI:
     app.state.metrics = metrics = operations.Metrics(engine)
     for part in (search, topics, jobs, documents, accounts):
         app.include_router(part.router, prefix="/api")
-    for part in (overview, activity, console_documents, ranking, settings, suggestions, users):
+    for part in (overview, activity, console_documents, ranking, settings, suggestions, users, kept_lists):
         app.include_router(part.router, prefix="/admin", include_in_schema=False)
     for part in (pages, rows, feeds, sign_in):
         app.include_router(part.router, include_in_schema=False)

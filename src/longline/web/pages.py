@@ -66,6 +66,7 @@ class SearchParameters(BaseModel):
     fold: bool = True
     explain: bool = False
     correct: bool = True
+    unkept: bool = False
     similar_to: int | None = Field(None, ge=0, lt=2**63)
     topic: list[str] = []
 
@@ -110,6 +111,7 @@ def _results(visitor: Visitor, scope: SearchScope, asked: SearchParameters) -> R
         similar_to=asked.similar_to,
         narrowings=NARROWINGS,
         correct=asked.correct,
+        only_unkept=asked.unkept,
     )
     results = visitor.search(scope.topics, request)
     titles = {name: each.title or name for name, each in visitor.topics(scope.topics).items()}
@@ -120,8 +122,12 @@ def _results(visitor: Visitor, scope: SearchScope, asked: SearchParameters) -> R
         asked=asked,
         results=results,
         titles=titles,
-        offset=request.offset,
+        kept_lists=_kept_lists(visitor, scope) if visitor.is_admin else [],
     )
+
+
+def _kept_lists(visitor: Visitor, scope: SearchScope) -> list[tuple[str, str]]:
+    return [(name, url) for name in scope.topics for url in visitor.engine.teach(name).kept_lists()]
 
 
 @router.post("/topics/{name}/opened", status_code=204)
@@ -135,7 +141,7 @@ def opened(visitor: AnyVisitor, name: str, page: Annotated[int, Query(ge=0, lt=2
 def original(visitor: AnyVisitor, name: str, page: Annotated[int, Path(ge=0, lt=2**63)]) -> Response:
     """Send a document's stored original, never with a content type that a browser would run."""
     visitor.topic(name)
-    if (stored := open_original(visitor.engine.runtime.topic(name), page)) is None:
+    if (stored := open_original(visitor.engine.runtime.topic(name), page, visitor.audience)) is None:
         raise HTTPException(404)
     # The first piece is read now, while a failure can still get an error status.
     body, headers = chain([next(stored.body)], stored.body), {"Content-Length": str(stored.size)}
@@ -156,7 +162,7 @@ def text_copy(
 ) -> Response:
     """Show a document's stored text with the query marked. None of the page's own markup is shown."""
     scope = scope_of(name, visitor.topic(name))
-    if (copy := stored_copy(visitor.engine.open_topic(name), page, q, part)) is None:
+    if (copy := stored_copy(visitor.engine.open_topic(name), page, q, part, visitor.audience)) is None:
         raise HTTPException(404)
     return render(visitor, "copy.html", scope=scope, copy=copy, page=page)
 

@@ -26,6 +26,7 @@ from longline.search.results import Hit, Results, SearchRequest
 from longline.search.rows.results import Row
 from longline.search.rule_notes import Reference
 from longline.search.shown_passages import split_heading
+from longline.search.unkept import Audience
 from longline.settings.topic import TopicSettings
 from longline.text.highlight import Highlighted
 from longline.web.guards import SAFE_METHODS
@@ -35,7 +36,14 @@ PROPOSALS_FROM_ONE_ADDRESS = 10  # in a quarter of an hour
 MAX_LINKED_QUERY = 200  # characters
 NO_SUCH_TOPIC = Message("access-no-such-topic", "no such topic")
 
-_VIEW_PARAMETERS = ("sort", "lang", "page", "fold", "explain")  # they show the same search another way
+_VIEW_PARAMETERS = (
+    "sort",
+    "lang",
+    "page",
+    "fold",
+    "explain",
+    "unkept",
+)  # they show the same search another way
 
 
 class Visitor:
@@ -75,6 +83,11 @@ class Visitor:
     @property
     def is_admin(self) -> bool:
         return bool(self.user and self.user.is_admin)
+
+    @property
+    def audience(self) -> Audience:
+        """Which of the pages that were not kept this visitor may open."""
+        return "review" if self.is_admin else "reader"
 
     @property
     def csrf_token(self) -> str:

@@ -73,7 +73,11 @@ class Hit(BaseModel):
     source: str | None
     fields: dict[str, str | float]
     score: float
-    partial: bool = Field(description="It lacks some of the query's words, or is a substitute's hit.")
+    partial: bool = Field(
+        description="It lacks some of the query's words, is a substitute's hit, or is not kept."
+    )
+    kept: bool = Field(description="False for a stored page that was judged off topic.")
+    list_url: str | None = Field(description="For admins: a list that it stands in, if it is not kept.")
     similar: int = Field(description="How many copies are folded into it.")
     explanation: list[ScorePart] = Field([], description="With `explain`: parts that add up to the score.")
 
@@ -152,6 +156,9 @@ class Results(BaseModel):
     total: int = Field(
         description="How many results hold every word. Copies count as one, unless fold is false."
     )
+    unkept: int | None = Field(
+        description="For admins: how many pages not kept hold every word, up to 1,000."
+    )
     hits: list[Hit]
     rows: list[Row] = Field(description="The few rows of tables that answer the query, on the first page.")
     top_terms: list[TermCount]
@@ -172,6 +179,7 @@ class SearchParameters(BaseModel):
     fold: bool = Field(True, description="Show copies as one result.")
     explain: bool = False
     correct: bool = Field(True, description="If the query finds nothing, give a substitute's hits.")
+    unkept: bool = Field(False, description="For admins: list the matches among the pages not kept instead.")
 
 
 class MultiTopicParameters(SearchParameters):
@@ -193,7 +201,8 @@ def search_several(visitor: AnyVisitor, asked: Annotated[MultiTopicParameters, Q
 
 
 def _search(visitor: Visitor, wanted: list[str], asked: SearchParameters) -> Response:
-    results = visitor.search(wanted, SearchRequest(asked.q, **asked.model_dump(exclude={"q", "topic"})))
+    options = asked.model_dump(exclude={"q", "topic", "unkept"})
+    results = visitor.search(wanted, SearchRequest(asked.q, only_unkept=asked.unkept, **options))
     answer = results.to_dict()
     for hit, shown in zip(results.hits, answer["hits"], strict=True):
         shown["url"] = visitor.visible_url(hit.url)
