@@ -74,8 +74,10 @@ def _print_results(results: "Results", offset: int, is_only_unkept: bool) -> Non
     if is_only_unkept:
         out.print(f"{unkept} among the pages not kept", style="dim")
     else:
-        more = f", and {unkept} more among the pages not kept (--unkept lists them)" if results.unkept else ""
-        out.print(counted(results.total, "result") + more, style="dim")
+        others = (
+            f", and {unkept} more among the pages not kept (--unkept lists them)" if results.unkept else ""
+        )
+        out.print(counted(results.total, "result") + others, style="dim")
     print_inferred_filters(results.inferred_filters)
     if substitute := results.substitute:
         opening = (

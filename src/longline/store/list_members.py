@@ -86,6 +86,12 @@ class ListMembers(Tables):
         written = select(lists.c.page).where(lists.c.topic == self._topic, lists.c.method == "written")
         return set(self._connection.scalars(seeds.union(written)))
 
+    def seeded_hosts(self) -> set[str]:
+        """Return the hosts on which the items of the owner's named lists lie."""
+        chosen = select(lists.c.id).where(self._among(lists.c.page, self.seeded()))
+        hosts = select(pages.c.host).join(list_items, list_items.c.page == pages.c.id).distinct()
+        return set(self._connection.scalars(hosts.where(list_items.c.list.in_(chosen))))
+
     def held_back(self, shown_on: Collection[int]) -> HeldBack:
         """Return the links in and around the lists on these pages that were too unpromising to fetch."""
         chosen = select(lists.c.id).where(self._among(lists.c.page, shown_on))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Delete, Update, delete, select, update
 
+from longline.store.list_members import ListMembers
 from longline.store.notes import Notes
 from longline.store.schema import barren, marks, proposals, rejections
 from longline.store.sql import Tables
@@ -50,9 +51,15 @@ class Barren(Tables):
         return dict(self._connection.execute(query.order_by(barren.c.entry)).all())
 
     def add(self, entries: Mapping[str, int]) -> None:
-        """Add entries with their numbers of pages, except on a host where the owner has cleared one."""
+        """Add entries with their numbers of pages, except on a host that the owner wants.
+
+        That is one where they have cleared an entry, or where a seed's list has items.
+        """
+        if not entries:
+            return
         cleared = select(barren.c.entry).where(barren.c.topic == self._topic, barren.c.cleared)
         spared = {entry.partition("/")[0] for entry in self._connection.scalars(cleared)}
+        spared |= ListMembers(self._connection, self._topic).seeded_hosts()
         listed = {entry: pages for entry, pages in entries.items() if entry.partition("/")[0] not in spared}
         self._upsert(
             barren,
