@@ -191,7 +191,7 @@ def test_a_kept_list_keeps_its_future_items_but_not_those_marked_off(harbour, si
         "/n/2.html",
         "/n/4.html",
     ]
-    assert "whole list" in harbour.why("ports", f"{site.url}/n/4.html").reason
+    assert harbour.why("ports", f"{site.url}/n/4.html").reason.code == "verdict-kept-list"
     harbour.teach("ports").keep_list(f"{site.url}/n/", False)
     assert unkept(harbour, "fog") == ["/n/4.html"] and harbour.teach("ports").kept_lists() == []
     assert (

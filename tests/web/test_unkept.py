@@ -29,7 +29,7 @@ def test_anyone_finds_a_public_page_under_its_label(harbour, serve, console, pub
     tab = Tab(console)
     assert all(sight(tab, harbour))
     answer = tab.get(SEARCH, params={"q": "dumplings"}).json()
-    assert (answer["total"], answer["unkept"], answer["hits"][0]["list_url"]) == (0, None, None)
+    assert (answer["total"], answer["unkept"], answer["hits"][0]["list_url"]) == (0, 0, None)
     assert tab.get(SEARCH, params={"q": "dumplings", "unkept": True}).json()["hits"] == []
     assert "Canteen" not in tab.get("/topics/ports/feed?q=dumplings").text
     shown = tab.get("/topics/ports?q=dumplings&lang=en").text

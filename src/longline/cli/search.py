@@ -70,7 +70,7 @@ def search(
 
 
 def _print_results(results: "Results", offset: int, is_only_unkept: bool) -> None:
-    unkept = f"{'at least ' * results.is_unkept_count_cut}{results.unkept or 0:,}"
+    unkept = f"{'at least ' * results.is_unkept_count_cut}{results.unkept:,}"
     if is_only_unkept:
         out.print(f"{unkept} among the pages not kept", style="dim")
     else:

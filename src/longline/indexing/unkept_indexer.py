@@ -103,10 +103,9 @@ def _entries(
             documents = tx.unkept.indexable(part)
         for document in documents:
             facts = wanted[document.id]
-            # Its tables are not in the row index.
-            entry = maker.make(document._replace(tables_changed_at=None))
+            # Its tables are not in the row index, and no query is completed or corrected with its words.
+            entry = maker.make(document._replace(tables_changed_at=None, words=[]))
             tags = (*IS_PUBLIC.tokens * facts.is_public, *FROM_SEEDS.tokens * facts.is_from_seeds)
             entry.texts[fields.TAGS] = " ".join([entry.texts[fields.TAGS], _page_tag(document.id), *tags])
-            entry.texts.pop(fields.LEXICON, None)  # nothing is completed or corrected from it
             entry.numbers[STAMP] = facts.stamp
             yield entry

@@ -84,6 +84,11 @@ class Filters:
         self._headers = {name: each for name, each in has_text.items() if name not in self.operators}
         self.operators.update(has_text)
 
+    @property
+    def has_headers(self) -> bool:
+        """Whether the query may have an operator that only names a column."""
+        return bool(self._headers)
+
     def knows(self, operator: str) -> bool:
         """Return whether `clause` translates an operator."""
         return operator in self.operators and operator not in self._headers

@@ -188,9 +188,7 @@ class Results:
     substitute: Substitute | None = None
     leading_rows: list[LeadingRows] = field(default_factory=list)  # by topic, on the first page only
     searched: str = ""  # the query whose words are marked: the substitute's, or what a question came to
-    unkept: int | None = (
-        None  # for the owner: the full matches among the pages not kept, up to MAX_UNKEPT_COUNT
-    )
+    unkept: int = 0  # for the owner alone: the full matches among the pages not kept, up to MAX_UNKEPT_COUNT
 
     @property
     def loose_from(self) -> int:

@@ -58,9 +58,8 @@ class _Search:
         self._unkept_for = unkept_for
         self._request = request
         as_typed = searches_for(request.query)
-        # Browsing, news and "more like this" are of the topic, and so of its kept pages.
-        has_words = any(each.query.terms and not each.query.like for each in as_typed)
-        self._asker = request.asker if request.only_unkept or (has_words and not request.by_arrival) else None
+        is_for_unkept = all(map(_suits_unkept, as_typed)) and not request.by_arrival
+        self._asker = request.asker if request.only_unkept or is_for_unkept else None
         self._question = interpret(as_typed, request.query, lambda query: bool(self._count_unkept(query)))
         is_as_typed = self._question.query == request.query
         self._topic_searches = as_typed if is_as_typed else searches_for(self._question.text)
@@ -104,7 +103,7 @@ class _Search:
             inferred_filters=list(self._question.filters),
             substitute=substitute,
             searched=searched.query,
-            unkept=self._count_unkept(self._question.text) if self._asker == "owner" else None,
+            unkept=self._count_unkept(self._question.text) if self._asker == "owner" else 0,
         )
 
     def _only_unkept(self) -> Results:
@@ -112,7 +111,7 @@ class _Search:
         request, question = self._request, self._question
         if self._asker != "owner":
             return Results()
-        results = Results(inferred_filters=list(question.filters), searched=question.query, unkept=0)
+        results = Results(inferred_filters=list(question.filters), searched=question.query)
         if (unkept := self._unkept_for(question.text, "review")) is None:
             return results
         ranked, end = unkept.full(), request.offset + request.limit
@@ -166,6 +165,16 @@ class _Search:
 
     def _finds_anything(self, question: Question) -> bool:
         return finds_anything(self._topic_searches, with_filters(self._request.filters, question.text))
+
+
+def _suits_unkept(topic_search: TopicSearch) -> bool:
+    """Return whether a query is put to the unkept pages too.
+
+    Browsing and "more like this" are about the topic, and a filter on a column needs the row index.
+    """
+    query = topic_search.query
+    filters_rows = topic_search.filters.has_headers and (query.required or query.excluded)
+    return bool(query.terms) and not (query.like or filters_rows)
 
 
 def _in_order(page: Sequence[Candidate], kept_hits: list[Hit], unkept: UnkeptListing) -> list[Hit]:

@@ -51,7 +51,7 @@ _IS_UNKEPT = and_(
     pages.c.url.startswith("http"),
     ~documents.c.kept,
     documents.c.archived.is_(None),
-    ~exists().where(marks.c.id.in_([pages.c.id, _NOTICE.c.id]), ~marks.c.on_topic),
+    ~exists().where(marks.c.id.in_([pages.c.id, _NOTICE.c.id, _ARCHIVE.c.id]), ~marks.c.on_topic),
 )
 _UNKEPT: Select[*tuple[object, ...]] = (
     select(pages.c.id, pages.c.url, _IS_PUBLIC).select_from(_SOURCE).where(_IS_UNKEPT)

@@ -156,8 +156,8 @@ class Results(BaseModel):
     total: int = Field(
         description="How many results hold every word. Copies count as one, unless fold is false."
     )
-    unkept: int | None = Field(
-        description="For admins: how many pages not kept hold every word, up to 1,000."
+    unkept: int = Field(
+        description="How many pages not kept hold every word, up to 1,000. It is 0 for all but admins."
     )
     hits: list[Hit]
     rows: list[Row] = Field(description="The few rows of tables that answer the query, on the first page.")
