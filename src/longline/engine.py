@@ -320,13 +320,24 @@ class Longline:
         explain: bool = False,
         similar_to: int | None = None,
         correct: bool = True,
+        unkept: bool = False,
     ) -> Results:
         """Search one topic or several. Documents that hold every word come first; an empty query browses.
 
         With a hit's id as `similar_to`, the same query gives the copies that were folded into that hit.
+        With `unkept`, it lists the matches among the pages that were judged off topic.
         """
         request = SearchRequest(
-            query, limit, offset, sort, top_terms, fold, explain, similar_to=similar_to, correct=correct
+            query,
+            limit,
+            offset,
+            sort,
+            top_terms,
+            fold,
+            explain,
+            similar_to=similar_to,
+            correct=correct,
+            only_unkept=unkept,
         )
         return self.search_service.search(_names(topic), request)
 

@@ -43,6 +43,7 @@ class Topic:
     index: Index
     row_index: Index  # it exists only once a document has a data table
     vector_index: VectorIndex  # it exists only once the home has an embedding model
+    unkept_index: Index  # it exists only while some page is judged off topic
     processes: int
     zone: tzinfo | None  # the owner's; None is the machine's
     cluster: HomeSettings | None  # from which a Dask worker wires the same backends; None without Dask
@@ -56,8 +57,12 @@ class Topic:
 
     def discard_damaged_indexes(self) -> None:
         """Check the indexes whole. One that is damaged is built again when it is next needed."""
-        for index in (self.index, self.row_index):
+        for index in (self.index, self.row_index, self.unkept_index):
             index.discard_if_damaged()
+
+    def erase_indexes(self) -> None:
+        for index in (self.index, self.row_index, self.unkept_index, self.vector_index):
+            index.erase()
 
     def is_public(self) -> bool:
         """Return whether anyone may search the topic.
@@ -227,6 +232,7 @@ class Runtime:
             self.open_index(store.key),
             self.open_index(f"{store.key}rows"),
             self.open_vector_index(f"{store.key}vectors"),
+            self.open_index(f"{store.key}unkept"),
             self.processes,
             self.settings.timezone,
             self.settings if self._backends.workers else None,

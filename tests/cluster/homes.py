@@ -28,6 +28,5 @@ def use_cluster(home, backends):
         if "index" in backends:
             with Longline(home) as engine:
                 for topic in engine.topics():
-                    opened = engine.runtime.topic(topic)
-                    opened.index.erase(), opened.row_index.erase(), opened.vector_index.erase()
+                    engine.runtime.topic(topic).erase_indexes()
         cluster.sql(f"DROP DATABASE {name} WITH (FORCE)")

@@ -128,6 +128,15 @@ def test_a_topic_can_do_without(port, settings):
     assert shown(port, "typhoon")
 
 
+def test_a_page_that_was_not_kept_is_found_by_meaning_too(port):
+    port.write(port.site.url, keywords=["港口", "船舶", "集装箱", "码头"])
+    try:
+        hit = port.search("ports", "braised pork for lunch").hits[0]
+        assert (path_of(hit.url), hit.kept, hit.by_meaning) == ("/jobs/canteen", False, True)
+    finally:
+        port.write(port.site.url)
+
+
 def test_it_works_with_tf_idf(port):
     port.write(port.site.url, ranking={"model": "tf-idf"})
     try:

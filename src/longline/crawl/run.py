@@ -29,6 +29,7 @@ from longline.maintenance.reconciler import rebuild_outdated
 from longline.messages import Message, about
 from longline.model import Outcome
 from longline.pipeline.direct_fetch import open_web
+from longline.pipeline.named_lists import queue_named_lists
 from longline.presence.listings import delete_expired
 from longline.presence.sites import SiteReview
 from longline.runner.control import Control, Progress
@@ -234,7 +235,7 @@ class _RunPhase:
             if self._topic.settings.keywords:
                 self._vectors.make_gists(self._control)
             learner.judge_all()
-        return has_fetched or has_queued_witnesses
+        return queue_named_lists(self._topic) or has_fetched or has_queued_witnesses
 
     def _should_stop(self) -> bool:
         return self._control.stop.is_set() or self._indexing_task.done()

@@ -7,6 +7,8 @@ from longline.index.clauses import Clause
 from longline.index.fields import Entry, IndexSchema
 from longline.messages import Message
 
+DAMAGED = Message("index-damaged", "the index is damaged, and will be built again from the store")
+
 
 class SortOrder(NamedTuple):
     """An order by a label or a number field. Documents that lack the field come last."""

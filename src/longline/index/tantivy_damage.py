@@ -10,7 +10,7 @@ from typing import Any
 from zlib import crc32
 
 from longline.errors import DamagedIndexError
-from longline.messages import Message
+from longline.index.protocol import DAMAGED
 
 PIECE_BYTES = 2**20
 
@@ -71,7 +71,5 @@ def detecting_damage(discard_if_damaged: Callable[[], bool]) -> Iterator[None]:
         if (
             isinstance(error, ValueError) or type(error).__name__ == "PanicException"
         ) and discard_if_damaged():
-            raise DamagedIndexError(
-                Message("index-damaged", "the index is damaged, and will be built again from the store")
-            ) from error
+            raise DamagedIndexError(DAMAGED) from error
         raise

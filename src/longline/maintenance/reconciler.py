@@ -9,6 +9,7 @@ from longline.logs import get_logger, log_failure
 from longline.runner.control import Control, start_thread
 from longline.runtime import Topic
 from longline.stages import STAGES
+from longline.store.notes import UNKEPT_INDEXED
 
 _log = get_logger(__name__)
 
@@ -33,18 +34,23 @@ class Reconciler:
 
     def __init__(self) -> None:
         self._starting = threading.Lock()
-        self._checked: dict[str, object] = {}  # the settings, index and day that were last found up to date
+        self._checked: dict[
+            str, object
+        ] = {}  # the settings, indexes, day and model that were last found up to date
         self._running: dict[str, Future[None]] = {}
 
     def ensure(self, topic: Topic, timeout: float | None) -> None:
         """Rebuild what is outdated. After `timeout` seconds, return and let that go on in the background."""
-        if (index := topic.index.snapshot()) is None:
+        index, model = topic.index.snapshot(), topic.embedding_model
+        has_vector_index = model and topic.vector_index.reached(model.basis) > 0
+        state = topic.settings, index, topic.today(), model, has_vector_index
+        if index is None:
             indexer.drain(topic)
-        elif self._checked.get(topic.name) == (topic.settings, index, topic.today()):
+        elif self._checked.get(topic.name) == state:
             return
         with topic.store.read() as tx:
-            if all(stage.is_current(topic, tx) for stage in STAGES):
-                self._checked[topic.name] = topic.settings, index, topic.today()
+            if tx.notes.get(UNKEPT_INDEXED) and all(stage.is_current(topic, tx) for stage in STAGES):
+                self._checked[topic.name] = state
                 return
         with self._starting:
             work = self._running.get(topic.name)

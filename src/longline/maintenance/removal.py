@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from longline.errors import SourceError
 from longline.indexing import indexer
 from longline.indexing.row_indexer import rebuild_rows
+from longline.indexing.unkept_indexer import purge_unkept
 from longline.indexing.vector_indexer import forget_deleted
 from longline.maintenance.compaction import purge
 from longline.messages import Message
@@ -59,6 +60,8 @@ def remove(topic: Topic, named: Sequence[str]) -> int:
         with topic.store.lock("index"):
             rebuild_rows(topic, even_if_empty=True)
     forget_deleted(topic)
+    with topic.store.lock("index"):
+        purge_unkept(topic, [page.id for page in pages])
     purge(topic, [page.url for page in pages])
     topic.store.scrub()
     return sum(page.has_document or page.id in unpurged for page in pages)

@@ -128,4 +128,5 @@ class _HitMaker:
             partial=candidate.partial,
             similar=fold.size - 1,
             by_meaning=candidate.is_by_meaning,
+            has_all_words=not candidate.partial,
         )

@@ -83,10 +83,14 @@ class Meaning:
         """
         if self._codes and pages:
             pages = self._meeting([PageIds(pages), *self._codes], len(pages))
-        similarities = {page: max(0.0, each.similarity) for page, each in self._nearness(pages).items()}
+        similarities = self.similarities(pages)
         usual = median(similarities.values()) if similarities else 0.0
         weight = self._scope.topic.settings.ranking.meaning * self._full_score
         return {page: weight * similarities.get(page, usual) for page in pages}
+
+    def similarities(self, pages: Collection[int]) -> dict[int, float]:
+        """Return how near each of these pages is to the query, from 0 to 1, if it has vectors."""
+        return {page: max(0.0, each.similarity) for page, each in self._nearness(pages).items()}
 
     def best_chunk(self, page: int) -> ChunkPlace | None:
         """Return the part of a document that matches by meaning, if one does."""

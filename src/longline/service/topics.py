@@ -108,9 +108,7 @@ def delete_topic(engine: Longline, name: str) -> None:
         topic.store.erase()
         for segment in topic.originals.sizes():
             topic.originals.delete(segment)
-        topic.index.erase()
-        topic.row_index.erase()
-        topic.vector_index.erase()
+        topic.erase_indexes()
         engine.accounts.forget_topic(name)
         with store.read() as tx:
             uploads = [job for job in tx.jobs.of_topic(name) if job.kind == "upload"]

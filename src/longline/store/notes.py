@@ -15,6 +15,8 @@ RULES = "rules"  # renewed with every change to a rule
 STANDINGS = "standings"  # the value of RULES that the standings follow from, and the day on which they lapse
 VECTOR_SERIAL = "vector-serial"  # of the page whose vectors were saved last
 SIGNED_IN = "signed-in"  # set once a page has been stored while the topic had a login
+KEPT_LISTS = "kept-lists"  # the id and URL of each page whose lists the owner keeps whole
+UNKEPT_INDEXED = "unkept-indexed"  # a hash of the state that the index of unkept pages follows, and its size
 
 _VALUE = select(notes.c.value).where(notes.c.topic == bindparam("topic"), notes.c.key == bindparam("key"))
 

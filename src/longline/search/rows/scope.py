@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from longline.errors import DamagedIndexError
 from longline.index import fields
 from longline.index.clauses import Clause, Group, PageIds
-from longline.index.protocol import Snapshot
-from longline.messages import Message
+from longline.index.protocol import DAMAGED, Snapshot
 from longline.runtime import Topic
 from longline.search.deadline import Checkpoint
 from longline.search.entries import has_tables
@@ -65,6 +64,4 @@ class Scope:
 def _row_index_of(topic: Topic) -> Snapshot:
     if index := topic.row_index.snapshot():
         return index
-    raise DamagedIndexError(
-        Message("index-damaged", "the index is damaged, and will be built again from the store")
-    )
+    raise DamagedIndexError(DAMAGED)

@@ -1,4 +1,4 @@
-"""The vectors that an embedding model makes."""
+"""The vectors that an embedding model makes, and whether anyone could have fetched a page."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,8 @@ down_revision = "4"
 
 
 def upgrade() -> None:
+    # That is unknown of the pages that are stored already, so they count as private.
+    op.add_column("pages", sa.Column("is_public", sa.Boolean(), nullable=False, server_default=sa.false()))
     big_key = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
     op.create_table(
         "page_vectors",
