@@ -12,6 +12,7 @@ from longline.maintenance import compaction
 from longline.runner.control import Control
 from longline.service.uploads import Uploads
 from longline.settings.secrets import Secrets
+from tests.support import unkept
 from tests.support.homes import Harbour
 from tests.support.serving import PASSWORD, Tab, serving
 from tests.support.sites import page, wait_until
@@ -155,3 +156,11 @@ def test_a_killed_backup_leaves_no_copy_for_good(harbour, site, tmp_path):
     assert subprocess.run(command, check=False).returncode == 9 and list(drive.iterdir())
     harbour.backup(tmp_path / "tuesday.zip")
     assert not list(drive.iterdir())
+
+
+def test_a_restored_home_finds_the_pages_that_were_not_kept(harbour, serve, open_home, tmp_path):
+    unkept.crawl(harbour, serve(unkept.port_pages()).url)
+    harbour.backup(tmp_path / "backup")
+    with open_home(tmp_path / "restored") as restored:
+        restored.restore(tmp_path / "backup")
+        assert [hit.kept for hit in restored.search("ports", "dumplings").hits] == [False]

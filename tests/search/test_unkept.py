@@ -117,17 +117,14 @@ def test_removing_and_deleting_leave_nothing_in_its_index(harbour, site):
     assert topic.unkept_index.snapshot() is None
 
 
-def test_its_index_follows_changes_and_comes_back_when_lost(harbour, site, later, open_home, tmp_path):
+def test_its_index_follows_changes_and_comes_back_when_lost(harbour, site, later):
     site.pages["/n/3.html"] = page("Canteen menu for summer", "Noodles are served on Mondays.")
     later(1, refresh=True)
     assert (unkept(harbour, "noodles"), unkept(harbour, "dumplings")) == (["/n/3.html"], [])
     harbour.open_topic("ports").unkept_index.erase()
     assert unkept(harbour, "noodles") == ["/n/3.html"]
-    harbour.reindex("ports"), harbour.backup(tmp_path / "backup")
+    harbour.reindex("ports")
     assert unkept(harbour, "noodles") == ["/n/3.html"]
-    with open_home(tmp_path / "restored") as restored:
-        restored.restore(tmp_path / "backup")
-        assert unkept(restored, "noodles") == ["/n/3.html"]
     harbour.write(site.url)
     assert harbour.found("noodles") == ["/n/3.html"] and not harbour.opened().unkept_index.snapshot()
 
