@@ -81,7 +81,7 @@ ATTACHMENTS = Stage(
 )
 EVIDENCE = Stage(
     "evidence",
-    version=1,
+    version=2,
     settings=("keywords", "synonyms", "focus.weights"),
     rebuild="longline.learning.verdicts:rebuild_evidence",
     follows=DOCUMENT,
@@ -101,7 +101,7 @@ VERDICT = Stage(
     ),
     rebuild="longline.learning.learner:rebuild_verdicts",
     follows=EVIDENCE,
-    other_inputs=lambda _, tx: tx.marks.all(),
+    other_inputs=lambda topic, tx: [tx.marks.all(), topic.embedding_model and topic.embedding_model.basis],
 )
 # The indexer keeps up with changed rules. This is for the day on which one takes effect or expires.
 VALIDITY = Stage(

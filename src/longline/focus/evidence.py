@@ -27,6 +27,14 @@ class Evidence(NamedTuple):
     is_feed: bool = False
 
 
+class Sense(NamedTuple):
+    """What a page's gist says. Both scores read like a keyword cosine."""
+
+    keywords: float  # the page's keyword cosine, corrected by how near in meaning it is to them
+    learned: float
+    share: float  # of the learned relevance, which comes from `learned` rather than from the page's words
+
+
 def examine(document: Document, analysis: Analysis, keywords: Keywords, weights: TagWeights) -> Evidence:
     """Return a document's evidence, measured against the keywords."""
     is_empty = not any(analysis[part].tokens for part in ("title", "body", "rest"))

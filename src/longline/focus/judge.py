@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from longline.focus.evidence import Evidence, examine
+from longline.focus.company import Company
+from longline.focus.evidence import Evidence, Sense, examine
 from longline.focus.keywords import Keywords
 from longline.focus.profile import Profile
 from longline.focus.scope import Scope, UrlPatterns, matches_setting
@@ -12,7 +13,7 @@ from longline.messages import Message
 from longline.model import Analysis, Decision, Document, Outcome, Verdict, is_web_page
 from longline.settings.topic import TopicSettings
 from longline.text.vocabulary import vocabulary_of
-from longline.urls import host_of
+from longline.urls import host_of, readable
 
 MARKED_RELEVANCE = 2  # in thresholds: a page marked on topic counts as clearly so
 
@@ -43,10 +44,12 @@ _KEPT_BY_LINK = Decision(
 class TopicModel:
     """What a topic has learned or been taught beyond its settings."""
 
-    version: int = 0  # changes with whatever would change a verdict, the marks apart
+    version: int = 0  # changes with whatever would change a verdict, apart from marks and companies
     profile: Profile = field(default_factory=dict)
     marks: Mapping[int, bool] = field(default_factory=dict)  # by page id: on topic or off
     barren: frozenset[str] = frozenset()  # hosts and URL patterns that gave no page on topic
+    companies: Mapping[int, Company] = field(default_factory=dict)  # by the id of each page that one keeps
+    companies_version: str | None = None
 
 
 class Judge:
@@ -64,35 +67,52 @@ class Judge:
         """Return a document's evidence, measured against this topic's keywords."""
         return examine(document, analysis, self.keywords, self.focus.weights)
 
-    def own_relevance(self, evidence: Evidence) -> float:
-        """Return a page's relevance by its own words: the keyword cosine blended with the learned score."""
+    def own_relevance(self, evidence: Evidence, sense: Sense | None = None) -> float:
+        """Return a page's relevance by its own words, and by their `sense` where it has a gist.
+
+        It is the keyword cosine blended with the learned score.
+        """
+        keywords = sense.keywords if sense else evidence.keywords
         model = self.topic_model.profile.get(evidence.language)
         if model is None:
-            return evidence.keywords
-        blend = model.trust * model.score(evidence.terms) + (1 - model.trust) * evidence.keywords
-        return min(1.0, max(0.0, blend))
+            return keywords
+        learned = model.score(evidence.terms)
+        if sense:
+            learned += sense.share * (sense.learned - learned)
+        return min(1.0, max(0.0, model.trust * learned + (1 - model.trust) * keywords))
 
     def verdict(
-        self, page: int, url: str, evidence: Evidence, boost: float = 0.0, is_seed: bool = False
+        self,
+        page: int,
+        url: str,
+        evidence: Evidence,
+        boost: float = 0.0,
+        is_seed: bool = False,
+        sense: Sense | None = None,
     ) -> Verdict:
         """Return the verdict on a stored page. `is_seed` is also true where a seed redirects to it."""
-        verdict = self.verdict_on_subject(page, url, evidence, boost)
+        verdict = self.verdict_on_subject(page, url, evidence, boost, sense)
         unreachable = self._unreachable_from_settings(
             url, evidence, is_seed or bool(self.topic_model.marks.get(page))
         )
         return verdict._replace(decision=unreachable) if unreachable else verdict
 
-    def verdict_on_subject(self, page: int, url: str, evidence: Evidence, boost: float) -> Verdict:
+    def verdict_on_subject(
+        self, page: int, url: str, evidence: Evidence, boost: float, sense: Sense | None = None
+    ) -> Verdict:
         """Return the verdict that a page would get if the seeds led to it.
 
         `boost` is the relevance that the links to a short page add.
         """
-        own = self.own_relevance(evidence)
+        own = self.own_relevance(evidence, sense)
         relevance = min(1.0, own + boost * evidence.brevity)
         mark, threshold = self.topic_model.marks.get(page), self.focus.threshold
+        company = self.topic_model.companies.get(page) if relevance < threshold else None
         if mark is not None:
             own = relevance = max(own, MARKED_RELEVANCE * threshold) if mark else 0.0
-        return Verdict(self._decide(url, evidence, mark, own, relevance), relevance, own)
+        elif company:
+            relevance = threshold
+        return Verdict(self._decide(url, evidence, mark, company, own, relevance), relevance, own)
 
     def _unreachable_from_settings(self, url: str, evidence: Evidence, is_named: bool) -> Decision | None:
         """Return a refusal if the settings no longer lead to a stored page.
@@ -107,7 +127,13 @@ class Judge:
         return self.scope.reach_refusal(fetched.partition("#version=")[0], is_named or evidence.is_feed)
 
     def _decide(
-        self, url: str, evidence: Evidence, mark: bool | None, own: float, relevance: float
+        self,
+        url: str,
+        evidence: Evidence,
+        mark: bool | None,
+        company: Company | None,
+        own: float,
+        relevance: float,
     ) -> Decision:
         if evidence.is_feed:
             return _FEED
@@ -125,10 +151,32 @@ class Judge:
             return _NO_KEYWORDS
         if (pattern := self._keep.match_or_none(url)) is not None:
             return matches_setting(Outcome.KEPT, pattern, "focus.keep")
+        if company:
+            return Decision(Outcome.KEPT, _kept_for(company))
         threshold = self.focus.threshold
         if own < threshold <= relevance:
             return _KEPT_BY_LINK
         return _by_threshold(own >= threshold, f"{relevance:.3f}", f"{threshold:g}")
+
+
+def _kept_for(company: Company) -> Message:
+    if company.kind == "list":
+        return Message(
+            "verdict-company-list",
+            "it stands in the list at {url}, whose items are mostly on topic",
+            url=company.name,
+        )
+    if company.kind == "column":
+        return Message(
+            "verdict-company-column",
+            "it stands in the column {name}, which is mostly on topic",
+            name=company.name,
+        )
+    return Message(
+        "verdict-company-folder",
+        "it belongs with the pages on topic in the folder {path}",
+        path=readable(company.name),
+    )
 
 
 @lru_cache(maxsize=2048)  # to three places, there are only a thousand relevances

@@ -41,6 +41,10 @@ def _pad(tokens: str) -> str:
     return f" {tokens.replace(' ', '  ')} "
 
 
+def language_of_keyword(text: str) -> str:
+    return "zh" if any(map(is_han, text)) else "en"
+
+
 class Keywords:
     """A topic's weighted keywords and their synonyms, as a vector to compare texts with."""
 

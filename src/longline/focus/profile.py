@@ -18,6 +18,9 @@ class WordModel(NamedTuple):
     baseline: float  # the score of a page with no listed word
     trust: float  # the share of a page's relevance that comes from here rather than from the keywords
 
+    def idf(self, term: str) -> float:
+        return self.words[term][0] if term in self.words else self.rare_idf
+
     def shares(self, terms: Terms) -> Terms:
         """Return what each word adds to the score, or takes from it."""
         return {term: share for term, share in zip(terms, self._shares(terms), strict=True) if share}

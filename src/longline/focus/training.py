@@ -4,6 +4,9 @@ The keywords give each page a first, soft label. Ridge regression on those label
 with them, and the pages are labelled again by keywords and words together. Three things guard against drift:
 each fit starts over from the keywords, they keep a share of every label, and a page's new label comes from
 a fit that leaves that page out, so that no page vouches for itself.
+
+Pages that have a gist are also labelled by its nearness to the keywords, and a second regression on the gists
+shares in each new label.
 """
 
 from collections import Counter
@@ -14,10 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from longline.embedding.vectors import Vectors, unit
 from longline.focus.evidence import Evidence
 from longline.focus.keywords import TYPICAL_COSINE
+from longline.focus.meaning import GistModel, Meaning, Scale, fit_scale
+from longline.focus.nearness import KeywordVectors
 from longline.focus.profile import Profile, WordModel
 
+MAX_MARKS = 400  # the latest, which a fit learns from
 ROUNDS = 5
 RIDGE = 1.0
 MARK_RIDGE = 0.1  # a mark is surer than a label from keywords, and is fitted more closely
@@ -34,6 +41,7 @@ MAX_TAUGHT_TRUST = 0.9  # with the owner's marks
 HALF_TRUST_PAGES = 3  # on the smaller side, on topic or off, at which half of the trust is earned
 HALF_TRUST_MARKS = 3
 CLEAR_SEPARATION = 0.15  # between the two sides' mean scores; with less, the words tell little
+GIST_SHARE = 0.5  # of the learned score, once all examples have a gist
 
 Floats = NDArray[np.float64]
 
@@ -43,37 +51,101 @@ class Example(NamedTuple):
 
     evidence: Evidence
     mark: bool | None = None  # whether the owner marked it on topic or off
+    gist: Vectors | None = None
 
 
-def learn(examples: Sequence[Example]) -> Profile:
-    """Fit a word model for each language whose examples can be told apart."""
+def learn(
+    examples: Sequence[Example], vectors: KeywordVectors | None = None
+) -> tuple[Profile, Meaning | None]:
+    """Fit a word model for each language whose examples can be told apart.
+
+    With the keywords' `vectors`, fit what the examples' gists mean too.
+    """
+    meaning = vectors and Meaning(vectors, _scale(examples, vectors), {})
     by_language: dict[str, list[Example]] = {}
     for example in examples:
         if example.evidence.terms:
             by_language.setdefault(example.evidence.language, []).append(example)
-    learned = {language: _fit(group) for language, group in sorted(by_language.items())}
-    return {language: model for language, model in learned.items() if model}
+    profile: Profile = {}
+    for language, group in sorted(by_language.items()):
+        if fitted := _fit(group, meaning):
+            profile[language], gist_model = fitted
+            if meaning and gist_model:
+                meaning.learned[language] = gist_model
+    return profile, meaning
 
 
-def _fit(examples: list[Example]) -> WordModel | None:
-    """Fit one language's model. Return None if its pages do not divide into on topic and off topic."""
+def _scale(examples: Sequence[Example], vectors: KeywordVectors) -> Scale:
+    """Fit the scale of nearness to the examples in the keywords' languages, as their keywords label them."""
+    known = [
+        (each.evidence.keywords / TYPICAL_COSINE, vectors.nearness(each.gist))
+        for each in examples
+        if each.gist is not None and each.mark is None and vectors.coverage[each.evidence.language] == 1
+    ]
+    keywords, nearness = np.array(known, float).reshape(-1, 2).T
+    return fit_scale(nearness, np.minimum(keywords, FIRST_LABELS[1]), _first_labels(keywords))
+
+
+def _first_labels(keywords: Floats) -> Floats:
+    return _ramp(keywords, *FIRST_LABELS) ** 2
+
+
+class _GistFit:
+    """Ridge regression on the gists of the examples that have one, less the mean of those."""
+
+    def __init__(self, examples: Sequence[Example], ridge: Floats) -> None:
+        self.rows = [at for at, each in enumerate(examples) if each.gist is not None]
+        self.share = GIST_SHARE * len(self.rows) / len(examples)
+        gists = np.array([examples[at].gist for at in self.rows])
+        self._centre = gists.mean(axis=0)
+        self._features = np.column_stack([unit(gists - self._centre), np.full(len(gists), BIAS**0.5)])
+        weighted = self._features.T / ridge[self.rows]
+        self._solver = np.linalg.solve(weighted @ self._features + np.eye(len(weighted)), weighted)
+        self._leverage = np.einsum("ij,ji->i", self._features, self._solver)
+
+    def left_out(self, labels: Floats) -> Floats:
+        """Return the score of each of its rows from a fit without that row."""
+        own = labels[self.rows]
+        return np.asarray(
+            (self._features @ (self._solver @ own) - self._leverage * own) / (1 - self._leverage)
+        )
+
+    def model(self, labels: Floats, slope: float, offset: float) -> GistModel:
+        weights = slope * self._solver @ labels[self.rows]
+        baseline = round(float(offset + weights[-1] * BIAS**0.5), 6)
+        return GistModel(self._centre, weights[:-1].astype(np.float32), baseline, round(self.share, 4))
+
+
+def _fit(examples: list[Example], meaning: Meaning | None) -> tuple[WordModel, GistModel | None] | None:
+    """Fit one language's models. Return None if its pages do not divide into on topic and off topic."""
     words, idf, vectors = _vectorise([example.evidence for example in examples])
     # From here on, 1 stands for a page that is plainly on topic.
-    keywords = np.array([example.evidence.keywords for example in examples]) / TYPICAL_COSINE
+    keywords = (
+        np.array(
+            [
+                meaning.keywords(evidence, gist) if meaning and gist is not None else evidence.keywords
+                for evidence, _, gist in examples
+            ]
+        )
+        / TYPICAL_COSINE
+    )
     on, off = (np.array([example.mark is side for example in examples]) for side in (True, False))
     ridge = np.where(on | off, MARK_RIDGE, RIDGE)
     similarity = (vectors @ vectors.T).toarray()
     inverse = np.linalg.inv(similarity + BIAS + np.diag(ridge))
     presumed = _near_marks(similarity, on, off) | on
+    gists = _GistFit(examples, ridge) if any(each.gist is not None for each in examples) else None
 
-    labels = _ramp(keywords, *FIRST_LABELS) ** 2
+    labels = _first_labels(keywords)
     for _ in range(ROUNDS):
         labels[presumed], labels[off] = 1, 0
         support = min(labels.sum(), (1 - labels).sum())
         if support < 1:
             return None
-        duals = inverse @ labels
+        fitted, duals = labels, inverse @ labels
         left_out = labels - duals / inverse.diagonal()
+        if gists:
+            left_out[gists.rows] += gists.share * (gists.left_out(labels) - left_out[gists.rows])
         high, low = np.average(left_out, weights=labels), np.average(left_out, weights=1 - labels)
         separation = min(1.0, (high - low) / CLEAR_SEPARATION)
         if separation <= 0:
@@ -90,7 +162,12 @@ def _fit(examples: list[Example]) -> WordModel | None:
     weights = TYPICAL_COSINE * slope * (vectors.T @ duals)
     baseline = TYPICAL_COSINE * (floor + slope * (BIAS * duals.sum() - low))
     listed = dict(zip(words, zip(idf.round(3).tolist(), weights.round(6).tolist(), strict=True), strict=True))
-    return WordModel(listed, round(float(_idf(len(examples), 1)), 3), round(baseline, 6), round(trust, 4))
+    return (
+        WordModel(listed, round(float(_idf(len(examples), 1)), 3), round(baseline, 6), round(trust, 4)),
+        gists.model(fitted, TYPICAL_COSINE * slope, TYPICAL_COSINE * (floor - slope * low))
+        if gists
+        else None,
+    )
 
 
 def _near_marks(similarity: Floats, on: NDArray[np.bool_], off: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -1,5 +1,8 @@
 """Publishing the topic model in the store, and loading it from there."""
 
+from collections.abc import Mapping
+
+from longline.focus.company import Company
 from longline.focus.judge import TopicModel
 from longline.focus.profile import Profile, WordModel
 from longline.settings.topic import TopicSettings
@@ -9,26 +12,43 @@ from longline.urls import fingerprint
 
 _PROFILE = "profile"
 _VERSION = "profile-version"
+_COMPANIES = "companies"
+_COMPANIES_VERSION = "companies-version"
 
 
 def load_topic_model(tx: Transaction, known: TopicModel | None = None) -> TopicModel:
     """Return the published topic model.
 
-    Passing the `known` model spares loading its profile again, and it is itself returned if nothing changed.
+    Passing the `known` model spares loading its large parts again, and it is itself returned if nothing changed.
     """
-    version = tx.notes.get(_VERSION) or 0
+    version, companies_version = tx.notes.get(_VERSION) or 0, tx.notes.get(_COMPANIES_VERSION)
     if known and known.version == version:
         profile = known.profile
     else:
         profile = {language: WordModel(*model) for language, model in (tx.notes.get(_PROFILE) or {}).items()}
+    if known and known.companies_version == companies_version:
+        companies = known.companies
+    else:
+        companies = {page: Company(*each) for each, pages in tx.notes.get(_COMPANIES) or () for page in pages}
     marks = {mark.id: mark.on_topic for mark in tx.marks.all()}
-    topic_model = TopicModel(version, profile, marks, frozenset(tx.barren.entries()))
+    topic_model = TopicModel(
+        version, profile, marks, frozenset(tx.barren.entries()), companies, companies_version
+    )
     return known if known == topic_model and known is not None else topic_model
 
 
-def publish(tx: Transaction, settings: TopicSettings, profile: Profile) -> int:
+def publish(tx: Transaction, settings: TopicSettings, profile: Profile, meaning_hash: int | None) -> int:
     """Store a profile and return its version: a hash, so that learning the same again makes no page stale."""
-    version = fingerprint(VERDICT.settings_hash(settings), profile)
+    version = fingerprint(VERDICT.settings_hash(settings), profile, meaning_hash)
     tx.notes.set(_PROFILE, profile)
     tx.notes.set(_VERSION, version)
     return version
+
+
+def publish_companies(tx: Transaction, companies: Mapping[int, Company]) -> None:
+    """Store which pages are kept for their company."""
+    pages: dict[Company, list[int]] = {}
+    for page, company in companies.items():
+        pages.setdefault(company, []).append(page)
+    tx.notes.set(_COMPANIES, list(pages.items()))
+    tx.notes.renew(_COMPANIES_VERSION)

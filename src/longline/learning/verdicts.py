@@ -8,12 +8,16 @@ from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge, TopicModel
 from longline.focus.link_words import stored_link
 from longline.focus.subject import TopicSubject
+from longline.indexing.embedder import gist_vectors
+from longline.learning.gists import judging_model
+from longline.learning.meaning_store import load_meaning
 from longline.model import Document, LinkText
 from longline.plugins.manager import Plugins, plugins_of
 from longline.runner.batches import DOCUMENTS, batches
 from longline.runner.control import Control, Progress
 from longline.runtime import Topic
 from longline.stages import EVIDENCE
+from longline.store.evidence import with_gist
 from longline.store.packing import pack_evidence, pack_words, unpack, unpack_link_texts, unpack_targets
 from longline.store.topic import Transaction
 
@@ -68,14 +72,19 @@ def _score_links_again(
 
 
 def rejudge(topic: Topic, judge: Judge, ids: Sequence[int]) -> None:
-    """Store new verdicts for these pages, from their stored evidence."""
+    """Store new verdicts for these pages, from their stored evidence and the gists that they have."""
+    model, version = judging_model(topic), judge.topic_model.version
+    with topic.store.read() as tx:
+        meaning = load_meaning(tx, model) if model and ids else None
     for batch in batches(ids, DOCUMENTS):
         with topic.store.write() as tx:
-            stored_evidence = tx.evidence.stored_evidence(batch)
-            tx.documents.set_verdicts(
-                {
-                    page: judge.verdict(page, url, Evidence(*unpack(packed)), boost, is_seed)
-                    for page, url, boost, packed, is_seed in stored_evidence
-                }
-            )
-            tx.evidence.set_version(batch, judge.topic_model.version)
+            embedded = tx.evidence.embedded(model.basis, batch) if model else []
+            gists = gist_vectors(tx, model, embedded) if model and meaning else {}
+            verdicts = {}
+            for page, url, boost, packed, is_seed in tx.evidence.stored_evidence(batch):
+                evidence = Evidence(*unpack(packed))
+                sense = meaning.sense(evidence, gists[page]) if meaning and page in gists else None
+                verdicts[page] = judge.verdict(page, url, evidence, boost, is_seed, sense)
+            tx.documents.set_verdicts(verdicts)
+            tx.evidence.set_version(set(batch).difference(embedded), version)
+            tx.evidence.set_version(embedded, with_gist(version))

@@ -1,12 +1,15 @@
 """The evidence found in each document, stored so that judging again needs no parsing."""
 
+import json
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, case, delete, exists, false, func, select
 
-from longline.store.packing import PackedEvidence
-from longline.store.schema import documents, evidence, pages
+from longline.model import SHOWN, Outcome
+from longline.store.frontier import BY_POSITION
+from longline.store.packing import Card, PackedEvidence
+from longline.store.schema import contents, documents, evidence, list_items, lists, page_vectors, pages
 from longline.store.sql import Tables
 
 
@@ -29,6 +32,33 @@ class PageRelevance(NamedTuple):
     brevity: float
     lent: float
     lender: int | None
+
+
+class SitePage(NamedTuple):
+    """One of a site's addresses, with a little of its document if it has one."""
+
+    id: int
+    url: str
+    outcome: str
+    own_relevance: float | None
+    day: int | None
+    card: Card | None
+
+
+def with_gist(version: int) -> int:
+    """Return the version that is noted for a page whose gist was judged as well as its words."""
+    return version ^ 1
+
+
+def _is_embedded(basis: int | None) -> ColumnElement[bool]:
+    if basis is None:
+        return false()
+    return exists().where(
+        page_vectors.c.id == evidence.c.id,
+        page_vectors.c.basis == basis,
+        pages.c.id == evidence.c.id,
+        page_vectors.c.source.is_not_distinct_from(pages.c.fingerprint),
+    )
 
 
 class EvidenceTable(Tables):
@@ -56,9 +86,22 @@ class EvidenceTable(Tables):
         """Return the pages whose evidence was gathered under other settings than those hashed as `basis`."""
         return self._ids(evidence.c.basis != basis)
 
-    def judged_otherwise(self, version: int, limit: int | None = None) -> list[int]:
-        """Return the pages that another version of the topic model last judged, newest first."""
-        return self._ids(evidence.c.version != version, limit=limit, order=evidence.c.saved_at.desc())
+    def judged_otherwise(self, version: int, basis: int | None, limit: int | None = None) -> list[int]:
+        """Return the pages to judge again, newest first.
+
+        Another version of the topic model last judged them, or their vectors of this `basis` have come or gone.
+        """
+        due = case((_is_embedded(basis), with_gist(version)), else_=version)
+        return self._ids(evidence.c.version != due, limit=limit, order=evidence.c.saved_at.desc())
+
+    def embedded(self, basis: int, among: Collection[int]) -> list[int]:
+        """Return those of these pages that have vectors of this `basis` for their present text."""
+        query = select(evidence.c.id).where(self._among(evidence.c.id, among), _is_embedded(basis))
+        return list(self._connection.scalars(query))
+
+    def count_embedded(self, basis: int) -> int:
+        query = select(func.count()).where(evidence.c.topic == self._topic, _is_embedded(basis))
+        return self._connection.scalar(query) or 0
 
     def newest(self, limit: int | None) -> list[int]:
         return self._ids(limit=limit, order=evidence.c.saved_at.desc())
@@ -86,6 +129,45 @@ class EvidenceTable(Tables):
         )
         rows = self._connection.execute(query.where(self._among(evidence.c.id, ids)))
         return {row[0]: PageRelevance._make(row[1:]) for row in rows}
+
+    def hosts(self, min_pages: int) -> list[str]:
+        """Return the hosts that have at least so many pages that are kept or off topic."""
+        query = select(pages.c.host).where(pages.c.topic == self._topic, pages.c.outcome.in_(SHOWN))
+        return list(self._connection.scalars(query.group_by(pages.c.host).having(func.count() >= min_pages)))
+
+    def site(self, host: str) -> list[SitePage]:
+        """Return a host's web pages that are kept or off topic, that wait, or that the settings leave out."""
+        query = select(
+            pages.c.id,
+            pages.c.url,
+            pages.c.outcome,
+            documents.c.own_relevance,
+            documents.c.day,
+            contents.c.card,
+        ).select_from(
+            pages.outerjoin(documents, documents.c.id == pages.c.id).outerjoin(
+                contents, contents.c.id == pages.c.id
+            )
+        )
+        query = query.where(
+            pages.c.topic == self._topic,
+            pages.c.outcome.in_((*SHOWN, *BY_POSITION, Outcome.EXCLUDED, Outcome.OUT_OF_SCOPE)),
+            pages.c.host == host,
+            pages.c.url.startswith("http"),
+        )
+        return [
+            SitePage._make((*row, card and Card(*json.loads(card))))
+            for *row, card in self._connection.execute(query.order_by(pages.c.id))
+        ]
+
+    def list_items(self) -> list[tuple[int, str]]:
+        """Return each list's items, as the page that one leads to and the list's address."""
+        query = select(func.coalesce(pages.c.redirect, pages.c.id), lists.c.url).select_from(
+            lists.join(list_items, list_items.c.list == lists.c.id).join(
+                pages, pages.c.id == list_items.c.page
+            )
+        )
+        return list(self._connection.execute(query.where(lists.c.topic == self._topic).distinct()).tuples())
 
     def set_version(self, ids: Collection[int], version: int) -> None:
         """Note which version of the topic model has judged these pages."""

@@ -1,0 +1,53 @@
+"""Finding the stored pages that are kept for their company."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from longline.focus.company import MIN_ON_TOPIC, Admission, Company, Member, good_companies
+from longline.focus.evidence import Evidence
+from longline.focus.judge import Judge
+from longline.model import SHOWN
+from longline.runner.batches import DOCUMENTS, batches
+from longline.store.evidence import SitePage
+from longline.store.frontier import BY_POSITION
+from longline.store.packing import unpack
+from longline.store.topic import Transaction
+
+SAMPLE_SIZE = 200  # of a company's pages on topic, to compare its others with
+
+
+def kept_for_company(tx: Transaction, judge: Judge) -> dict[int, Company]:
+    """Return the pages that fall short of the threshold and whose company keeps them, each with that company."""
+    if not (judge.keywords and judge.focus.learn):
+        return {}
+    lists: defaultdict[int, list[str]] = defaultdict(list)
+    for page, url in tx.evidence.list_items():
+        lists[page].append(url)
+    kept: dict[int, Company] = {}
+    for host in tx.evidence.hosts(min_pages=MIN_ON_TOPIC + 1):
+        site = [_member(page, lists.get(page.id, ()), judge) for page in tx.evidence.site(host)]
+        for good in good_companies(site):
+            if not (others := [page for page in good.others if page not in kept]):
+                continue
+            on_topic = [evidence for _, evidence in _evidence(tx, good.on_topic[:SAMPLE_SIZE])]
+            admission = Admission(good, on_topic, judge.topic_model.profile)
+            kept |= {page: good.company for page, each in _evidence(tx, others) if admission.admits(each)}
+    return kept
+
+
+def _member(page: SitePage, lists: Sequence[str], judge: Judge) -> Member:
+    if page.outcome not in SHOWN or page.own_relevance is None or page.card is None:
+        return Member(
+            page.id, page.url, "unfetched" if page.outcome in BY_POSITION else "left-out", lists=lists
+        )
+    if judge.topic_model.marks.get(page.id) is False:
+        member = Member(page.id, page.url, "marked-off")
+    else:
+        member = Member(page.id, page.url, "on" if page.own_relevance >= judge.focus.threshold else "off")
+    return member._replace(day=page.day, column=page.card.category or page.card.section, lists=lists)
+
+
+def _evidence(tx: Transaction, pages: Sequence[int]) -> Iterator[tuple[int, Evidence]]:
+    for batch in batches(pages, DOCUMENTS):
+        for each in tx.evidence.stored_evidence(batch):
+            yield each.id, Evidence(*unpack(each.packed))
