@@ -1,6 +1,6 @@
 """Which Chinese texts a topic keeps: from its keywords alone, and with 20 marked examples.
 
-    python -m benchmarks.topics_zh DATA/topics-zh [--topics FILE]
+    python -m benchmarks.topics_zh DATA/topics-zh [--topics FILE] [--model]
 
 The texts are served as pages behind one bland index, and crawled once. Each topic then only changes the
 keywords. The marks are 10 texts on topic and 10 off, drawn at random; F1 is over the unmarked texts.
@@ -15,6 +15,7 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import TOPIC, scratch_topic, serve_folder, write_pages, write_topic
+from tests.support.embedding import turn_model_on
 
 DRAWS = 3
 MARKS_A_SIDE = 10
@@ -41,6 +42,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--topics", type=Path, help="other topics than those that come with the texts")
+    parser.add_argument("--model", action="store_true", help="judge with the embedding model too")
     options = parser.parse_args()
     with lzma.open(options.folder / "fudan.jsonl.xz", "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
@@ -48,6 +50,8 @@ def main():
     figures = []
     with TemporaryDirectory() as site, serve_folder(site) as origin, scratch_topic(seeds=[origin]) as engine:
         write_pages(Path(site), {str(number): ("", row["text"]) for number, row in enumerate(rows)})
+        if options.model:
+            turn_model_on(engine)
         engine.crawl(TOPIC)
         labels = {f"{origin}/{number}.html": row["label"] for number, row in enumerate(rows)}
         for topic in topics:

@@ -35,6 +35,9 @@ NEAR_MARK_COSINE = 0.6  # a cosine that only pages of one narrow kind reach
 # Maps the mean keyword score of the less relevant pages to the score that they get. Where off-topic pages use
 # the keywords too, those count for less. Past the threshold the whole site is on topic, these pages included.
 LESSER_SIDE_SCORES = (0.0, 0.42, 0.55, 1.0), (0.0, -0.32, 0.35, 0.9)
+GIST_LESSER_SIDE = (
+    0.36  # the lowest of those scores falls by this times the gists' share, as near subjects look alike
+)
 BIAS = 0.05  # a constant feature, in place of an intercept
 MAX_TRUST = 0.65  # from keywords alone
 MAX_TAUGHT_TRUST = 0.9  # with the owner's marks
@@ -135,6 +138,8 @@ def _fit(examples: list[Example], meaning: Meaning | None) -> tuple[WordModel, G
     inverse = np.linalg.inv(similarity + BIAS + np.diag(ridge))
     presumed = _near_marks(similarity, on, off) | on
     gists = _GistFit(examples, ridge) if any(each.gist is not None for each in examples) else None
+    lesser_keywords, lesser_scores = map(np.array, LESSER_SIDE_SCORES)
+    lesser_scores[lesser_scores.argmin()] -= GIST_LESSER_SIDE * (gists.share if gists else 0)
 
     labels = _first_labels(keywords)
     for _ in range(ROUNDS):
@@ -153,7 +158,9 @@ def _fit(examples: list[Example], meaning: Meaning | None) -> tuple[WordModel, G
         taught = on.sum() / (on.sum() + HALF_TRUST_MARKS)
         ceiling = MAX_TRUST + taught * (MAX_TAUGHT_TRUST - MAX_TRUST)
         trust = ceiling * separation * support / (support + HALF_TRUST_PAGES)
-        floor = float(np.interp(np.average(keywords * ~off, weights=1 - labels), *LESSER_SIDE_SCORES))
+        floor = float(
+            np.interp(np.average(keywords * ~off, weights=1 - labels), lesser_keywords, lesser_scores)
+        )
         # Where keywords are dense, a page just like the others is far above the threshold.
         peak = 1 + float(_ramp(np.average(keywords, weights=labels), *DENSE_KEYWORDS)) / 2
         slope = (peak - floor) / (high - low)

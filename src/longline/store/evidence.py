@@ -167,7 +167,7 @@ class EvidenceTable(Tables):
                 pages, pages.c.id == list_items.c.page
             )
         )
-        return list(self._connection.execute(query.where(lists.c.topic == self._topic).distinct()).tuples())
+        return list(self._connection.execute(query.where(lists.c.topic == self._topic).distinct()))
 
     def set_version(self, ids: Collection[int], version: int) -> None:
         """Note which version of the topic model has judged these pages."""
