@@ -55,7 +55,9 @@ def test(
     rows = [
         ("keywords", f"{found.from_keywords:+.3f}", _listed(found.keywords)),
         ("learned words", f"{found.from_learning:+.3f}", _listed(found.learned_words)),
+        ("meaning", f"{found.from_meaning:+.3f}", ""),
         ("links to it", f"{found.from_links:+.3f}", ""),
+        ("its company", f"{found.from_company:+.3f}", ""),
         ("relevance", f"{found.relevance: .3f}", f"the threshold is {found.threshold:g}"),
     ]
     return out.print(table(("", "", ""), rows))

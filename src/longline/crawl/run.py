@@ -21,6 +21,7 @@ from longline.fetch.access import WebAccess
 from longline.indexing import indexer
 from longline.indexing.link_analysis import rank
 from longline.indexing.vector_stage import VectorStage
+from longline.learning.gists import judging_model
 from longline.learning.learner import Learner, learner_of
 from longline.learning.meaning import catch_up
 from longline.logs import get_logger
@@ -232,7 +233,7 @@ class _RunPhase:
         """Judge the missing and the fetched pages, and return whether there may be more to fetch."""
         has_queued_witnesses = self._review.judge(self._topic)
         if has_fetched and (learner := self.learner_if_free()):
-            if self._topic.settings.keywords:
+            if judging_model(self._topic):
                 self._vectors.make_gists(self._control)
             learner.judge_all()
         return queue_named_lists(self._topic) or has_fetched or has_queued_witnesses

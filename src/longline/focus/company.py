@@ -50,6 +50,7 @@ class Member(NamedTuple):
     day: int | None = None
     column: str | None = None
     lists: Sequence[str] = ()
+    stands_for: float = 1.0  # this many addresses, if it is of a sample
 
 
 class GoodCompany(NamedTuple):
@@ -68,18 +69,25 @@ def good_companies(site: Sequence[Member]) -> Iterator[GoodCompany]:
     for member in site:
         for company in _companies_of(member):
             companies[company].append(member)
+    site_size = _size(site)
     for company, members in sorted(companies.items(), key=lambda each: (len(each[1]), each[0])):
         on_topic, others = ([each.id for each in members if each.state == side] for side in ("on", "off"))
-        is_whole_site = company.kind != "list" and len(members) > MAX_SITE_SHARE * len(site)
+        is_whole_site = company.kind != "list" and _size(members) > MAX_SITE_SHARE * site_size
         if len(on_topic) < MIN_ON_TOPIC or not others or is_whole_site:
             continue
-        if (share := len(on_topic) / sum(WEIGHTS[member.state] for member in members)) >= MANUAL.share:
+        if (
+            share := len(on_topic) / sum(WEIGHTS[each.state] * each.stands_for for each in members)
+        ) >= MANUAL.share:
             fetched = len(on_topic) + len(others)
             is_dated = (
                 len({member.day for member in members if member.day}) >= NEWS_SHARE * fetched
                 or sum(bool(member.lists) for member in members) >= NEWS_SHARE * fetched
             )
             yield GoodCompany(company, on_topic, others, share, is_dated)
+
+
+def _size(members: Sequence[Member]) -> float:
+    return sum(member.stands_for for member in members)
 
 
 def _companies_of(member: Member) -> Iterator[Company]:
@@ -104,9 +112,8 @@ class Admission:
         for vector in vectors:
             for term, value in vector.items():
                 self._sum[term] += value
-        self._typical = (
-            sorted(map(self._likeness, vectors))[len(vectors) // 2] - 1
-        )  # less its cosine to itself
+        median = sorted(map(self._likeness, vectors))[len(vectors) // 2]
+        self._typical = median - 1  # less its cosine to itself
 
     def admits(self, page: Evidence) -> bool:
         """Return whether a page's words are like the others'. A short notice has too few to show it, and need not."""

@@ -23,9 +23,7 @@ ON_SCORE = 1.2  # for being as near as the pages on topic are
 MAX_SCORE = 1.3
 NEARNESS_SHARE = 0.4  # in its blend with the keywords
 NEARNESS_ALONE = 0.6  # the share of its score that holds for a page in other words
-KEYWORDS_ALONE = (
-    0.9  # the share of their score that holds whatever the gist, which sees little of a long page
-)
+KEYWORDS_ALONE = 0.9  # the share of their score that holds whatever the gist, which sees only a part
 AGREEMENT = (0.4, 0.7)  # between these correlations with the keywords, nearness comes to count in full
 
 

@@ -50,9 +50,9 @@ class VectorStage:
         self._index_if_due()
         return has_work
 
-    def make_gists(self, control: Control) -> bool:
-        """Make the vectors that pages are judged by, unless `control` says to stop. Return whether any lacked."""
-        return self._make(JUDGED_CHUNKS, control) > 0
+    def make_gists(self, control: Control) -> None:
+        """Make the vectors that pages are judged by, unless `control` says to stop."""
+        self._make(JUDGED_CHUNKS, control)
 
     def finish(self, control: Control) -> int:
         """Make all vectors that lack, unless `control` says to stop, and index them. Return how many pages wait."""
@@ -62,14 +62,13 @@ class VectorStage:
         update_vector_index(self._topic)
         return len(self._waiting)
 
-    def _make(self, wanted: int, control: Control) -> int:
+    def _make(self, wanted: int, control: Control) -> None:
         total, ends_at = self._look(wanted), time.monotonic() + self._seconds_left
         while self._waiting and self._seconds_left > 0 and not control.stop.is_set():
             control.report(Progress("embedding", total - len(self._waiting), total))
             self._step(cores=None)
             self._index_if_due()
             self._seconds_left = ends_at - time.monotonic()
-        return total
 
     def _look(self, wanted: int) -> int:
         """Queue the pages that lack vectors, where a kept one should have `wanted`, and return their number."""

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from longline.focus.company import MIN_ON_TOPIC, Admission, Company, Member, good_companies
 from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge
-from longline.model import SHOWN
 from longline.runner.batches import DOCUMENTS, batches
 from longline.store.evidence import SitePage
 from longline.store.frontier import BY_POSITION
@@ -14,6 +13,7 @@ from longline.store.packing import unpack
 from longline.store.topic import Transaction
 
 SAMPLE_SIZE = 200  # of a company's pages on topic, to compare its others with
+MAX_UNFETCHED = 20_000  # of a site's addresses. They stand for the rest, which may be millions.
 
 
 def kept_for_company(tx: Transaction, judge: Judge) -> dict[int, Company]:
@@ -25,7 +25,9 @@ def kept_for_company(tx: Transaction, judge: Judge) -> dict[int, Company]:
         lists[page].append(url)
     kept: dict[int, Company] = {}
     for host in tx.evidence.hosts(min_pages=MIN_ON_TOPIC + 1):
-        site = [_member(page, lists.get(page.id, ()), judge) for page in tx.evidence.site(host)]
+        site = [
+            _member(page, lists.get(page.id, ()), judge) for page in tx.evidence.site(host, MAX_UNFETCHED)
+        ]
         for good in good_companies(site):
             if not (others := [page for page in good.others if page not in kept]):
                 continue
@@ -36,10 +38,9 @@ def kept_for_company(tx: Transaction, judge: Judge) -> dict[int, Company]:
 
 
 def _member(page: SitePage, lists: Sequence[str], judge: Judge) -> Member:
-    if page.outcome not in SHOWN or page.own_relevance is None or page.card is None:
-        return Member(
-            page.id, page.url, "unfetched" if page.outcome in BY_POSITION else "left-out", lists=lists
-        )
+    if page.own_relevance is None or page.card is None:
+        unfetched = Member(page.id, page.url, "unfetched" if page.outcome in BY_POSITION else "left-out")
+        return unfetched._replace(lists=lists, stands_for=page.stands_for)
     if judge.topic_model.marks.get(page.id) is False:
         member = Member(page.id, page.url, "marked-off")
     else:

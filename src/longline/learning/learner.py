@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from longline.digest import analyse_document
+from longline.errors import ModelError
 from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge, TopicModel
 from longline.focus.training import MAX_MARKS, Example, learn
@@ -112,7 +113,8 @@ class Learner:
         judged with the gists that they have. With `may_embed`, other marked examples first get theirs.
         """
         if may_embed:
-            embed_examples(self._topic)
+            with suppress(ModelError):
+                embed_examples(self._topic)
         with self._topic.store.read() as tx:
             state = VERDICT.inputs_hash(self._topic, tx)
         if reexamine(self._topic):
@@ -142,7 +144,10 @@ class Learner:
                 return False
             examples = self._sample(tx) if settings.focus.learn and settings.keywords else []
         has_gists = any(example.gist is not None for example in examples)
-        vectors = embed_keywords(model, tuple(settings.weighted_keywords)) if model and has_gists else None
+        vectors = None
+        if model and has_gists:
+            with suppress(ModelError):  # the topic is next opened without the model, and judged again
+                vectors = embed_keywords(model, tuple(settings.weighted_keywords))
         profile, meaning = learn(examples, vectors)
         with self._topic.store.write() as tx:
             version = model_store.publish(tx, settings, profile, publish_meaning(tx, model, meaning))

@@ -11,6 +11,7 @@ from longline.errors import LonglineError, SourceError
 from longline.focus.judge import Judge
 from longline.focus.terms import Terms, count_terms, weighted_parts
 from longline.indexing import indexer
+from longline.learning.gists import embed_examples, sense_of
 from longline.learning.learner import learner_of, rebuild_verdicts
 from longline.learning.marked_pages import forget_named_pages, store_named_page
 from longline.learning.model_store import load_topic_model
@@ -50,7 +51,9 @@ class Assessment:
     threshold: float
     from_keywords: float
     from_learning: float
+    from_meaning: float
     from_links: float
+    from_company: float
     keywords: list[WordShare]
     learned_words: list[WordShare]
 
@@ -82,9 +85,11 @@ class Teacher:
             )
         analysis = analyse_document(document, self._topic.settings)
         evidence = judge.examine(document, analysis)
-        verdict = judge.verdict_on_subject(
-            page, url, evidence, page_relevance.lent if page_relevance else 0.0
-        )
+        sense = sense_of(self._topic, page, document, evidence)
+        boost = page_relevance.lent if page_relevance else 0.0
+        verdict = judge.verdict_on_subject(page, url, evidence, boost, sense)
+        added = verdict.relevance - verdict.own_relevance
+        from_links = min(added, boost * evidence.brevity)
         model = judge.topic_model.profile.get(evidence.language)
         trust = model.trust if model else 0.0
         parts = weighted_parts(analysis, judge.focus.weights)
@@ -99,7 +104,9 @@ class Teacher:
             judge.focus.threshold,
             from_keywords=(1 - trust) * evidence.keywords,
             from_learning=trust * model.score(evidence.terms) if model else 0.0,
-            from_links=verdict.relevance - verdict.own_relevance,
+            from_meaning=judge.own_relevance(evidence, sense) - judge.own_relevance(evidence),
+            from_links=from_links,
+            from_company=added - from_links,
             keywords=_strongest(keywords, 1 - trust),
             learned_words=_strongest(learned, trust),
         )
@@ -142,6 +149,7 @@ class Teacher:
             judge = Judge(self._topic.settings, load_topic_model(tx))
         rejudge(self._topic, judge, pages)
         rejudge_records(self._topic, pages)
+        embed_examples(self._topic)
         with learner_of(self._topic) as learner:
             if learner and self._learns_at_once:
                 rebuild_verdicts(self._topic, Control())

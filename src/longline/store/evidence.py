@@ -43,6 +43,7 @@ class SitePage(NamedTuple):
     own_relevance: float | None
     day: int | None
     card: Card | None
+    stands_for: float  # this many addresses, if it is of a sample
 
 
 def with_gist(version: int) -> int:
@@ -135,29 +136,27 @@ class EvidenceTable(Tables):
         query = select(pages.c.host).where(pages.c.topic == self._topic, pages.c.outcome.in_(SHOWN))
         return list(self._connection.scalars(query.group_by(pages.c.host).having(func.count() >= min_pages)))
 
-    def site(self, host: str) -> list[SitePage]:
-        """Return a host's web pages that are kept or off topic, that wait, or that the settings leave out."""
-        query = select(
-            pages.c.id,
-            pages.c.url,
-            pages.c.outcome,
-            documents.c.own_relevance,
-            documents.c.day,
-            contents.c.card,
-        ).select_from(
-            pages.outerjoin(documents, documents.c.id == pages.c.id).outerjoin(
-                contents, contents.c.id == pages.c.id
-            )
+    def site(self, host: str, max_unfetched: int) -> list[SitePage]:
+        """Return a host's web pages that are kept or off topic, and a fair sample of those that wait or are left out."""
+        on_host = pages.c.topic == self._topic, pages.c.host == host, pages.c.url.startswith("http")
+        place = pages.c.id, pages.c.url, pages.c.outcome
+        fetched = (
+            select(*place, documents.c.own_relevance, documents.c.day, contents.c.card)
+            .select_from(pages.join(documents, documents.c.id == pages.c.id))
+            .join(contents, contents.c.id == pages.c.id)
+            .where(*on_host, pages.c.outcome.in_(SHOWN))
         )
-        query = query.where(
-            pages.c.topic == self._topic,
-            pages.c.outcome.in_((*SHOWN, *BY_POSITION, Outcome.EXCLUDED, Outcome.OUT_OF_SCOPE)),
-            pages.c.host == host,
-            pages.c.url.startswith("http"),
+        found = [
+            SitePage._make((*row, Card(*json.loads(card)), 1.0))
+            for *row, card in self._connection.execute(fetched.order_by(pages.c.id))
+        ]
+        others = *on_host, pages.c.outcome.in_((*BY_POSITION, Outcome.EXCLUDED, Outcome.OUT_OF_SCOPE))
+        count = self._connection.scalar(select(func.count()).where(*others)) or 0
+        sample = self._connection.execute(
+            select(*place).where(*others).order_by(pages.c.id).limit(max_unfetched)
         )
-        return [
-            SitePage._make((*row, card and Card(*json.loads(card))))
-            for *row, card in self._connection.execute(query.order_by(pages.c.id))
+        return found + [
+            SitePage._make((*row, None, None, None, max(1.0, count / max_unfetched))) for row in sample
         ]
 
     def list_items(self) -> list[tuple[int, str]]:
