@@ -1,7 +1,8 @@
 import pytest
 
 from longline.focus.evidence import Evidence
-from longline.indexing.embedder import embed_gists
+from longline.indexing.vector_stage import VectorStage
+from longline.runner.control import Control
 from longline.learning.gists import example_gists, sense_of
 from longline.learning.learner import learner_of
 from longline.model import Document
@@ -38,7 +39,7 @@ def crawl(harbour, serve, texts):
 
 def embed_and_judge(harbour):
     topic = harbour.opened()
-    embed_gists(topic, topic.embedding_model)
+    VectorStage(topic).make_gists(Control())
     with learner_of(topic) as learner:
         learner.judge_all()
 

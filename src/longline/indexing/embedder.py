@@ -27,21 +27,6 @@ def gist_vectors(tx: Transaction, model: EmbeddingModel, pages: Collection[int])
     }
 
 
-def embed_gists(topic: Topic, model: EmbeddingModel, pages: Collection[int] | None = None) -> None:
-    """Make the vectors that these pages, or all, are judged by, where they lack them."""
-    with topic.store.read() as tx:
-        lacking = tx.vectors.unembedded(model.basis, JUDGED_CHUNKS, JUDGED_CHUNKS, pages)
-    for batch in batches(lacking, DOCUMENTS):
-        with topic.store.read() as tx:
-            stored = tx.documents.read([each.id for each in batch])
-        chosen = {
-            each: choose_chunks(stored[each.id].document, max(JUDGED_CHUNKS, each.embedded))
-            for each in batch
-            if each.id in stored
-        }
-        embed(topic, model, chosen)
-
-
 def embed(
     topic: Topic, model: EmbeddingModel, chosen: Mapping[Unembedded, ChosenChunks], cores: int | None = None
 ) -> None:
