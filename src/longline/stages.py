@@ -5,11 +5,15 @@ those whose inputs have changed since, in order. To derive something new, add an
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
+from longline.embedding.installed import installed_model
+from longline.errors import ModelError
 from longline.runtime import Topic
+from longline.settings.home import Home
 from longline.settings.topic import TopicSettings
 from longline.store.notes import INDEXED_IN, STANDINGS
 from longline.store.topic import Transaction
@@ -69,6 +73,14 @@ def _day_if_standings_lapsed(topic: Topic, tx: Transaction) -> str | None:
     return today if lapses_on and lapses_on <= today else None
 
 
+def _basis_of_model(topic: Topic) -> int | None:
+    """Return the basis of the model that is on, even if this process cannot run it, so that processes agree."""
+    with suppress(ModelError):
+        if topic.settings.meaning.enabled and (model := installed_model(Home(topic.home).models)):
+            return model.basis
+    return None
+
+
 def _new_value_if_vector_index_is_lost(topic: Topic, tx: Transaction) -> str | None:
     model = topic.embedding_model
     return (
@@ -109,7 +121,7 @@ VERDICT = Stage(
     ),
     rebuild="longline.learning.learner:rebuild_verdicts",
     follows=EVIDENCE,
-    other_inputs=lambda topic, tx: [tx.marks.all(), topic.embedding_model and topic.embedding_model.basis],
+    other_inputs=lambda topic, tx: [tx.marks.all(), _basis_of_model(topic)],
 )
 # The indexer keeps up with changed rules. This is for the day on which one takes effect or expires.
 VALIDITY = Stage(

@@ -2,10 +2,10 @@ import pytest
 
 from longline.focus.evidence import Evidence
 from longline.indexing.vector_stage import VectorStage
-from longline.runner.control import Control
 from longline.learning.gists import example_gists, sense_of
 from longline.learning.learner import learner_of
 from longline.model import Document
+from longline.runner.control import Control
 from tests.support.embedding import turn_model_on
 from tests.support.sites import page
 
@@ -62,8 +62,19 @@ def test_pages_in_other_words_are_kept_while_the_model_and_their_gists_are_there
     harbour.write(site.url, keywords=KEYWORDS)
     assert set(harbour.kept()) == by_meaning
 
-    harbour.home.models.unlink()
+    harbour.model.off()
     assert set(harbour.kept()) == IN_KEYWORDS.keys()
+
+
+def test_a_page_that_is_kept_by_meaning_stays_when_only_its_links_change(harbour, site):
+    harbour.crawl("ports")
+    with (store := harbour.opened().store).read() as tx:
+        before = tx.changes.head()
+    site.pages["/zh"] = page("", IN_CHINESE["/zh"], head='<link rel="alternate" hreflang="en" href="/ships">')
+    harbour.crawl("ports", refresh=True)
+    with store.read() as tx:
+        assert {entry.kind for entry in tx.changes.read(before, 100)} == {"refreshed"}
+    assert "/zh" in harbour.kept()
 
 
 def test_a_changed_page_is_not_judged_by_its_old_gist(harbour, site):

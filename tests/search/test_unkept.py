@@ -201,3 +201,38 @@ def test_files_that_classify_refused_are_not_found(harbour, site, tmp_path):
     harbour.classify(note)
     results = harbour.search("ports", "marzipan")
     assert (results.hits, results.unkept) == ([], 0)
+
+
+def test_scores_and_link_words_say_nothing_of_other_unkept_pages(harbour, serve):
+    notices = {"/n/1.html": ("Zoo", "An okapi and a zebra came."), "/n/2.html": ("Zoo fed", "The zebra ate.")}
+    pages = port_pages(notices)
+    pages["/n/2.html"] = page(*notices["/n/2.html"], links={"/n/1.html": "The quokka story"})
+    crawl(harbour, serve(pages).url)
+    scores = [
+        hit.score
+        for word in ("okapi", "zebra")
+        for hit in harbour.search("ports", word).hits
+        if hit.title == "Zoo"
+    ]
+    assert scores[0] == scores[1] and "/n/1.html" not in unkept(harbour, "quokka")
+    [hit] = harbour.search("ports", "okapi", explain=True).hits
+    assert hit.explanation[0][:2] == ("body", "okapi")
+    harbour.write(*harbour.opened().settings.seeds, keywords=KEYWORDS, ranking={"model": "tf-idf"})
+    assert unkept(harbour, "okapi") == ["/n/1.html"]
+
+
+@pytest.mark.parametrize("way", ["remove", "exclude"])
+def test_an_attachment_goes_with_its_notice(harbour, serve, way):
+    pages = port_pages() | {
+        "/n/3.html": page(
+            "Dismissal of the warden", 'The reasons are in <a href="/t.csv">t.csv</a>, as agreed.'
+        ),
+        "/t.csv": Reply("bird,burrows\npuffin,40\n", content_type="text/csv"),
+    }
+    crawl(harbour, (site := serve(pages)).url)
+    assert unkept(harbour, "puffin") == ["/t.csv"]
+    if way == "remove":
+        harbour.remove("ports", f"{site.url}/n/3.html")
+    else:
+        harbour.write(site.url, keywords=KEYWORDS, crawl={"exclude": ["/n/3"]})
+    assert unkept(harbour, "puffin") == []

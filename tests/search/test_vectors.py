@@ -9,6 +9,7 @@ import pytest
 from longline import runtime
 from longline.embedding.encoder import Encoder
 from longline.indexing import vector_stage
+from longline.search import meaning
 from tests.support.embedding import shared_model, turn_model_on
 from tests.support.sites import page, wait_until
 
@@ -144,3 +145,20 @@ def test_a_slow_crawl_has_its_vectors_made_while_it_fetches(harbour, folder, ser
     site = serve({"/": page("通知", TYPHOON, links=["/menu"]), "/menu": once_embedded})
     assert harbour.run(site.url).kept == 2
     assert names(harbour, "lunch") == ["menu"]
+
+
+def test_a_long_document_does_not_crowd_the_others_out(harbour, folder, monkeypatch):
+    monkeypatch.setattr(meaning, "NEAR_CHUNKS", (3, 30))
+    storms = "".join(f"<h2>第{n}号台风</h2><p>{TYPHOON * 2}" for n in range(6))
+    write(folder, long=storms, short="强风暴来袭，渔船已全部回港。")
+    harbour.add("ports", folder)
+    assert names(harbour, "ships shelter from the typhoon") == ["long", "short"]
+
+
+def test_a_rewritten_page_is_not_found_by_its_old_vectors(harbour, folder, monkeypatch):
+    write(folder, notice=TYPHOON)
+    harbour.add("ports", folder)
+    write(folder, notice=MENU)
+    monkeypatch.setattr(vector_stage.VectorStage, "_look", lambda *_: 0)
+    harbour.add("ports", folder)
+    assert (names(harbour, "typhoon"), names(harbour, "食堂")) == ([], ["notice"])

@@ -109,7 +109,7 @@ class VectorIndex(Protocol):
         """Take in the vectors up to a serial number, durably. Callers hold the topic's vector index lock."""
 
     def nearest(self, basis: int, vector: bytes, limit: int) -> list[int]:
-        """Return the pages of the `limit` vectors that are nearest to this one, the nearest first."""
+        """Return the page of each of the `limit` vectors that are nearest to this one, the nearest first."""
 
     def erase(self) -> None:
         """Delete the index."""

@@ -68,7 +68,7 @@ class UsearchIndex:
                 np.frombuffer(vector, np.int8), limit, threads=1, exact=len(index) < EXACT_VECTORS
             )
             found += zip(near.distances.tolist(), near.keys.tolist(), strict=True)
-        return list(dict.fromkeys(page for _, page in sorted(found)[:limit]))
+        return [page for _, page in sorted(found)[:limit]]
 
     def erase(self) -> None:
         self._opened = {}

@@ -5,10 +5,9 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from longline.embedding.chunks import ChosenChunks, choose_chunks
+from longline.embedding.chunks import ChosenChunks
 from longline.embedding.installed import EmbeddingModel
 from longline.embedding.vectors import Vectors, to_bytes, unit, unpack_vectors
-from longline.runner.batches import DOCUMENTS, batches
 from longline.runtime import Topic
 from longline.store.topic import Transaction
 from longline.store.vectors import EmbeddedPage, Unembedded

@@ -16,15 +16,14 @@ from longline.indexing.stored_documents import in_parts
 from longline.runner.batches import ROWS, batches
 from longline.runtime import Topic
 from longline.search.entries import EntryMaker, wanted_schema
-from longline.search.unkept import FROM_SEEDS, IS_PUBLIC, scope_of
+from longline.search.unkept import FROM_SEEDS, IS_PUBLIC, url_rules_of
 from longline.stages import DOCUMENT, VERDICT
 from longline.store.notes import UNKEPT_INDEXED
 from longline.store.topic import Transaction
 from longline.urls import fingerprint
 
-STAMP = (
-    fields.ARRIVAL
-)  # an unkept page has not arrived, so that field is free to say which version is indexed
+# An unkept page has not arrived, so that field is free to say which version is indexed.
+STAMP = fields.ARRIVAL
 
 
 class _Wanted(NamedTuple):
@@ -74,7 +73,7 @@ def _page_tag(page: int) -> str:
 def _wanted(topic: Topic, tx: Transaction) -> dict[int, _Wanted]:
     if not (pages := tx.unkept.versions()):
         return {}
-    scope = scope_of(topic)
+    scope = url_rules_of(topic)
     elsewhere = [page for page, each in pages.items() if not scope.in_seed_sites(each.url)]
     strangers = set(elsewhere).difference(*map(tx.list_members.of_seeds, batches(elsewhere, ROWS)))
     return {
@@ -104,7 +103,8 @@ def _entries(
         for document in documents:
             facts = wanted[document.id]
             # Its tables are not in the row index, and no query is completed or corrected with its words.
-            entry = maker.make(document._replace(tables_changed_at=None, words=[]))
+            # The links to it may stand on private pages.
+            entry = maker.make(document._replace(tables_changed_at=None, words=[], anchors=""))
             tags = (*IS_PUBLIC.tokens * facts.is_public, *FROM_SEEDS.tokens * facts.is_from_seeds)
             entry.texts[fields.TAGS] = " ".join([entry.texts[fields.TAGS], _page_tag(document.id), *tags])
             entry.numbers[STAMP] = facts.stamp

@@ -17,11 +17,12 @@ from longline.learning.gists import embed_examples, embed_keywords, example_gist
 from longline.learning.meaning_store import publish_meaning
 from longline.learning.record_verdicts import rejudge_outdated_records
 from longline.learning.steering import Steering
-from longline.learning.verdicts import UNJUDGED, reexamine, rejudge
+from longline.learning.verdicts import reexamine, rejudge
 from longline.learning.window import MAX_PAGES, load_window
 from longline.runner.control import Control, Progress
 from longline.runtime import Topic
 from longline.stages import VERDICT
+from longline.store.evidence import UNJUDGED
 from longline.store.packing import unpack, unpack_document
 from longline.store.topic import Transaction
 from longline.urls import fingerprint

@@ -17,11 +17,9 @@ from longline.runner.batches import DOCUMENTS, batches
 from longline.runner.control import Control, Progress
 from longline.runtime import Topic
 from longline.stages import EVIDENCE
-from longline.store.evidence import with_gist
+from longline.store.evidence import UNJUDGED, with_gist
 from longline.store.packing import pack_evidence, pack_words, unpack, unpack_link_texts, unpack_targets
 from longline.store.topic import Transaction
-
-UNJUDGED = 0  # a version that no topic model has
 
 
 def rebuild_evidence(topic: Topic, control: Control) -> None:

@@ -2,6 +2,7 @@
 
 from longline.extract.controls import is_pager
 from longline.extract.names import names_a_file
+from longline.model import Outcome
 from longline.runtime import Topic
 from longline.store.frontier import QUEUED
 
@@ -11,12 +12,21 @@ def queue_named_lists(topic: Topic) -> bool:
 
     That is their items, the items' attachments and the lists' further pages.
     """
-    with topic.store.write() as tx:
-        held = tx.list_members.held_back(tx.list_members.seeded() | tx.list_members.kept().keys())
-        wanted = [
-            *held.members,
-            *(each for each in held.in_items if names_a_file(each.url) or names_a_file(each.anchor)),
-            *(each for each in held.in_lists if is_pager(each.anchor)),
-        ]
-        tx.frontier.requeue(dict.fromkeys(wanted, QUEUED._asdict()))
+    with topic.store.read() as tx:
+        if not (named := tx.list_members.seeded() | tx.list_members.kept().keys()):
+            return False
+        held = tx.list_members.held_back(named)
+    wanted = [
+        *held.members,
+        *(each for each in held.in_items if names_a_file(each.url) or names_a_file(each.anchor)),
+        *(each for each in held.in_lists if is_pager(each.anchor)),
+    ]
+    if wanted:
+        with topic.store.write() as tx:
+            still = (
+                each
+                for each in tx.pages.get([each.id for each in wanted]).values()
+                if each.outcome == Outcome.UNPROMISING
+            )
+            tx.frontier.requeue(dict.fromkeys(still, QUEUED._asdict()))
     return bool(wanted)

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 
 from longline.focus.policy import FrontierPolicy
 from longline.messages import Message
-from longline.model import HIDDEN, MAIL_TYPES, Decision, Outcome, PageKind, is_web_page
+from longline.model import HIDDEN, MAIL_TYPES, SHOWN, Decision, Outcome, PageKind, Verdict, is_web_page
 from longline.pipeline.linked_lists import note_list_page
 from longline.pipeline.parents import absorb_parts, adopt_files
 from longline.pipeline.processor import ProcessedPage
 from longline.presence.transitions import dependents_of, hide_dependents
 from longline.settings.topic import TopicSettings
 from longline.store.documents import NewDocument
+from longline.store.evidence import UNJUDGED
 from longline.store.frontier import Offer
 from longline.store.notes import SIGNED_IN
 from longline.store.pages import ANSWERED, PageRow
@@ -37,7 +38,8 @@ def save_pages(
     if not processed_pages:
         return
     pairs = processed_pages.items()
-    verdicts = tx.list_members.with_kept_lists({page.id: processed.verdict for page, processed in pairs})
+    standing = _verdicts_by_meaning(tx, processed_pages)
+    verdicts = tx.list_members.with_kept_lists({page.id: each.verdict for page, each in pairs} | standing)
     tx.pages.update(
         {
             page.id: {
@@ -62,6 +64,7 @@ def save_pages(
         }
     )
     tx.evidence.save({page.id: processed.evidence for page, processed in pairs}, time.time())
+    tx.evidence.set_version(standing, UNJUDGED)
     tx.gaps.replace_unread({page.id: processed.unread for page, processed in pairs})
     tx.links.save({page.id: processed.links for page, processed in pairs})
     tx.frontier.offer(
@@ -73,6 +76,22 @@ def save_pages(
         if processed.items:
             note_list_page(tx, page, processed, is_reprocessing)
     absorb_parts(tx, processed_pages)
+
+
+def _verdicts_by_meaning(
+    tx: Transaction, processed_pages: Mapping[PageRow, ProcessedPage]
+) -> dict[int, Verdict]:
+    """Return the stored verdicts that stand until the learner judges again, since a worker has no vectors.
+
+    They are those of the pages whose text is unchanged, and which their words alone would put on the other side.
+    """
+    flipped = {
+        page.id: Decision(Outcome(page.outcome), page.reason)
+        for page, each in processed_pages.items()
+        if page.gist == each.hashes.gist and {page.outcome, each.verdict.decision.outcome} == set(SHOWN)
+    }
+    stored = tx.evidence.relevances(flipped) if flipped and tx.vectors.serial() else {}
+    return {page: Verdict(flipped[page], each.relevance, each.own_relevance) for page, each in stored.items()}
 
 
 def _former_containers(tx: Transaction, processed_pages: Mapping[PageRow, ProcessedPage]) -> list[PageRow]:

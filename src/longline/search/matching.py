@@ -34,6 +34,11 @@ def loose_matches(query: Query, scores: Sequence[Clause], near: Collection[int] 
 
 def scoring(query: Query, weights: RankingSettings) -> list[Clause]:
     """Return the weighted clauses whose sum is the text score."""
+    return query.ranking(term_scores(query, weights))
+
+
+def term_scores(query: Query, weights: RankingSettings) -> list[Tokens]:
+    """Return a weighted clause for each term in each field, and one for a title that has the query as typed."""
     terms = list(query.terms.items())[:MAX_SCORED_TERMS]
     by_field = {name: getattr(weights, name) for name in fields.SCORED}
     by_field["title"] *= max(LONG_QUERY_TITLE_SHARE, min(1.0, LOOKUP_WORDS / max(1, len(query.words))) ** 2)
@@ -45,4 +50,4 @@ def scoring(query: Query, weights: RankingSettings) -> list[Clause]:
     ]
     if weights.title and 1 < len(query.sequence) <= MAX_SEQUENCE:
         scores.append(Tokens("title", query.sequence, weights.title * TITLE_SEQUENCE_WEIGHT))
-    return query.ranking(scores)
+    return scores

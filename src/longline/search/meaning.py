@@ -1,7 +1,6 @@
 """Search by meaning in one topic: how near its documents are to a query, and which are near enough to match."""
 
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from statistics import median
 from typing import NamedTuple
@@ -17,13 +16,11 @@ from longline.search.meaning_query import Wording, query_vector, wording_of
 from longline.search.query import Query
 from longline.search.rows.scope import Scope
 
-NEAR_CHUNKS = 200  # asked of the vector index
-FILTERED_NEAR_CHUNKS = 1000  # where filters will rule many of them out
+NEAR_CHUNKS = (200, 1000, 4000)  # asked of the vector index in turn
+ENOUGH_PROPOSED = 30  # documents. Long ones and filters leave fewer.
 FEW_PAGES = 500  # if filters leave no more, each is compared with the query
 MAX_NEIGHBOURS = 100
-MAX_SCORED_TERMS = 64  # of a query, whose rarity is looked up
 WHOLE_SHARE = 0.3  # of a document's similarity, for all of its chunks together. The rest is its best chunk's.
-TFIDF_FULL_SCORE = 0.3  # the cosine of a good match
 
 
 class Nearness(NamedTuple):
@@ -35,21 +32,30 @@ class Nearness(NamedTuple):
     places: bytes
 
 
-def meaning_of(scope: Scope, query: Query, model: EmbeddingModel) -> "Meaning | None":
+def meaning_of(
+    scope: Scope, query: Query, model: EmbeddingModel, full_score: Callable[[], float]
+) -> "MeaningSearch | None":
     """Return a query's meaning, or None if it has none or the topic has no vectors yet."""
     wording = wording_of(scope.text, scope.filters.operators)
     if not (wording and scope.tx.vectors.serial()):
         return None
     try:
-        return Meaning(scope, query, model, wording)
+        return MeaningSearch(scope, query, model, wording, full_score())
     except ModelError:  # it is logged when the topic is next opened, and `status` names it
         return None
 
 
-class Meaning:
+class MeaningSearch:
     """One query's vector against those of a topic's documents."""
 
-    def __init__(self, scope: Scope, query: Query, model: EmbeddingModel, wording: Wording) -> None:
+    def __init__(
+        self, scope: Scope, query: Query, model: EmbeddingModel, wording: Wording, full_score: float
+    ) -> None:
+        """Embed the query. `full_score` is the text score that a similarity of 1 is worth.
+
+        It is not the best match's, which may share only a figure with the query.
+        """
+        self._weight = scope.topic.settings.ranking.meaning * full_score
         self._scope = scope
         self._query = query
         self._model = model
@@ -60,21 +66,26 @@ class Meaning:
     @cached_property
     def neighbours(self) -> list[int]:
         """The documents that are near enough to match without the words. They meet its filters, phrases and codes."""
-        conditions, limit = [*self._query.required, *self._codes], NEAR_CHUNKS
-        if conditions or self._query.excluded:
-            limit = FILTERED_NEAR_CHUNKS
+        conditions = [*self._query.required, *self._codes]
         if not conditions or len(pages := self._meeting(conditions, FEW_PAGES + 1)) > FEW_PAGES:
-            near = self._scope.topic.vector_index.nearest(
-                self._model.basis, pack_vectors(self._vector), limit
-            )
-            allowed = set(self._meeting([PageIds(near), *conditions], len(near))) if near else ()
-            pages = [page for page in near if page in allowed][:NEAR_CHUNKS]
+            pages = self._proposed(conditions)
         found = {
             page: each
             for page, each in self._nearness(pages).items()
             if each.best_similarity >= self._threshold
         }
         return sorted(found, key=lambda page: (-found[page].similarity, page))[:MAX_NEIGHBOURS]
+
+    def _proposed(self, conditions: Sequence[Clause]) -> list[int]:
+        """Ask the vector index for more and more chunks, until they are of enough documents that may match."""
+        index, vector = self._scope.topic.vector_index, pack_vectors(self._vector)
+        for limit in NEAR_CHUNKS:
+            chunks = index.nearest(self._model.basis, vector, limit)
+            near = list(dict.fromkeys(chunks))
+            allowed = set(self._meeting([PageIds(near), *conditions], len(near))) if near else set()
+            if len(chunks) < limit or len(allowed) >= ENOUGH_PROPOSED:
+                break
+        return [page for page in near if page in allowed][: NEAR_CHUNKS[0]]
 
     def gains(self, pages: Sequence[int]) -> dict[int, float]:
         """Return what meaning adds to these matches' text scores.
@@ -85,8 +96,7 @@ class Meaning:
             pages = self._meeting([PageIds(pages), *self._codes], len(pages))
         similarities = self.similarities(pages)
         usual = median(similarities.values()) if similarities else 0.0
-        weight = self._scope.topic.settings.ranking.meaning * self._full_score
-        return {page: weight * similarities.get(page, usual) for page in pages}
+        return {page: self._weight * similarities.get(page, usual) for page in pages}
 
     def similarities(self, pages: Collection[int]) -> dict[int, float]:
         """Return how near each of these pages is to the query, from 0 to 1, if it has vectors."""
@@ -97,20 +107,6 @@ class Meaning:
         each = self._nearness([page]).get(page)
         is_near = each and each.best_similarity >= self._threshold
         return unpack_places(each.places)[each.best_chunk] if each and is_near else None
-
-    @cached_property
-    def _full_score(self) -> float:
-        """The text score of a document that has each of the query's terms once.
-
-        Meaning is weighed against this, not against the best match, which may share only a figure with the query.
-        """
-        if self._scope.topic.settings.ranking.model == "tf-idf":
-            return TFIDF_FULL_SCORE
-        index, terms = self._scope.documents, self._query.terms
-        size, spread = index.size, index.frequencies("body", list(terms)[:MAX_SCORED_TERMS])
-        rarities = {term: math.log((size + 1) / (min(size, count) + 0.5)) for term, count in spread.items()}
-        usual = median(rarities.values())
-        return math.fsum(weight * rarities.get(term, usual) for term, weight in terms.items())
 
     def _meeting(self, conditions: Sequence[Clause], limit: int) -> list[int]:
         self._scope.checkpoint()
@@ -126,7 +122,7 @@ class Meaning:
         size = self._model.dimensions
         stored = {
             p: each
-            for p, each in self._scope.tx.vectors.get(self._model.basis, pages).items()
+            for p, each in self._scope.tx.vectors.current(self._model.basis, pages).items()
             if each.vectors
         }
         if not stored:

@@ -34,8 +34,10 @@ class RuleNote(NamedTuple):
 
 
 def reference_to(tx: Transaction, page: int | None) -> Reference | None:
-    """Return a document's address and title as they are now, unless it has been hidden or removed."""
+    """Return a document's address and title as they are now, unless it has been hidden, removed or marked off topic."""
     if page is None or (row := tx.pages.get([page]).get(page)) is None or row.outcome not in SHOWN:
+        return None
+    if row.reason.code == "verdict-marked-off":
         return None
     return Reference(page, row.url, tx.documents.outlines([page])[page].document.title or readable(row.url))
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
+from statistics import median
 from typing import NamedTuple
 
 from longline.index import fields
@@ -15,6 +16,9 @@ from longline.search.entry_texts import scored_parts, scored_terms
 from longline.store.topic import Transaction
 from longline.text.tokens import analyse, is_han
 
+MAX_RARITIES = 64  # of a query's terms are looked up. The others count as the median does.
+TFIDF_FULL_SCORE = 0.3  # the cosine of a good match
+
 
 class ScorePart(NamedTuple):
     """What one term in one field, or one signal, adds to a hit's score."""
@@ -24,12 +28,26 @@ class ScorePart(NamedTuple):
     value: float
 
 
+def rarities(index: Snapshot, terms: Sequence[str]) -> dict[str, float]:
+    """Return BM25's inverse document frequency of each term in the main texts."""
+    size, spread = index.size, index.frequencies("body", terms[:MAX_RARITIES])
+    known = {
+        term: math.log(1 + (max(0, size - count) + 0.5) / (count + 0.5)) for term, count in spread.items()
+    }
+    return dict.fromkeys(terms, median(known.values() or [0.0])) | known
+
+
 def _part(clause: Clause, value: float) -> ScorePart:
+    clause = clause.clause if isinstance(clause, Worth) and _is_scored_term(clause.clause) else clause
     if not isinstance(clause, Tokens):
         return ScorePart("match", None, value)
     return ScorePart(
         clause.field, ("" if all(map(is_han, clause.tokens)) else " ").join(clause.tokens), value
     )
+
+
+def _is_scored_term(clause: Clause) -> bool:
+    return isinstance(clause, Tokens) and clause.field in fields.SCORED
 
 
 def _leaves(scores: Sequence[Clause]) -> Iterator[tuple[Clause, Clause]]:

@@ -29,7 +29,8 @@ from longline.search.rows.matching import MIN_LOOSE_WORDS
 from longline.search.rows.scope import Scope
 from longline.search.rows.source import Statement
 from longline.search.rows.tables import TableRows
-from longline.search.text_scores import ScorePart, bm25_parts, tfidf_parts
+from longline.search.text_scores import TFIDF_FULL_SCORE, ScorePart, bm25_parts, rarities, tfidf_parts
+from longline.settings.topic import RankingSettings
 from longline.store.documents import Signals
 from longline.store.topic import Transaction
 from longline.text.fold import fold
@@ -38,7 +39,7 @@ from longline.text.vocabulary import vocabulary_of
 from longline.urls import page_id
 
 if TYPE_CHECKING:  # it loads the model's libraries
-    from longline.search.meaning import Meaning
+    from longline.search.meaning import MeaningSearch
 
 GROWTH = 4  # this many times more matches are asked for when too many of them were copies
 MIN_WINDOW = WINDOW // GROWTH  # results: a window that copies leave with fewer is widened
@@ -102,7 +103,7 @@ class TopicSearch:
         self._index = self._open_index()
         self.vocabulary = vocabulary_of(topic.settings)
         self.today = topic.today().toordinal()
-        self._weights = topic.settings.ranking
+        self._weights = self._ranking()
         self._boosts = Boosts(self._weights, self.today)
         self.filters = Filters(self._index.schema, self.today, others_fields)
         self.scope = Scope(topic, tx, self._index, self.filters, text, checkpoint)
@@ -114,10 +115,16 @@ class TopicSearch:
         self.names = asked_names(text, self.filters.operators)
         if self.query.like:
             self._add_likeness(self.query.like)
-        self._scores = scoring(self.query, self._weights)
+        self._scores = self._scoring()
 
     def _open_index(self) -> Snapshot:
         return snapshot_of(self.topic)
+
+    def _ranking(self) -> RankingSettings:
+        return self.topic.settings.ranking
+
+    def _scoring(self) -> list[Clause]:
+        return scoring(self.query, self._weights)
 
     @property
     def index(self) -> Snapshot:
@@ -150,14 +157,25 @@ class TopicSearch:
         return best_rows(rows, ROW_WINDOW)
 
     @cached_property
-    def meaning(self) -> "Meaning | None":
+    def meaning(self) -> "MeaningSearch | None":
         """The query's meaning, if the topic has vectors and the query has words to embed."""
         model, query = self.topic.embedding_model, self.query
         if not (model and self._weights.meaning and query.words and query.terms) or query.like:
             return None
         from longline.search.meaning import meaning_of
 
-        return meaning_of(self.scope, query, model)
+        return meaning_of(self.scope, query, model, self._full_score)
+
+    @cached_property
+    def rarities(self) -> dict[str, float]:
+        """BM25's weight for each of the query's terms, by how few of the kept documents have it."""
+        return rarities(snapshot_of(self.topic), list(self.query.terms))
+
+    def _full_score(self) -> float:
+        """Return the text score of a document that has each of the query's terms once."""
+        if self._weights.model == "tf-idf":
+            return TFIDF_FULL_SCORE
+        return math.fsum(weight * self.rarities[term] for term, weight in self.query.terms.items())
 
     def _add_likeness(self, url: str) -> None:
         """Add to the query the words most particular to the document that has this URL or id."""
@@ -243,7 +261,7 @@ class TopicSearch:
         return {page: math.fsum(part.value for part in parts[page]) for page in texts if page in parts}
 
     def _with_meaning(
-        self, meaning: "Meaning", candidates: list[Candidate], matches: Clause, partial: bool
+        self, meaning: "MeaningSearch", candidates: list[Candidate], matches: Clause, partial: bool
     ) -> list[Candidate]:
         """Add the query's neighbours that are among the `matches`, and give them and the best others their gains."""
         neighbours = set(meaning.neighbours)

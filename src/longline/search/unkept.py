@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Literal
 
 from longline.errors import DamagedIndexError
 from longline.index import fields
-from longline.index.clauses import Clause, Group, PageIds, Tokens
+from longline.index.clauses import Clause, Group, PageIds, Tokens, Worth
 from longline.index.protocol import DAMAGED, Snapshot
 from longline.model import FieldKind
 from longline.runtime import Topic
 from longline.search.deadline import Checkpoint, no_deadline
+from longline.search.matching import term_scores
 from longline.search.query import Query
 from longline.search.ranking import BoostedSignals
 from longline.search.topic_search import TopicSearch
+from longline.settings.topic import RankingSettings
 from longline.store.notes import UNKEPT_INDEXED
 from longline.store.topic import Transaction
 from longline.store.unkept import UnkeptPage
@@ -36,7 +38,7 @@ _SEEN_BY: dict[Audience, list[Clause]] = {
 }
 
 
-def scope_of(topic: Topic) -> "Scope":
+def url_rules_of(topic: Topic) -> "Scope":
     """Return a topic's URL rules. Most searches need none, so they are loaded late."""
     from longline.focus.scope import Scope
 
@@ -83,6 +85,15 @@ class UnkeptSearch(TopicSearch):
             return index
         raise DamagedIndexError(DAMAGED)
 
+    def _ranking(self) -> RankingSettings:
+        return super()._ranking().model_copy(update={"model": "bm25"})
+
+    def _scoring(self) -> list[Clause]:
+        """Score each term by its rarity among the kept pages. Its own index's figures would tell of private ones."""
+        terms = (each for each in term_scores(self.query, self._weights) if len(each.tokens) == 1)
+        fixed = (each for each in self.query.bonuses if isinstance(each, Worth))
+        return [*(Worth(each, each.boost * self.rarities[each.tokens[0]]) for each in terms), *fixed]
+
     def parse(self, text: str) -> Query:
         query = super().parse(text)
         query.required += _SEEN_BY[self._audience]
@@ -107,7 +118,7 @@ class UnkeptSearch(TopicSearch):
 
     @cached_property
     def _url_rules(self) -> "Scope":
-        return scope_of(self.topic)
+        return url_rules_of(self.topic)
 
     def _may_show(self, page: UnkeptPage) -> bool:
         """Return whether the audience may see a page. Its verdict may not have caught up with the settings."""

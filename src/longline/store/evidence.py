@@ -12,6 +12,8 @@ from longline.store.packing import Card, PackedEvidence
 from longline.store.schema import contents, documents, evidence, list_items, lists, page_vectors, pages
 from longline.store.sql import Tables
 
+UNJUDGED = 0  # a version that no topic model has
+
 
 class StoredEvidence(NamedTuple):
     """A page's packed evidence, with what else is needed to judge it again."""
@@ -58,7 +60,7 @@ def _is_embedded(basis: int | None) -> ColumnElement[bool]:
         page_vectors.c.id == evidence.c.id,
         page_vectors.c.basis == basis,
         pages.c.id == evidence.c.id,
-        page_vectors.c.source.is_not_distinct_from(pages.c.fingerprint),
+        page_vectors.c.source.is_not_distinct_from(pages.c.gist),
     )
 
 

@@ -320,7 +320,7 @@ page_vectors = Table(
     Column("id", Id, primary_key=True, autoincrement=False),
     Column("topic", Integer, nullable=False),
     Column("basis", BigInteger, nullable=False),  # of the embedding model
-    Column("source", BigInteger),  # the page's fingerprint, or the record's content hash, at the time
+    Column("source", BigInteger),  # the page's `gist` hash, or the record's content hash, at the time
     Column("embedded", Integer, nullable=False),  # how many of its chunks are
     Column("chunks", Integer, nullable=False),  # how many it has
     Column("serial", BigInteger, nullable=False),  # higher for a later row; the vector index follows it

@@ -45,12 +45,16 @@ _IS_PUBLIC = and_(
     func.coalesce(_ARCHIVE.c.is_public, pages.c.is_public, false()),
     or_(_NOTICE.c.id.is_(None), _NOTICE.c.is_public),
 )
+_RULED_OUT = Outcome.REMOVED, Outcome.EXCLUDED, Outcome.BLACKLISTED, Outcome.OUT_OF_SCOPE
 _IS_UNKEPT = and_(
     pages.c.outcome == Outcome.OFF_TOPIC,
     pages.c.presence.not_in(HIDDEN),
     pages.c.url.startswith("http"),
     ~documents.c.kept,
     documents.c.archived.is_(None),
+    or_(
+        _NOTICE.c.id.is_(None), and_(_NOTICE.c.outcome.not_in(_RULED_OUT), _NOTICE.c.presence.not_in(HIDDEN))
+    ),
     ~exists().where(marks.c.id.in_([pages.c.id, _NOTICE.c.id, _ARCHIVE.c.id]), ~marks.c.on_topic),
 )
 _UNKEPT: Select[*tuple[object, ...]] = (
@@ -62,7 +66,7 @@ _AMONG = _UNKEPT.add_columns(pages.c.depth == 0, *SIGNAL_COLUMNS).where(
 )
 _VERSIONS = _UNKEPT.add_columns(
     pages.c.fingerprint,
-    *(documents.c[name] for name in ("anchors", "day", "listed_day", "duplicate_group", "validity")),
+    *(documents.c[name] for name in ("day", "listed_day", "duplicate_group", "validity")),
 ).where(pages.c.topic == bindparam("topic"))
 
 

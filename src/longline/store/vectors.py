@@ -36,6 +36,10 @@ class Unembedded(NamedTuple):
 
 _OF_MODEL = among_ids(_OWN.id), _OWN.basis == bindparam("basis"), _OWN.topic + 0 == bindparam("topic")
 _WHOLE = select(_OWN.id, *(_OWN[name] for name in EmbeddedPage._fields)).where(*_OF_MODEL)
+_CURRENT = _WHOLE.where(
+    ~exists().where(pages.c.id == _OWN.id, pages.c.gist != _OWN.source),
+    ~exists().where(packed_records.c.id == _OWN.id, packed_records.c.content_hash != _OWN.source),
+)
 _FIRST = select(_OWN.id, func.substr(_OWN.vectors, 1, bindparam("size", type_=_OWN.chunks.type))).where(
     *_OF_MODEL
 )
@@ -69,6 +73,10 @@ class PageVectors(Tables):
     def get(self, basis: int, ids: Collection[int]) -> dict[int, EmbeddedPage]:
         return {row[0]: EmbeddedPage._make(row[1:]) for row in self._for_ids(_WHOLE, ids, basis=basis)}
 
+    def current(self, basis: int, ids: Collection[int]) -> dict[int, EmbeddedPage]:
+        """Return the vectors of those of these pages whose text has not changed since."""
+        return {row[0]: EmbeddedPage._make(row[1:]) for row in self._for_ids(_CURRENT, ids, basis=basis)}
+
     def first(self, basis: int, ids: Collection[int], size: int) -> dict[int, bytes]:
         """Return the first `size` bytes of each page's vectors."""
         return dict(self._for_ids(_FIRST, ids, basis=basis, size=size))
@@ -97,7 +105,7 @@ class PageVectors(Tables):
             )
 
         queries = (
-            lacking(documents, pages.c.fingerprint)
+            lacking(documents, pages.c.gist)
             .join(pages, pages.c.id == documents.c.id)
             .where(documents.c.kept | (pages.c.outcome == Outcome.OFF_TOPIC))
             .order_by(documents.c.first_seen.desc()),

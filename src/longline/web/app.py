@@ -28,6 +28,7 @@ from longline.errors import (
 )
 from longline.logs import get_logger
 from longline.messages import Message, about, joined
+from longline.runner.control import start_thread
 from longline.search.deadline import DeadlineError
 from longline.search.pool import SearchPool
 from longline.service.supervisor import Supervisor
@@ -92,6 +93,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     """Run the query log, the job supervisor and the search processes while the application serves."""
     engine: Longline = app.state.engine
     engine.rebuild_timeout = REBUILD_WAIT_SECONDS
+    start_thread(engine.model.load)
     with (
         closing(engine.start_query_log()) as app.state.query_log,
         closing(Supervisor(engine)) as app.state.supervisor,

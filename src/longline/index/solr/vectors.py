@@ -55,7 +55,7 @@ class SolrVectors:
         found = self._generations.select(
             q=f"{{!knn f=vector topK={limit}}}{_numbers(vector)}", fl="page", rows=limit
         )
-        return list(dict.fromkeys(int(each["page"]) for each in found["response"]["docs"]))
+        return [int(each["page"]) for each in found["response"]["docs"]]
 
     def erase(self) -> None:
         self._generations.erase()

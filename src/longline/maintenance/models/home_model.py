@@ -94,6 +94,12 @@ class HomeModel:
             for topic in () if control.stop.is_set() else self._open_topics([name]):
                 catch_up(topic, control)
 
+    def load(self) -> None:
+        """Load the model, if one is on and works, so that the first search need not wait for that."""
+        with suppress(ModelError):
+            if model := working_model(self._models):
+                encoder_of(model)
+
     def off(self) -> None:
         """Turn the model off and delete its files. The vectors stay, and serve if the same model comes back."""
         with self._changing():

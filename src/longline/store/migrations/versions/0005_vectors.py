@@ -10,6 +10,9 @@ down_revision = "4"
 def upgrade() -> None:
     # That is unknown of the pages that are stored already, so they count as private.
     op.add_column("pages", sa.Column("is_public", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.execute(
+        "UPDATE pages SET validators = NULL WHERE outcome = 'off-topic'"
+    )  # so that the next visit tells
     big_key = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
     op.create_table(
         "page_vectors",
