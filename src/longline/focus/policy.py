@@ -15,7 +15,7 @@ class FrontierPolicy:
 
     def __init__(self, settings: TopicSettings) -> None:
         self._crawl, self._focus = settings.crawl, settings.focus
-        self._depth = DEFAULT_DEPTH if self._crawl.depth is None else self._crawl.depth
+        self.depth = DEFAULT_DEPTH if self._crawl.depth is None else self._crawl.depth
         self.counts_every_link = self._crawl.depth is not None
         # The other strategies are asked for by those who want every page.
         self.is_focused = bool(settings.keywords) and settings.crawl.strategy == "best-first"
@@ -28,8 +28,8 @@ class FrontierPolicy:
 
     def refusal(self, position: Position) -> Decision | None:
         """Return why a URL is too deep or too unpromising to fetch, or None if it may wait."""
-        if position.depth > self._depth:
-            return _too_deep(self._depth)
+        if position.depth > self.depth:
+            return _too_deep(self.depth)
         if not self.is_focused or position.depth == 0:
             return None
         if position.tunnel > self._focus.tunnel:

@@ -32,8 +32,8 @@ class Neighbourhood:
         return np.asarray(np.bincount(groups, values, len(self.relevance)), float)
 
 
-def link_scores(graph: Neighbourhood) -> Floats:
-    """Return each URL's link score, from all the links to it and the yields of its host and pattern."""
+def link_odds(graph: Neighbourhood) -> Floats:
+    """Return each URL's link score in log-odds, from all the links to it and the yields of its host and pattern."""
     sources, targets = graph.sources, graph.targets
     source, yields, tried = graph.relevance[sources], graph.relevance[targets], graph.judged[targets]
     untried = PRIOR_PAGES * link_score.UNTRIED_YIELD * source
@@ -57,7 +57,12 @@ def link_scores(graph: Neighbourhood) -> Floats:
     by_host_and_pattern = link_score.HOST_WEIGHT * np.log(
         host / overall
     ) + link_score.PATTERN_WEIGHT * np.log(pattern / host)
-    return np.asarray(1 / (1 + np.exp(-link_score.BASE - by_links - by_host_and_pattern)))
+    return np.asarray(link_score.BASE + by_links + by_host_and_pattern)
+
+
+def chance(odds: Floats) -> Floats:
+    """Turn log-odds into a link score."""
+    return np.asarray(1 / (1 + np.exp(-odds)))
 
 
 def _neighbour_sums(sources: Indexes, values: Floats) -> Floats:

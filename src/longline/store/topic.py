@@ -43,6 +43,7 @@ from longline.store.schema import (
 )
 from longline.store.table_times import TableTimes
 from longline.store.teaching import Barren, Marks, Proposals, Rejections
+from longline.store.text_vectors import TextVectors
 from longline.store.vectors import PageVectors
 
 
@@ -77,6 +78,7 @@ class Transaction:
         self.rejections = Rejections(connection, topic)
         self.rules = Rules(connection, topic)
         self.runs = Runs(connection, topic)
+        self.text_vectors = TextVectors(connection, topic)
         self.table_times = TableTimes(connection, topic)
         self.vectors = PageVectors(connection, topic)
 
