@@ -10,7 +10,7 @@ from longline.urls import URL_CACHE_SIZE, readable
 
 # In log-odds that the target is on topic.
 KEYWORD_WEIGHT = 5.0  # for a text that is nothing but keywords
-LEARNED_WEIGHT = 1.0  # at most, for learned words
+LEARNED_WEIGHT = 0.3  # at most, for the words that had been learned when the link was found
 
 _PATH_NOISE = re.compile(r"\.\w{2,5}(?=\?|$)|\b(?:index|default)\b")
 

@@ -5,6 +5,7 @@ log-odds for every row. The weights are round figures near a logistic fit on lab
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,13 @@ from scipy.sparse import csr_array, diags_array
 from longline.embedding.vectors import Vectors, unit
 from longline.focus.link_score import on_topic_share
 from longline.focus.rescoring import Floats, Indexes
+from longline.focus.terms import Terms
 
 USAGE_WEIGHT = 7.0  # for the mean log of how much more the pages on topic use the links' terms
 USAGE_PRIOR = 2.0  # uses of a term at the average relevance, which it starts with
 WORDING_WEIGHT = 28.0  # for the on-topic share that a fit on the examples' links predicts
 WORDING_RIDGE = 4.0
-WORDS_LIMIT = 4.0  # the links of a templated site are all alike, and would otherwise outweigh all else
+WORDS_LIMIT = 6.0  # the links of a templated site are all alike, and would otherwise outweigh all else
 
 KEYWORD_WEIGHT = 2.0  # for each standard deviation of an anchor's cosine to the keywords
 MEANING_WEIGHT = 14.0  # for the on-topic share that a fit on the examples' anchors predicts
@@ -29,31 +31,36 @@ MEANING_LIMIT = 10.0
 
 # An example is held to twice the threshold, so that the crawl stays with the subject's core and does not drift.
 STRICTNESS = 2.0
+KEYWORD_SHARE = 0.75  # of an example's label; the rest is its relevance
 MAX_KEYWORD_LEAD = 2.0  # times a page's relevance, so that keywords do not overrule the owner's marks
 
 
 class Bag(NamedTuple):
-    """Some terms, as hashes, with their weights. A term may come more than once."""
+    """Some terms, as hashes, with their weights."""
 
     terms: Indexes
     weights: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, terms: Terms) -> "Bag":
+        return cls(np.fromiter(map(hash, terms), np.int64), np.fromiter(terms.values(), np.float32))
 
 
 def labels_of(relevance: Floats, cosines: Floats, threshold: float) -> Floats:
     """Return how far each example counts as on topic, from 0 to 1, by its relevance and its keyword cosine.
 
-    The learned words follow a crawl wherever it strays, and the keywords do not, so those count once more.
+    The learned words follow a crawl wherever it strays, and the keywords do not, so those count for more.
     """
-    blend = (relevance + np.minimum(cosines, MAX_KEYWORD_LEAD * relevance)) / 2
+    blend = relevance + KEYWORD_SHARE * (np.minimum(cosines, MAX_KEYWORD_LEAD * relevance) - relevance)
     return on_topic_share(blend, STRICTNESS * threshold)
 
 
-def by_words(links: Sequence[Bag], pages: Sequence[Bag], labels: Floats) -> Floats:
+def by_words(links: Sequence[Sequence[Bag]], pages: Sequence[Bag], labels: Floats) -> Floats:
     """Rate URLs by the terms in and around the `links` to each. `pages` has the examples' own terms.
 
     A term counts by how the examples' texts use it, and by how the links that had it turned out.
     """
-    both = _matrix([*links, *pages])
+    both = _matrix([*links, *([page] for page in pages)])
     counts, uses = both[: len(links)].sqrt(), both[len(links) :]
     usual = labels.mean() + 1e-3
     usage = np.log((uses.T @ labels + USAGE_PRIOR * usual) / (uses.sum(axis=0) + USAGE_PRIOR) / usual)
@@ -95,9 +102,10 @@ def _limited(odds: Floats, limit: float) -> Floats:
     return np.asarray(limit * np.tanh(odds / limit))
 
 
-def _matrix(bags: Sequence[Bag]) -> csr_array:
-    """Return a row for each bag, with a column for each term that any has."""
+def _matrix(groups: Sequence[Sequence[Bag]]) -> csr_array:
+    """Return a row for the sum of each group of bags, with a column for each term that any has."""
+    bags = list(chain.from_iterable(groups))
     terms, columns = np.unique(np.concatenate([bag.terms for bag in bags]), return_inverse=True)
-    rows = np.repeat(np.arange(len(bags)), [len(bag.terms) for bag in bags])
+    rows = np.repeat(np.arange(len(groups)), list(map(len, groups))).repeat([len(bag.terms) for bag in bags])
     weights = np.concatenate([bag.weights for bag in bags])
-    return csr_array((weights, (rows, columns)), (len(bags), len(terms)))
+    return csr_array((weights, (rows, columns)), (len(groups), len(terms)))

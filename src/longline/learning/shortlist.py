@@ -1,6 +1,5 @@
 """A second look at a window's likeliest waiting URLs: their links' texts, beside those of fetched pages."""
 
-from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from longline.focus.evidence import Evidence
 from longline.focus.profile import damp
 from longline.focus.resemblance import Bag
 from longline.focus.rescoring import Floats, Indexes
-from longline.focus.terms import is_term, tokens_and_words
+from longline.focus.terms import Terms, is_term, tokens_and_words
 from longline.learning.anchor_vectors import AnchorVectors
 from longline.learning.window import Window
 from longline.model import LinkText
@@ -25,12 +24,13 @@ SHORTLIST = 400  # URLs, and one more for every two fetched pages of the window
 MEANING_REACH = 3  # times as many with a model, which finds what words overlook
 MAX_SHORTLIST = 6000
 LINKS_PER_URL = 8  # those on the most relevant pages
+ANCHOR_WEIGHT = 4.0  # of a term in the anchor, against one around it
 MAX_CONTEXT = 300  # characters, with the words of the address
 
 
 class _Link(NamedTuple):
     label: str  # its anchor, in a menu or not
-    terms: Indexes
+    terms: Bag
 
 
 class _Page(NamedTuple):
@@ -65,7 +65,7 @@ class Shortlist:
         urls = np.concatenate([examples, waiting])
         links = self._links_to(window, urls)
         if pages:
-            odds[urls] = resemblance.by_words(list(map(_bag_of, links)), [page.terms for page in pages], labels)
+            odds[urls] = resemblance.by_words([[link.terms for link in each] for each in links], [page.terms for page in pages], labels)
         if self._vectors:
             anchors = [max((link.label for link in each), key=len, default="") for each in links]
             odds[urls] += self._by_meaning(self._vectors, anchors, labels, is_dry)
@@ -96,8 +96,8 @@ class Shortlist:
         with self._store.read() as tx:
             for each in tx.evidence.stored_evidence([page for page in chosen if page not in self._pages]):
                 evidence = Evidence(*unpack(each.packed))
-                weights = np.fromiter(map(damp, evidence.terms.values()), np.float32)
-                self._pages[each.id] = _Page(evidence.keywords, Bag(_hashes(evidence.terms), weights))
+                terms = {term: damp(count) for term, count in evidence.terms.items()}
+                self._pages[each.id] = _Page(evidence.keywords, Bag.of(terms))
         found = {at: self._pages[place.id] for at, place in enumerate(window.places) if place.id in self._pages}
         return np.fromiter(found, np.int64), list(found.values())
 
@@ -128,14 +128,7 @@ class Shortlist:
 
 def _read(text: LinkText) -> _Link:
     label = text.anchor or text.menu_label
-    words = tokens_and_words(analyse(f"{label}\t{text.context[:MAX_CONTEXT]}"))
-    return _Link(label, _hashes(dict.fromkeys(filter(is_term, words))))
-
-
-def _hashes(terms: Iterable[str]) -> Indexes:
-    return np.fromiter(map(hash, terms), np.int64)
-
-
-def _bag_of(links: Sequence[_Link]) -> Bag:
-    terms = np.concatenate([link.terms for link in links]) if links else _hashes(())
-    return Bag(terms, np.ones(len(terms), np.float32))
+    terms: Terms = {}
+    for part, weight in ((text.context[:MAX_CONTEXT], 1.0), (label, ANCHOR_WEIGHT)):
+        terms |= dict.fromkeys(filter(is_term, tokens_and_words(analyse(part))), weight)
+    return _Link(label, Bag.of(terms))
