@@ -92,7 +92,9 @@ def main():
         cpu = sum(os.times()[:4])
         show("Longline", [each.harvest(each.crawl(1)[0]) for each in trials])
         pages = sum(len(each.wanted) for each in trials)
-        print(f"{1000 * (sum(os.times()[:4]) - cpu) / pages:.0f} ms of CPU a page, with each crawl's start and end")
+        print(
+            f"{1000 * (sum(os.times()[:4]) - cpu) / pages:.0f} ms of CPU a page, with each crawl's start and end"
+        )
         if options.harvest_only:
             return
         doubled = [(each.wanted, *each.crawl(2)) for each in trials]

@@ -49,7 +49,9 @@ class AnchorVectors:
             thread.shutdown(wait=False)
             packed |= self._collect(keys, None if is_dry else self._patience)
         having = {text: packed[key] for text, key in keys.items() if key in packed}
-        return dict(zip(having, unpack_vectors(b"".join(having.values()), self._model.dimensions), strict=True))
+        return dict(
+            zip(having, unpack_vectors(b"".join(having.values()), self._model.dimensions), strict=True)
+        )
 
     def _earn(self, pages: int) -> None:
         """Add to the allowance for the pages that the topic has gained."""

@@ -8,8 +8,8 @@ import numpy as np
 from longline.focus import resemblance
 from longline.focus.evidence import Evidence
 from longline.focus.profile import damp
-from longline.focus.resemblance import Bag
 from longline.focus.rescoring import Floats, Indexes
+from longline.focus.resemblance import Bag
 from longline.focus.terms import Terms, is_term, tokens_and_words
 from longline.learning.anchor_vectors import AnchorVectors
 from longline.learning.window import Window
@@ -24,6 +24,7 @@ SHORTLIST = 400  # URLs, and one more for every two fetched pages of the window
 MEANING_REACH = 3  # times as many with a model, which finds what words overlook
 MAX_SHORTLIST = 6000
 LINKS_PER_URL = 8  # those on the most relevant pages
+MAX_LINKS = 12_000  # in all; past that, each URL gets fewer
 ANCHOR_WEIGHT = 4.0  # of a term in the anchor, against one around it
 MAX_CONTEXT = 300  # characters, with the words of the address
 
@@ -65,15 +66,15 @@ class Shortlist:
         urls = np.concatenate([examples, waiting])
         links = self._links_to(window, urls)
         if pages:
-            odds[urls] = resemblance.by_words([[link.terms for link in each] for each in links], [page.terms for page in pages], labels)
+            odds[urls] = resemblance.by_words(
+                [[link.terms for link in each] for each in links], [page.terms for page in pages], labels
+            )
         if self._vectors:
             anchors = [max((link.label for link in each), key=len, default="") for each in links]
             odds[urls] += self._by_meaning(self._vectors, anchors, labels, is_dry)
         return odds
 
-    def _by_meaning(
-        self, source: AnchorVectors, anchors: list[str], labels: Floats, is_dry: bool
-    ) -> Floats:
+    def _by_meaning(self, source: AnchorVectors, anchors: list[str], labels: Floats, is_dry: bool) -> Floats:
         """Return each anchor's log-odds. The examples' come first, and take turns with the others to be embedded."""
         in_turn = zip_longest(anchors[: len(labels)], anchors[len(labels) :], fillvalue="")
         worded = (text for text in chain.from_iterable(in_turn) if any(map(str.isalpha, text)))
@@ -98,7 +99,9 @@ class Shortlist:
                 evidence = Evidence(*unpack(each.packed))
                 terms = {term: damp(count) for term, count in evidence.terms.items()}
                 self._pages[each.id] = _Page(evidence.keywords, Bag.of(terms))
-        found = {at: self._pages[place.id] for at, place in enumerate(window.places) if place.id in self._pages}
+        found = {
+            at: self._pages[place.id] for at, place in enumerate(window.places) if place.id in self._pages
+        }
         return np.fromiter(found, np.int64), list(found.values())
 
     def _links_to(self, window: Window, urls: Indexes) -> list[list[_Link]]:
@@ -107,7 +110,9 @@ class Shortlist:
         chosen = np.flatnonzero(np.isin(graph.targets, urls))
         chosen = chosen[np.lexsort((-graph.relevance[graph.sources[chosen]], graph.targets[chosen]))]
         rank = np.arange(len(chosen)) - np.searchsorted(graph.targets[chosen], graph.targets[chosen])
-        chosen = np.sort(chosen[rank < LINKS_PER_URL])  # in page order, so that a page is unpacked once
+        count = min(MAX_LINKS, int(np.count_nonzero(rank < LINKS_PER_URL)))
+        # In page order, so that a page is unpacked once.
+        chosen = np.sort(chosen[np.argsort(rank, kind="stable")[:count]])
         starts = np.flatnonzero(np.diff(graph.sources, prepend=-1))
         offsets = chosen - starts[np.searchsorted(starts, chosen, "right") - 1]
 

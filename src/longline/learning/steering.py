@@ -63,9 +63,7 @@ class Steering:
             for at in np.flatnonzero((is_open & ~is_alike) | (counts < known)).tolist()
         }
 
-    def _scores(
-        self, window: Window, old: Floats, is_open: NDArray[np.bool_], tunnel: Indexes
-    ) -> Floats:
+    def _scores(self, window: Window, old: Floats, is_open: NDArray[np.bool_], tunnel: Indexes) -> Floats:
         """Return each URL's link score: by the graph, and for the likeliest by their links' texts as well."""
         odds, focus = link_odds(window.graph), self._focus
         by_graph = chance(odds)

@@ -19,7 +19,8 @@ class TextVectors(Tables):
 
     def save(self, vectors: Mapping[int, bytes]) -> None:
         self._upsert(
-            text_vectors, [{"hash": key, "topic": self._topic, "vector": each} for key, each in vectors.items()]
+            text_vectors,
+            [{"hash": key, "topic": self._topic, "vector": each} for key, each in vectors.items()],
         )
 
     def count(self) -> int:
