@@ -19,6 +19,7 @@ from longline.focus.terms import Terms
 
 USAGE_WEIGHT = 7.0  # for the mean log of how much more the pages on topic use the links' terms
 USAGE_PRIOR = 2.0  # uses of a term at the average relevance, which it starts with
+MIN_YIELD = 0.01  # added to each, so that no term counts until some example is on topic
 WORDING_WEIGHT = 28.0  # for the on-topic share that a fit on the examples' links predicts
 WORDING_RIDGE = 4.0
 WORDS_LIMIT = 6.0  # the links of a templated site are all alike, and would otherwise outweigh all else
@@ -62,8 +63,9 @@ def by_words(links: Sequence[Sequence[Bag]], pages: Sequence[Bag], labels: Float
     """
     both = _matrix([*links, *([page] for page in pages)])
     counts, uses = both[: len(links)].sqrt(), both[len(links) :]
-    usual = labels.mean() + 1e-3
-    usage = np.log((uses.T @ labels + USAGE_PRIOR * usual) / (uses.sum(axis=0) + USAGE_PRIOR) / usual)
+    usual = labels.mean()
+    yields = (uses.T @ labels + USAGE_PRIOR * usual) / (uses.sum(axis=0) + USAGE_PRIOR)
+    usage = np.log((yields + MIN_YIELD) / (usual + MIN_YIELD))
     sizes = counts.sum(axis=1)
     by_usage = counts @ usage / np.maximum(sizes, 1)
     by_usage -= (sizes > 0) * by_usage.sum() / max(1, np.count_nonzero(sizes))
