@@ -1,5 +1,6 @@
 """A second look at a window's likeliest waiting URLs: their links' texts, beside those of fetched pages."""
 
+from functools import lru_cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from longline.focus.evidence import Evidence
 from longline.focus.profile import damp
 from longline.focus.rescoring import Floats, Indexes
 from longline.focus.resemblance import Bag
-from longline.focus.terms import Terms, is_term, tokens_and_words
+from longline.focus.subject import CACHED_TEXTS
+from longline.focus.terms import is_term, tokens_and_words
 from longline.learning.anchor_vectors import AnchorVectors
 from longline.learning.window import Window
 from longline.model import LinkText
@@ -19,8 +21,8 @@ from longline.store.packing import unpack, unpack_link_texts
 from longline.text.tokens import analyse
 
 # These bound the work of one step, however large the frontier.
-MAX_EXAMPLES = 600
-SHORTLIST = 400  # URLs, and one more for every two fetched pages of the window
+MAX_EXAMPLES = 250
+SHORTLIST = 400  # URLs, and one more for every four fetched pages of the window
 MEANING_REACH = 3  # times as many with a model, which finds what words overlook
 MAX_SHORTLIST = 6000
 LINKS_PER_URL = 8  # those on the most relevant pages
@@ -55,7 +57,7 @@ class Shortlist:
         The frontier `is_dry` if all of them are refused.
         """
         odds = np.zeros(len(window.places))
-        size = (SHORTLIST + len(window.relevances) // 2) * (MEANING_REACH if self._vectors else 1)
+        size = (SHORTLIST + len(window.relevances) // 4) * (MEANING_REACH if self._vectors else 1)
         waiting = ranked[: MAX_SHORTLIST if is_dry else min(size, MAX_SHORTLIST)]
         if not waiting.size or not (self._focus.learn or self._vectors):
             return odds
@@ -133,7 +135,10 @@ class Shortlist:
 
 def _read(text: LinkText) -> _Link:
     label = text.anchor or text.menu_label
-    terms: Terms = {}
-    for part, weight in ((text.context[:MAX_CONTEXT], 1.0), (label, ANCHOR_WEIGHT)):
-        terms |= dict.fromkeys(filter(is_term, tokens_and_words(analyse(part))), weight)
-    return _Link(label, Bag.of(terms))
+    around = dict.fromkeys(_terms_in(text.context[:MAX_CONTEXT]), 1.0)
+    return _Link(label, Bag.of(around | dict.fromkeys(_terms_in(label), ANCHOR_WEIGHT)))
+
+
+@lru_cache(CACHED_TEXTS)
+def _terms_in(text: str) -> tuple[str, ...]:
+    return tuple(filter(is_term, tokens_and_words(analyse(text))))
