@@ -53,6 +53,7 @@ def remove(topic: Topic, named: Sequence[str]) -> int:
             apply_findings(tx, findings, Health.HEALTHY)
             tx.pages.update({row.id: {"waiting": False, "due_at": None, "sign": None} for row in rows})
             tx.marks.remove(ids)
+            tx.text_vectors.clear()  # some may be of their links' words
     indexer.drain(topic)
     if (
         had_tables and topic.row_index.snapshot()
