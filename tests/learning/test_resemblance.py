@@ -72,7 +72,12 @@ def test_english_keywords_lead_to_a_chinese_headline_and_each_text_is_embedded_o
 
 
 @pytest.mark.parametrize("delay", [0, 0.01])
-def test_meaning_admits_a_link_that_its_words_left_below_the_threshold(harbour, serve, embedded, delay):
+def test_meaning_admits_a_link_that_its_words_left_below_the_threshold(
+    harbour, serve, embedded, monkeypatch, delay
+):
+    monkeypatch.setattr(
+        "longline.crawl.run.queue_named_lists", lambda _: False
+    )  # or all are fetched in the end
     site = portal(serve)
     harbour.run(site.url, keywords=KEYWORDS, focus={"link_threshold": 0.3}, crawl={"delay": delay})
     assert site.fetched == ["/", "/4"]

@@ -29,6 +29,9 @@ PAGES = {
     "/en/river": page(
         "Bank repairs begin", "The bank at the old quay was washed away by the river in flood."
     ),
+    "/en/piracy": page("Piracy warning", "A warning: armed robbers have boarded a yacht. Keep a lookout."),
+    "/en/rail": page("Rail fares", "A rail ticket costs less in winter."),
+    "/news/9": page("暴雨来袭", "今晚将下大雨，出门请带雨伞。"),
     "/handbook": HANDBOOK,
 }
 
@@ -63,6 +66,15 @@ def test_a_page_is_found_in_other_words_and_in_the_other_language(port, query, w
     results = port.search("ports", query)
     assert (path_of(results.hits[0].url), results.hits[0].partial, results.total) == (wanted, True, 0)
     assert results.hits[0].by_meaning
+
+
+def test_one_shared_word_does_not_outrank_the_other_language(port):
+    assert shown(port, "Typhoon Warning")[0] == "/news/7"
+
+
+def test_a_real_word_that_is_found_by_meaning_is_not_corrected_but_a_slip_is(port):
+    assert (port.search("ports", "rain").did_you_mean, shown(port, "rain")[0]) == (None, "/news/9")
+    assert port.search("ports", "warehuose").did_you_mean == "warehouse"
 
 
 def test_full_matches_come_first_and_are_the_only_ones_counted(port):
@@ -105,7 +117,7 @@ def test_filters_phrases_and_exclusions_bind(port):
 
 def test_a_code_is_never_matched_by_one_like_it(port):
     assert shown(port, "where is container TGHU4417205") == ["/news/lost"]
-    assert shown(port, "where is container MSKU9034471") == []
+    assert shown(port, "where is container MSKU9034471") == shown(port, "COSCO ships") == []
 
 
 def test_pages_of_results_neither_repeat_nor_skip(port):

@@ -75,7 +75,8 @@ def _print_results(results: "Results", offset: int, is_only_unkept: bool) -> Non
         others = (
             f", and {unkept} more among the pages not kept (--unkept lists them)" if results.unkept else ""
         )
-        out.print(counted(results.total, "result") + others, style="dim")
+        exact = " with all of the words" * results.has_hits_by_meaning
+        out.print(counted(results.total, "result") + exact + others, style="dim")
     print_inferred_filters(results.inferred_filters)
     if substitute := results.substitute:
         opening = (

@@ -29,7 +29,8 @@ class Spot(NamedTuple):
 
     start: int
     end: int
-    kind: Literal["row", "opening", "prose"]  # an opening is shown from its start, and prose where it matches
+    # A chunk is shown whole, an opening from its start, and prose where it matches.
+    kind: Literal["row", "chunk", "opening", "prose"]
     trail: Sequence[Section] = ()  # the sections that it lies in, from the outermost
     is_title_enough: bool = False  # it has nothing of the query that the title lacks
 

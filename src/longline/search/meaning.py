@@ -1,6 +1,8 @@
 """Search by meaning in one topic: how near its documents are to a query, and which are near enough to match."""
 
-from collections.abc import Callable, Collection, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from statistics import median
 from typing import NamedTuple
@@ -11,15 +13,23 @@ from longline.embedding.chunks import ChunkPlace, unpack_places
 from longline.embedding.installed import EmbeddingModel
 from longline.embedding.vectors import pack_vectors, unit, unpack_vectors
 from longline.errors import ModelError
-from longline.index.clauses import Clause, Group, PageIds
-from longline.search.meaning_query import Wording, query_vector, wording_of
-from longline.search.query import Query
+from longline.index.clauses import Clause, Group, PageIds, Worth
+from longline.search.meaning_query import Wording, is_whole_word, query_vector, wording_of
+from longline.search.query import Query, holds
 from longline.search.rows.scope import Scope
+from longline.settings.topic import RankingSettings
 
 NEAR_CHUNKS = (200, 1000, 4000)  # asked of the vector index in turn
 ENOUGH_PROPOSED = 30  # documents. Long ones and filters leave fewer.
 FEW_PAGES = 500  # if filters leave no more, each is compared with the query
 MAX_NEIGHBOURS = 100
+NEAR_SHARE = 0.6  # of the nearest document's similarity: a loose match with less is a stray
+COVERAGE = (
+    0.45,
+    0.6,
+)  # between these shares of the query's words, by rarity, a stray comes to keep its text score
+MAX_COVERED_WORDS = 32
+TFIDF_FULL_SCORE = 0.3  # the cosine of a good match
 WHOLE_SHARE = 0.3  # of a document's similarity, for all of its chunks together. The rest is its best chunk's.
 
 
@@ -32,30 +42,40 @@ class Nearness(NamedTuple):
     places: bytes
 
 
+class Mix(NamedTuple):
+    """What meaning makes of a match's text score."""
+
+    share: float  # of it that stays
+    gain: float
+
+
 def meaning_of(
-    scope: Scope, query: Query, model: EmbeddingModel, full_score: Callable[[], float]
+    scope: Scope, query: Query, model: EmbeddingModel, weights: RankingSettings, rarities: Mapping[str, float]
 ) -> "MeaningSearch | None":
     """Return a query's meaning, or None if it has none or the topic has no vectors yet."""
-    wording = wording_of(scope.text, scope.filters.operators)
-    if not (wording and scope.tx.vectors.serial()):
-        return None
-    try:
-        return MeaningSearch(scope, query, model, wording, full_score())
-    except ModelError:  # it is logged when the topic is next opened, and `status` names it
-        return None
+    with suppress(ModelError):  # it is logged when the topic is next opened, and `status` names it
+        if scope.tx.vectors.serial() and (wording := wording_of(scope.text, scope.filters.operators, model)):
+            return MeaningSearch(scope, query, model, wording, weights, rarities)
+    return None
 
 
 class MeaningSearch:
     """One query's vector against those of a topic's documents."""
 
     def __init__(
-        self, scope: Scope, query: Query, model: EmbeddingModel, wording: Wording, full_score: float
+        self,
+        scope: Scope,
+        query: Query,
+        model: EmbeddingModel,
+        wording: Wording,
+        weights: RankingSettings,
+        rarities: Mapping[str, float],
     ) -> None:
-        """Embed the query. `full_score` is the text score that a similarity of 1 is worth.
-
-        It is not the best match's, which may share only a figure with the query.
-        """
-        self._weight = scope.topic.settings.ranking.meaning * full_score
+        # A similarity of 1 is worth as much as having each term once. The best match's score would not do as
+        # the measure, since it may share only a figure with the query.
+        each_once = math.fsum(weight * rarities[term] for term, weight in query.terms.items())
+        self._weight = weights.meaning * (TFIDF_FULL_SCORE if weights.model == "tf-idf" else each_once)
+        self._rarities = rarities
         self._scope = scope
         self._query = query
         self._model = model
@@ -87,16 +107,41 @@ class MeaningSearch:
                 break
         return [page for page in near if page in allowed][: NEAR_CHUNKS[0]]
 
-    def gains(self, pages: Sequence[int]) -> dict[int, float]:
-        """Return what meaning adds to these matches' text scores.
+    def mix(self, pages: Sequence[int], partial: bool) -> dict[int, Mix]:
+        """Return what meaning makes of these matches' text scores.
 
-        One that lacks the query's codes gains nothing, and one whose vectors are still to be made gains as others do.
+        One that lacks the query's codes is left out, and one whose vectors are still to be made gains as others do.
         """
         if self._codes and pages:
             pages = self._meeting([PageIds(pages), *self._codes], len(pages))
         similarities = self.similarities(pages)
         usual = median(similarities.values()) if similarities else 0.0
-        return {page: self._weight * similarities.get(page, usual) for page in pages}
+        shares = self._shares_of_strays(similarities) if partial else {}
+        return {
+            page: Mix(shares.get(page, 1.0), self._weight * similarities.get(page, usual)) for page in pages
+        }
+
+    def _shares_of_strays(self, similarities: Mapping[int, float]) -> dict[int, float]:
+        """Return how much of its text score each loose match keeps that is much further off than the nearest.
+
+        It keeps less the less of the query it has, so that one shared word or character does not outrank a translation.
+        """
+        near_enough = NEAR_SHARE * max(self.similarities(self.neighbours[:1]).values(), default=0.0)
+        strays = {page: each / near_enough for page, each in similarities.items() if each < near_enough}
+        runs = list(dict.fromkeys(self._query.typed))[:MAX_COVERED_WORDS]
+        weights = [math.fsum(self._rarities.get(token, 0.0) for token in run) for run in runs]
+        if not (strays and any(weights)):
+            return {}
+        words = [Worth(holds(run), weight / sum(weights)) for run, weight in zip(runs, weights, strict=True)]
+        covered = self._scope.documents.best(Group([PageIds(strays)], bonuses=words), len(strays))
+        return {
+            page: max(share, float(np.interp(covered.get(page, 0.0), COVERAGE, (0, 1))))
+            for page, share in strays.items()
+        }
+
+    def knows(self, words: Collection[str]) -> bool:
+        """Return whether these are all words in the model's vocabulary, and the query has matches by meaning."""
+        return all(is_whole_word(word, self._model) for word in words) and bool(self.neighbours)
 
     def similarities(self, pages: Collection[int]) -> dict[int, float]:
         """Return how near each of these pages is to the query, from 0 to 1, if it has vectors."""

@@ -28,11 +28,12 @@ MIN_NUMBER_DIGITS = 5  # alone: nor is a year
 LAST_COMMON_HAN = b"\xd7\xf9"  # GB 2312 begins with the 3,755 commonest characters
 
 _LATIN_RUN = re.compile(r"[A-Za-z0-9_]++(?:[-./][A-Za-z0-9_]++)*+")
+_CAPITALS = re.compile(r"[A-Z]{3,}")  # a name such as COSCO, unless it is a common word
 _WORD = re.compile(rf"[{HAN}]|(?<![^\W{HAN}])[^\W\d_{HAN}]{{2,}}+(?![^\W{HAN}])")
 
 
 class Wording(NamedTuple):
-    """The words of a query that have a meaning, and the codes in it, which mean only themselves."""
+    """The words of a query that have a meaning, and the codes and names in capitals, which mean only themselves."""
 
     text: str
     codes: list[str]
@@ -45,7 +46,7 @@ class QueryVector(NamedTuple):
     threshold: float
 
 
-def wording_of(typed: str, operators: Collection[str]) -> Wording | None:
+def wording_of(typed: str, operators: Collection[str], model: EmbeddingModel) -> Wording | None:
     """Return what a query says without its filters and exclusions, or None if it only looks something up."""
     parts = [part for group in split(typed, operators) for part in group]
     wanted = [part for part in parts if not (part.operator or part.is_excluded)]
@@ -54,9 +55,21 @@ def wording_of(typed: str, operators: Collection[str]) -> Wording | None:
         return Wording(text, [])
     if any(STAR in part.text or find_address(part.text) for part in wanted if not part.is_quoted):
         return None
-    codes = list(filter(_is_code, _LATIN_RUN.findall(text)))
-    rest = _LATIN_RUN.sub(lambda run: " " if run[0] in codes else run[0], text)
+    codes = []
+
+    def without_code(run: re.Match[str]) -> str:
+        if _is_code(word := run[0]) or (_CAPITALS.fullmatch(word) and not is_whole_word(word, model)):
+            codes.append(word)
+            return " "
+        return word.lower() if word.isupper() else word  # a model may read capitals letter by letter
+
+    rest = _LATIN_RUN.sub(without_code, text)
     return Wording(" ".join(rest.split()), codes) if _WORD.search(rest) else None
+
+
+def is_whole_word(word: str, model: EmbeddingModel) -> bool:
+    """Return whether a word in Latin letters is one token to the model, as common words are."""
+    return word.isascii() and encoder_of(model).count_tokens(word.lower()) == 1
 
 
 def _is_code(run: str) -> bool:

@@ -202,6 +202,10 @@ class Results:
         return self.unkept == MAX_UNKEPT_COUNT
 
     @property
+    def has_hits_by_meaning(self) -> bool:
+        return any(hit.by_meaning for hit in self.hits)
+
+    @property
     def news(self) -> list[Hit]:
         """The hits, apart from earlier versions of pages."""
         return [hit for hit in self.hits if hit.archived != "superseded"]

@@ -137,7 +137,7 @@ class _Search:
         if request.similar_to is not None and self._finds_anything(self._question):
             return None  # only this result's copies are not full matches
         corrections = (correct(each, request.query, request.filters) for each in self._topic_searches)
-        if corrected := next(filter(None, corrections), None):
+        if (corrected := next(filter(None, corrections), None)) and not self._is_meant(corrected):
             question = interpret(self._topic_searches, corrected)
             listing = Listing(self._searches_for(question.text), request)
             return Substitute(corrected, "corrected", listing.count.total), listing, question
@@ -145,6 +145,11 @@ class _Search:
             listing = Listing(self._searches_for(wider.text), request)
             return Substitute(wider.text, "widened", listing.count.total), listing, wider
         return None
+
+    def _is_meant(self, corrected: str) -> bool:
+        """Return whether the words that a correction would change are real, and found by meaning: rain is not rail."""
+        changed = set(self._request.query.split()).difference(corrected.split())
+        return any(each.meaning and each.meaning.knows(changed) for each in self._topic_searches)
 
     def _widened(self) -> Question | None:
         """Return the question without its inferred filters, if they leave nothing worth showing.

@@ -52,13 +52,13 @@ def shown_chunk(
     length: int,
     has_text_before: bool,
 ) -> ShownPassage:
-    """Return the part of `passage` that matches by meaning. Like a row, it is shown whole."""
+    """Return the part of `passage` that matches by meaning."""
     skipped, end = _headline_length(document, passage), min(len(passage.text), start + length)
     sections = [*passage.open_sections, *sections_of(passage.text, list(passage.marks))]
     trail = trail_at(
         sections, (start + end) // 2
     )  # the middle, as it may begin with the end of another section
-    spot = Spot(max(start, skipped, trail[-1].start if trail else 0), end, "row", trail)
+    spot = Spot(max(start, skipped, trail[-1].start if trail else 0), end, "chunk", trail)
     return _shown_at(spot, document, passage, finder, has_text_before or spot.start > skipped)
 
 
@@ -94,6 +94,8 @@ def _snippet_of(text: str, spot: Spot, finder: SectionFinder) -> Highlighted:
     whole = text[spot.start : spot.end].rstrip()
     if spot.kind == "prose":
         return _prose_snippet(whole, finder)
+    if spot.kind == "chunk":
+        return finder.mark(whole)
     start = _first_columns(whole, MAX_ROW_WIDTH if spot.kind == "row" else SNIPPET_WIDTH)
     if start == whole:
         return finder.mark(whole)

@@ -17,7 +17,6 @@ from longline.store.topic import Transaction
 from longline.text.tokens import analyse, is_han
 
 MAX_RARITIES = 64  # of a query's terms are looked up. The others count as the median does.
-TFIDF_FULL_SCORE = 0.3  # the cosine of a good match
 
 
 class ScorePart(NamedTuple):

@@ -29,7 +29,7 @@ from longline.search.rows.matching import MIN_LOOSE_WORDS
 from longline.search.rows.scope import Scope
 from longline.search.rows.source import Statement
 from longline.search.rows.tables import TableRows
-from longline.search.text_scores import TFIDF_FULL_SCORE, ScorePart, bm25_parts, rarities, tfidf_parts
+from longline.search.text_scores import ScorePart, bm25_parts, rarities, tfidf_parts
 from longline.settings.topic import RankingSettings
 from longline.store.documents import Signals
 from longline.store.topic import Transaction
@@ -164,18 +164,12 @@ class TopicSearch:
             return None
         from longline.search.meaning import meaning_of
 
-        return meaning_of(self.scope, query, model, self._full_score)
+        return meaning_of(self.scope, query, model, self._weights, self.rarities)
 
     @cached_property
     def rarities(self) -> dict[str, float]:
         """BM25's weight for each of the query's terms, by how few of the kept documents have it."""
         return rarities(snapshot_of(self.topic), list(self.query.terms))
-
-    def _full_score(self) -> float:
-        """Return the text score of a document that has each of the query's terms once."""
-        if self._weights.model == "tf-idf":
-            return TFIDF_FULL_SCORE
-        return math.fsum(weight * self.rarities[term] for term, weight in self.query.terms.items())
 
     def _add_likeness(self, url: str) -> None:
         """Add to the query the words most particular to the document that has this URL or id."""
@@ -274,10 +268,12 @@ class TopicSearch:
             if place < MEANING_WINDOW or each.signals.id in neighbours
         }
         boosted = self.boosted_signals(chosen)
-        for page, gain in meaning.gains(list(chosen)).items():
+        for page, (share, gain) in meaning.mix(list(chosen), partial).items():
             each = chosen[page]
-            each.shift("meaning", each.score + gain * boosted[page][1])
-            each.is_by_meaning = partial and gain > each.text_score and meaning.best_chunk(page) is not None
+            each.shift("meaning", share * each.score + gain * boosted[page][1])
+            each.is_by_meaning = (
+                partial and gain > share * each.text_score and meaning.best_chunk(page) is not None
+            )
         return candidates
 
     def _adjust(self, candidates: list[Candidate], partial: bool) -> None:
