@@ -1,6 +1,8 @@
 """nDCG@10 on BEIR collections: each is served as pages, crawled, and measured by `longline evaluate`.
 
-python -m benchmarks.retrieval DATA/retrieval/*
+python -m benchmarks.retrieval DATA/retrieval/* [--model]
+
+A collection's queries in another language, queries-*.jsonl, are measured too.
 """
 
 import argparse
@@ -10,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import TOPIC, scratch_topic, serve_folder, write_pages
+from tests.support.embedding import turn_model_on
 
 MAX_QUERIES = 1000
 
@@ -23,6 +26,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("collections", type=Path, nargs="+")
     parser.add_argument("--solr", action="store_true", help="on the Solr of `make cluster-up`")
+    parser.add_argument("--model", action="store_true", help="with the default embedding model")
     options = parser.parse_args()
     for folder in options.collections:
         with (
@@ -31,16 +35,18 @@ def main():
             scratch_topic(["index"] * options.solr, seeds=[origin]) as engine,
         ):
             write_pages(Path(site), read_corpus(folder))
+            if options.model:
+                turn_model_on(engine)
             engine.crawl(TOPIC)
-            queries = Path(site, "queries.jsonl")
-            queries.write_bytes(
-                b"\n".join((folder / "queries.jsonl").read_bytes().splitlines()[:MAX_QUERIES])
-            )
-            found = engine.evaluate(TOPIC, queries, folder / "qrels.tsv")
-        print(
-            f"{folder.name:16} nDCG@10 {found.ndcg:.4f}  MRR@10 {found.mrr:.3f}  {found.queries} queries",
-            flush=True,
-        )
+            for path in sorted(folder.glob("queries*.jsonl"), reverse=True):
+                (queries := Path(site, path.name)).write_bytes(
+                    b"\n".join(path.read_bytes().splitlines()[:MAX_QUERIES])
+                )
+                found = engine.evaluate(TOPIC, queries, folder / "qrels.tsv")
+                print(
+                    f"{folder.name:16} {path.stem:11} nDCG@10 {found.ndcg:.4f}  MRR@10 {found.mrr:.3f}  {found.queries} queries",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

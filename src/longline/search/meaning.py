@@ -23,12 +23,12 @@ NEAR_CHUNKS = (200, 1000, 4000)  # asked of the vector index in turn
 ENOUGH_PROPOSED = 30  # documents. Long ones and filters leave fewer.
 FEW_PAGES = 500  # if filters leave no more, each is compared with the query
 MAX_NEIGHBOURS = 100
+LONG_QUERY = (4, 8)  # between these numbers of words, a loose match's text score comes to be trusted
 NEAR_SHARE = 0.6  # of the nearest document's similarity: a loose match with less is a stray
 COVERAGE = (
     0.45,
     0.6,
 )  # between these shares of the query's words, by rarity, a stray comes to keep its text score
-MAX_COVERED_WORDS = 32
 TFIDF_FULL_SCORE = 0.3  # the cosine of a good match
 WHOLE_SHARE = 0.3  # of a document's similarity, for all of its chunks together. The rest is its best chunk's.
 
@@ -116,9 +116,15 @@ class MeaningSearch:
             pages = self._meeting([PageIds(pages), *self._codes], len(pages))
         similarities = self.similarities(pages)
         usual = median(similarities.values()) if similarities else 0.0
-        shares = self._shares_of_strays(similarities) if partial else {}
+        # One word of a few says little, however high it scores. Many words of a long query say much.
+        doubt = float(np.interp(len(self._query.words), LONG_QUERY, (1, 0))) if partial else 0.0
+        shares = self._shares_of_strays(similarities) if doubt else {}
         return {
-            page: Mix(shares.get(page, 1.0), self._weight * similarities.get(page, usual)) for page in pages
+            page: Mix(
+                1 - doubt * (1 - shares.get(page, 1.0)),
+                (1 + doubt) * self._weight * similarities.get(page, usual),
+            )
+            for page in pages
         }
 
     def _shares_of_strays(self, similarities: Mapping[int, float]) -> dict[int, float]:
@@ -128,7 +134,7 @@ class MeaningSearch:
         """
         near_enough = NEAR_SHARE * max(self.similarities(self.neighbours[:1]).values(), default=0.0)
         strays = {page: each / near_enough for page, each in similarities.items() if each < near_enough}
-        runs = list(dict.fromkeys(self._query.typed))[:MAX_COVERED_WORDS]
+        runs = list(dict.fromkeys(self._query.typed))
         weights = [math.fsum(self._rarities.get(token, 0.0) for token in run) for run in runs]
         if not (strays and any(weights)):
             return {}
