@@ -43,10 +43,8 @@ def main():
                     b"\n".join(path.read_bytes().splitlines()[:MAX_QUERIES])
                 )
                 found = engine.evaluate(TOPIC, queries, folder / "qrels.tsv")
-                print(
-                    f"{folder.name:16} {path.stem:11} nDCG@10 {found.ndcg:.4f}  MRR@10 {found.mrr:.3f}  {found.queries} queries",
-                    flush=True,
-                )
+                scores = f"nDCG@10 {found.ndcg:.4f}  MRR@10 {found.mrr:.3f}"
+                print(f"{folder.name:16} {path.stem:11} {scores}  {found.queries} queries", flush=True)
 
 
 if __name__ == "__main__":

@@ -110,9 +110,9 @@ class MeaningSearch:
     def mix(self, pages: Sequence[int], partial: bool) -> dict[int, Mix]:
         """Return what meaning makes of these matches' text scores.
 
-        One that lacks the query's codes is left out, and one whose vectors are still to be made gains as others do.
+        One that lacks a short query's codes is left out, and one whose vectors are still to be made gains as others do.
         """
-        if self._codes and pages:
+        if self._codes and pages and len(self._query.words) < LONG_QUERY[1]:
             pages = self._meeting([PageIds(pages), *self._codes], len(pages))
         similarities = self.similarities(pages)
         usual = median(similarities.values()) if similarities else 0.0

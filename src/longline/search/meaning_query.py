@@ -33,7 +33,7 @@ _WORD = re.compile(rf"[{HAN}]|(?<![^\W{HAN}])[^\W\d_{HAN}]{{2,}}+(?![^\W{HAN}])"
 
 
 class Wording(NamedTuple):
-    """The words of a query that have a meaning, and the codes and names in capitals, which mean only themselves."""
+    """A query's text to embed, and its codes and names in capitals, which only the same can match."""
 
     text: str
     codes: list[str]
@@ -55,16 +55,13 @@ def wording_of(typed: str, operators: Collection[str], model: EmbeddingModel) ->
         return Wording(text, [])
     if any(STAR in part.text or find_address(part.text) for part in wanted if not part.is_quoted):
         return None
-    codes = []
-
-    def without_code(run: re.Match[str]) -> str:
-        if _is_code(word := run[0]) or (_CAPITALS.fullmatch(word) and not is_whole_word(word, model)):
-            codes.append(word)
-            return " "
-        return word.lower() if word.isupper() else word  # a model may read capitals letter by letter
-
-    rest = _LATIN_RUN.sub(without_code, text)
-    return Wording(" ".join(rest.split()), codes) if _WORD.search(rest) else None
+    runs = _LATIN_RUN.findall(text)
+    codes = [
+        run for run in runs if _is_code(run) or (_CAPITALS.fullmatch(run) and not is_whole_word(run, model))
+    ]
+    if not _WORD.search(_LATIN_RUN.sub(lambda run: "" if run[0] in codes else run[0], text)):
+        return None
+    return Wording(text.lower() if text.isupper() else text, codes)  # a model reads capitals letter by letter
 
 
 def is_whole_word(word: str, model: EmbeddingModel) -> bool:
