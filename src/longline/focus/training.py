@@ -35,9 +35,8 @@ NEAR_MARK_COSINE = 0.6  # a cosine that only pages of one narrow kind reach
 # Maps the mean keyword score of the less relevant pages to the score that they get. Where off-topic pages use
 # the keywords too, those count for less. Past the threshold the whole site is on topic, these pages included.
 LESSER_SIDE_SCORES = (0.0, 0.42, 0.55, 1.0), (0.0, -0.32, 0.35, 0.9)
-GIST_LESSER_SIDE = (
-    0.36  # the lowest of those scores falls by this times the gists' share, as near subjects look alike
-)
+# The lowest of those scores falls by this times the gists' share, as near subjects look alike.
+GIST_LESSER_SIDE = 0.36
 BIAS = 0.05  # a constant feature, in place of an intercept
 MAX_TRUST = 0.65  # from keywords alone
 MAX_TAUGHT_TRUST = 0.9  # with the owner's marks

@@ -25,10 +25,8 @@ FEW_PAGES = 500  # if filters leave no more, each is compared with the query
 MAX_NEIGHBOURS = 100
 LONG_QUERY = (4, 8)  # between these numbers of words, a loose match's text score comes to be trusted
 NEAR_SHARE = 0.6  # of the nearest document's similarity: a loose match with less is a stray
-COVERAGE = (
-    0.45,
-    0.6,
-)  # between these shares of the query's words, by rarity, a stray comes to keep its text score
+# Between these shares of the query's words, by rarity, a stray comes to keep its text score.
+COVERAGE = (0.45, 0.6)
 TFIDF_FULL_SCORE = 0.3  # the cosine of a good match
 WHOLE_SHARE = 0.3  # of a document's similarity, for all of its chunks together. The rest is its best chunk's.
 

@@ -19,9 +19,8 @@ from longline.text.tokens import HAN, STAR
 
 MAX_CHUNKS = 4  # of a pasted passage, since each takes 40 ms
 MIN_SIMILARITY = 0.3  # of a match by meaning alone. Unrelated texts are near 0, and a translation near 0.7.
-MIN_DOUBTFUL_SIMILARITY = (
-    0.35  # for a query that may be nonsense, which must also be nearer to it than to that
-)
+# A query that may be nonsense needs this, and must be nearer to the text than to nonsense.
+MIN_DOUBTFUL_SIMILARITY = 0.35
 MIN_LETTERS_PER_TOKEN = 3  # a tokenizer cuts made-up words finer than this
 MIN_CODE_DIGITS = 3  # beside letters: 40ft is no code
 MIN_NUMBER_DIGITS = 5  # alone: nor is a year

@@ -37,9 +37,8 @@ class SearchRequest:
     narrowings: int = 0  # how many words to offer that would narrow the results
     correct: bool = True  # if the query finds nothing, seek a correction and show a substitute's hits
     only_unkept: bool = False  # for the owner: the matches among the pages not kept, on any site
-    asker: Literal["reader", "owner"] | None = (
-        None  # `SearchService` sets it; with None only kept pages match
-    )
+    # `SearchService` sets it. With None, only kept pages match.
+    asker: Literal["reader", "owner"] | None = None
 
     @property
     def text(self) -> str:

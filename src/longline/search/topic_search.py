@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from longline.errors import StoreError
 from longline.index import fields
-from longline.index.clauses import Clause, CopyGroups, Group, PageIds, Tokens
+from longline.index.clauses import Clause, CopyGroups, Group, PageIds
 from longline.index.protocol import Snapshot, SortOrder
 from longline.messages import Message
 from longline.model import FieldKind
@@ -19,6 +19,7 @@ from longline.search.deadline import Checkpoint, no_deadline
 from longline.search.entries import HAS_TABLES
 from longline.search.facets import value_field
 from longline.search.filters import Filters
+from longline.search.likeness import add_likeness
 from longline.search.matching import full_matches, loose_matches, scoring
 from longline.search.passage_scores import passage_shares
 from longline.search.precedence import favour_rows, favour_rules_in_force
@@ -33,10 +34,7 @@ from longline.search.text_scores import ScorePart, bm25_parts, rarities, tfidf_p
 from longline.settings.topic import RankingSettings
 from longline.store.documents import Signals
 from longline.store.topic import Transaction
-from longline.text.fold import fold
-from longline.text.tokens import stem
 from longline.text.vocabulary import vocabulary_of
-from longline.urls import page_id
 
 if TYPE_CHECKING:  # it loads the model's libraries
     from longline.search.meaning import MeaningSearch
@@ -46,10 +44,6 @@ MIN_WINDOW = WINDOW // GROWTH  # results: a window that copies leave with fewer 
 MEANING_WINDOW = 100  # the best text matches, which meaning reorders
 ROW_WINDOW = 300  # the newest and the best rows, which say which edition of a table leads
 LOOSE_TABLES = 10  # the best documents with tables, in which a row may lack some of the words
-LIKE_TERMS = 12  # a document's most particular words, which `like:` searches for
-MAX_ID_DIGITS = 19  # of a 63-bit page id
-MIN_LIKE_SPREAD = 10  # documents: in a small topic, a word that so few have still counts
-LIKE_SPREAD = 0.5  # a word that more of the documents have says nothing of this one
 
 
 @dataclass(slots=True)
@@ -62,9 +56,7 @@ class Candidate:
     score: float
     partial: bool
     key: Any = None  # the value that it is sorted by
-    shifts: tuple[
-        ScorePart, ...
-    ] = ()  # what its passages and rivals have added to its score, or taken from it
+    shifts: tuple[ScorePart, ...] = ()  # what meaning, passages and rivals have added or taken
     is_by_meaning: bool = False  # it lacks words, and meaning says more for it than those that it has
 
     def shift(self, reason: str, score: float) -> None:
@@ -114,7 +106,7 @@ class TopicSearch:
             self.query = self.parse(text)
         self.names = asked_names(text, self.filters.operators)
         if self.query.like:
-            self._add_likeness(self.query.like)
+            add_likeness(self.query, self.query.like, self.scope)
         self._scores = self._scoring()
 
     def _open_index(self) -> Snapshot:
@@ -171,26 +163,6 @@ class TopicSearch:
         """BM25's weight for each of the query's terms, by how few of the kept documents have it."""
         return rarities(snapshot_of(self.topic), list(self.query.terms))
 
-    def _add_likeness(self, url: str) -> None:
-        """Add to the query the words most particular to the document that has this URL or id."""
-        page = (
-            int(url)
-            if url.isascii() and url.isdigit() and len(url) <= MAX_ID_DIGITS
-            else page_id(self.topic.store.id, url)
-        )
-        weights: dict[str, float] = {}
-        found = list(self.tx.documents.signals([page]))
-        for word, count in (self.tx.documents.top_words(found) or [{}])[0].items():
-            term = stem(fold(word))
-            spread = max(self.index.frequency(name, term) for name in ("body", "title"))
-            if 1 < spread <= max(MIN_LIKE_SPREAD, LIKE_SPREAD * self.index.size):
-                weights[term] = (1 + math.log(count)) * math.log(1 + self.index.size / spread)
-        chosen = sorted(weights, key=lambda term: -weights[term])[:LIKE_TERMS]
-        self.query.terms |= {term: weights[term] / weights[chosen[0]] for term in chosen}
-        shares_a_word = [Tokens(name, (term,)) for term in chosen for name in ("body", "title")]
-        self.query.required.append(Group(any_of=shares_a_word or [PageIds(())]))
-        self.query.excluded.append(PageIds(found))
-
     def orders(self) -> dict[str, SortOrder]:
         """Return the sort orders by name. Numbers and dates go from high to low, and names from A to Z."""
         own = {
@@ -227,10 +199,8 @@ class TopicSearch:
         depth, window = WINDOW, 0
         while True:
             found = self.index.best(matches, depth)
-            texts, is_all = (
-                self._one_of_each_group(found) if fold else self._still_shown(found),
-                len(found) < depth,
-            )
+            texts = self._one_of_each_group(found) if fold else self._still_shown(found)
+            is_all = len(found) < depth
             if not window and (is_all or len(texts) >= MIN_WINDOW):
                 window = min(len(texts), WINDOW)
             if is_all or (window and len(texts) >= wanted):

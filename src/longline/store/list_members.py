@@ -11,6 +11,7 @@ from sqlalchemy import and_, case, exists, or_, select, update
 
 from longline.messages import Message
 from longline.model import Decision, Outcome, PageKind, Verdict
+from longline.store.evidence import UNJUDGED
 from longline.store.notes import KEPT_LISTS, Notes
 from longline.store.pages import PAGE_ROWS, PageRow
 from longline.store.schema import contents, evidence, list_items, list_pages, lists, marks, pages
@@ -138,5 +139,5 @@ class ListMembers(Tables):
         """Have pages that are stored already judged again, since the list that they have joined may be kept."""
         if ids and self.kept():
             self._connection.execute(
-                update(evidence).where(self._among(evidence.c.id, ids)).values(version=0)
+                update(evidence).where(self._among(evidence.c.id, ids)).values(version=UNJUDGED)
             )

@@ -184,9 +184,8 @@ class HubFiles:
             return self._control.run(unless_stopped())
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             seconds = SILENCE_SECONDS if isinstance(error, aiohttp.SocketTimeoutError) else CONNECT_SECONDS
-            is_tls = isinstance(
-                error, aiohttp.ClientSSLError
-            )  # a crawl's remedies for these do not apply here
+            # A crawl's remedies for these do not apply here.
+            is_tls = isinstance(error, aiohttp.ClientSSLError)
             cause = Message.of(error) if is_tls else from_error(error, seconds).decision.reason
             raise self._unreachable(cause) from None
 
