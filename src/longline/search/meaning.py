@@ -103,7 +103,7 @@ class MeaningSearch:
             allowed = set(self._meeting([PageIds(near), *conditions], len(near))) if near else set()
             if len(chunks) < limit or len(allowed) >= ENOUGH_PROPOSED:
                 break
-        return [page for page in near if page in allowed][: NEAR_CHUNKS[0]]
+        return [page for page in near if page in allowed][:MAX_NEIGHBOURS]
 
     def mix(self, pages: Sequence[int], partial: bool) -> dict[int, Mix]:
         """Return what meaning makes of these matches' text scores.

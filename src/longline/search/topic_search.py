@@ -210,9 +210,14 @@ class TopicSearch:
             texts = dict(islice(texts.items(), needed))
         candidates = self._candidates(self._by_model(texts), partial)
         ranked, rest = candidates[:window], candidates[window:]
-        if self.meaning:
-            ranked = self._with_meaning(self.meaning, ranked, matches, partial)
-            rest = [each for each in rest if each.signals.id not in self.meaning.neighbours]
+        if meaning := self.meaning:
+            near = set(meaning.neighbours if partial else ())
+            ranked += self._among(near.difference(each.signals.id for each in ranked), matches)
+            rest = [each for each in rest if each.signals.id not in near]
+            chosen = (
+                each for at, each in enumerate(ranked) if at < MEANING_WINDOW or each.signals.id in near
+            )
+            self._mix(meaning, {each.signals.id: each for each in chosen}, partial)
         self._adjust(ranked, partial)
         # Past the window the order is the index's, so that deeper pages do not change the earlier ones.
         return sorted(ranked, key=lambda each: (-each.score, each.signals.id)) + rest
@@ -224,19 +229,13 @@ class TopicSearch:
         parts = self._text_parts(texts)
         return {page: math.fsum(part.value for part in parts[page]) for page in texts if page in parts}
 
-    def _with_meaning(
-        self, meaning: "MeaningSearch", candidates: list[Candidate], matches: Clause, partial: bool
-    ) -> list[Candidate]:
-        """Add the query's neighbours that are among the `matches`, and give them and the best others their gains."""
-        neighbours = set(meaning.neighbours)
-        if others := neighbours.difference(each.signals.id for each in candidates):
-            texts = self.index.best(Group(all_of=[PageIds(others)], any_of=[matches]), len(others))
-            candidates = candidates + self._candidates(self._by_model(texts), partial)
-        chosen = {
-            each.signals.id: each
-            for place, each in enumerate(candidates)
-            if place < MEANING_WINDOW or each.signals.id in neighbours
-        }
+    def _among(self, pages: Collection[int], loose: Clause) -> list[Candidate]:
+        """Return the candidates for those of these pages that are `loose` matches."""
+        texts = self.index.best(Group(all_of=[PageIds(pages)], any_of=[loose]), len(pages)) if pages else {}
+        return self._candidates(self._by_model(texts), partial=True)
+
+    def _mix(self, meaning: "MeaningSearch", chosen: dict[int, Candidate], partial: bool) -> None:
+        """Change these candidates' scores by how near they are in meaning."""
         boosted = self.boosted_signals(chosen)
         for page, (share, gain) in meaning.mix(list(chosen), partial).items():
             each = chosen[page]
@@ -244,7 +243,6 @@ class TopicSearch:
             each.is_by_meaning = (
                 partial and gain > share * each.text_score and meaning.best_chunk(page) is not None
             )
-        return candidates
 
     def _adjust(self, candidates: list[Candidate], partial: bool) -> None:
         """Change the scores by where the words stand, and then by which document has the last word."""
