@@ -29,7 +29,7 @@ PAGES = {
     "/en/river": page(
         "Bank repairs begin", "The bank at the old quay was washed away by the river in flood."
     ),
-    "/en/piracy": page("Piracy warning", "A warning: armed robbers have boarded a yacht. Keep a lookout."),
+    "/en/spelling": page("Spelling warning", "A warning for typists: check each word of your essay twice."),
     "/en/rail": page("Rail fares", "A rail ticket costs less in winter."),
     "/news/9": page("暴雨来袭", "今晚将下大雨，出门请带雨伞。"),
     "/handbook": HANDBOOK,
