@@ -19,8 +19,8 @@ from longline.text.tokens import HAN, STAR
 
 MAX_CHUNKS = 4  # of a pasted passage, since each takes 40 ms
 MIN_SIMILARITY = 0.3  # of a match by meaning alone. Unrelated texts are near 0, and a translation near 0.7.
-# A query that may be nonsense needs this, and must be nearer to the text than to nonsense.
-MIN_DOUBTFUL_SIMILARITY = 0.35
+# A query that is nearer than this to nonsense, and does not look like words, must be nearer still to a text.
+MAX_NONSENSE = 0.4
 MIN_LETTERS_PER_TOKEN = 3  # a tokenizer cuts made-up words finer than this
 MIN_CODE_DIGITS = 3  # beside letters: 40ft is no code
 MIN_NUMBER_DIGITS = 5  # alone: nor is a year
@@ -79,9 +79,8 @@ def query_vector(model: EmbeddingModel, text: str) -> QueryVector:
     encoder = encoder_of(model)
     pieces = encoder.embed([chunk.text for chunk in islice(cut(text), MAX_CHUNKS)], is_query=True)
     vector, nonsense = without_noise(unit(pieces.sum(axis=0)), from_hex(model.noise, model.dimensions))
-    return QueryVector(
-        vector, MIN_SIMILARITY if _is_language(text, encoder) else max(MIN_DOUBTFUL_SIMILARITY, nonsense)
-    )
+    is_doubtful = nonsense > MAX_NONSENSE and not _is_language(text, encoder)
+    return QueryVector(vector, nonsense if is_doubtful else MIN_SIMILARITY)
 
 
 def _is_language(text: str, encoder: Encoder) -> bool:
