@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from longline.errors import ModelError
 from longline.logs import get_logger
 from longline.messages import Message
+from longline.urls import hash63
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Of a converted model. It is part of the basis, so raise it when a conversion gives other vectors.
@@ -50,6 +51,10 @@ class EmbeddingModel:
     @property
     def size(self) -> int:
         return sum(size for _, size, _ in self.files)
+
+    def key_of(self, topic: int, text: str) -> int:
+        """Return the hash under which a topic stores this model's vector for a text."""
+        return hash63(f"{topic} {self.basis} {text}".encode())
 
     def describe(self) -> bytes:
         """Return what CURRENT holds while this model is on."""

@@ -11,7 +11,6 @@ from longline.embedding.vectors import Vectors, to_bytes, unit, unpack_vectors
 from longline.runtime import Topic
 from longline.store.topic import Transaction
 from longline.store.vectors import EmbeddedPage, Unembedded
-from longline.urls import hash63
 
 JUDGED_CHUNKS = 2  # a page is judged by its first chunks, and one that is not kept gets no more
 
@@ -32,11 +31,7 @@ def embed(
     """Store the vectors of the chosen chunks of each page."""
     from longline.embedding.encoder import encoder_of
 
-    keys = {
-        text: hash63(f"{topic.store.id} {model.basis} {text}".encode())
-        for each in chosen.values()
-        for text in each.texts
-    }
+    keys = {text: model.key_of(topic.store.id, text) for each in chosen.values() for text in each.texts}
     with topic.store.read() as tx:
         having = tx.vectors.get(model.basis, tx.vectors.pages_with_chunks(keys.values())).values()
     known = {

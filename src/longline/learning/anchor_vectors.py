@@ -7,7 +7,6 @@ from longline.embedding.installed import EmbeddingModel
 from longline.embedding.vectors import Vectors, to_bytes, unpack_vectors
 from longline.errors import ModelError
 from longline.runtime import Topic
-from longline.urls import hash63
 
 # In tokens, of which one core embeds about 3,000 a second.
 FIRST_ALLOWANCE = 3000  # for the seeds' links
@@ -37,7 +36,7 @@ class AnchorVectors:
 
         What is not ready in time is left for the next call, unless the frontier `is_dry`: no fetch is held up then.
         """
-        keys = {text: hash63(f"{self._store.id} {self._model.basis} {text}".encode()) for text in texts}
+        keys = {text: self._model.key_of(self._store.id, text) for text in texts}
         self._collect(keys, None if is_dry else 0)
         with self._store.read() as tx:
             packed = tx.text_vectors.get(keys.values())

@@ -34,9 +34,8 @@ class Reconciler:
 
     def __init__(self) -> None:
         self._starting = threading.Lock()
-        self._checked: dict[
-            str, object
-        ] = {}  # the settings, indexes, day and model that were last found up to date
+        # By topic: the settings, indexes, day and model that were last found up to date.
+        self._checked: dict[str, object] = {}
         self._running: dict[str, Future[None]] = {}
 
     def ensure(self, topic: Topic, timeout: float | None) -> None:
