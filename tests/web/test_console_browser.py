@@ -84,8 +84,8 @@ def test_from_an_empty_home_to_a_tuned_search_site(browser, harbour, site, has_s
         else:
             tab.get_by_label("Title").fill("0")
             press("Compare")
-        expect(tab.locator("#after li a")).to_contain_text(["港口日报", "封航通知"])
-        expect(tab.locator("#before li a")).to_contain_text(["封航通知", "港口日报"])
+        expect(tab.locator("#after li a")).to_have_text(["港口日报", "封航通知", "港口首页"])
+        expect(tab.locator("#before li a")).to_have_text(["封航通知", "港口日报", "港口首页"])
         expect(tab.locator("#before li").first).to_contain_text("Title")
         assert harbour.found("封航") == ["/a", "/b"]
         press("Save")
