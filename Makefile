@@ -5,6 +5,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 CONTRACT := tests/search tests/crawl/test_recrawl.py tests/crawl/test_frontier.py tests/ingest/test_rows.py \
 	tests/ingest/test_packed_records.py
 
+# Tests start thousands of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 # The pure parts, and one path each through crawling, adding, searching and the server.
 QUICK := tests/settings tests/text tests/accounts tests/test_urls.py tests/test_messages.py \
 	tests/extract/test_html.py tests/extract/test_formats.py tests/presence/test_states.py tests/store/test_format.py \

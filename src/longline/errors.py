@@ -77,6 +77,14 @@ class ModelDownloadError(ModelError):
     """The hub cannot be reached, or refuses. What has been downloaded so far is kept."""
 
 
+class DeliveryError(LonglineError):
+    """A channel did not take a message. The cause never holds the channel's address."""
+
+    def __init__(self, cause: Message, retry_after: float = 0.0) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after  # seconds for which the service has asked to be left alone
+
+
 class StoreError(LonglineError):
     """The home's data cannot be read or written."""
 

@@ -11,7 +11,7 @@ from tests.support.notices import notices
 
 # These act when a page is fetched, a file is added or a query is answered.
 NOT_DERIVED_FROM = {"title", "public", "publish_signed_in", "stop_words", "freshness", "schedule", "alerts"}
-NOT_DERIVED_FROM |= {"ranking", "meaning", "files"}
+NOT_DERIVED_FROM |= {"ranking", "meaning", "files", "subscriptions"}
 
 
 def test_every_setting_is_a_stages_input_or_known_to_be_none():

@@ -119,7 +119,7 @@ class _Injector:
     def readmit(self) -> None:
         """Decide anew which known URLs may be fetched, if a setting that bears on that has changed."""
         unrelated: Any = dict.fromkeys(
-            ("title", "public", "ranking", "meaning", "logins", "schedule", "alerts"), True
+            ("title", "public", "ranking", "meaning", "logins", "schedule", "alerts", "subscriptions"), True
         )
         unrelated["crawl"] = _PACE_SETTINGS
         basis = fingerprint(

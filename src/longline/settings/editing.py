@@ -1,15 +1,16 @@
-"""Changes a topic's file by program. What is not changed stays as it was written, comments and all."""
+"""Changes a settings file by program. What is not changed stays as it was written, comments and all."""
 
 import pathlib
 import re
 import threading
 import tomllib
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from secrets import token_hex
-from typing import Any
+from typing import Any, Generic
 
 import tomlkit
 from tomlkit.items import AoT, Array, InlineTable
@@ -17,13 +18,14 @@ from tomlkit.items import AoT, Array, InlineTable
 from longline.errors import InvalidSettingsError, SettingsError
 from longline.messages import Message
 from longline.settings import files
-from longline.settings.home import NEW_FILE, Home
-from longline.settings.masking import KeyPath, holds_secret, masked, to_store, unmasked
+from longline.settings.home import NEW_FILE, Home, HomeSettings
+from longline.settings.masking import KeyPath, holds_secret, is_address, masked, to_store, unmasked
 from longline.settings.secrets import Secrets
 from longline.settings.section import plain_key
 from longline.settings.topic import TopicSettings
 
-ENTRY_LISTS = ("logins", "rules", "lists", "databases")
+ENTRY_LISTS = ("logins", "rules", "lists", "databases", "subscriptions")  # of a topic
+_ALL_ENTRY_LISTS = (*ENTRY_LISTS, "channels")
 MAX_ONE_LINE_LIST = 80  # characters; a longer new list gets a line for each entry
 
 _SAVED_SECRET_NAME = re.compile(rb"SAVED_[0-9A-F]{8}")  # the names of secrets that were typed in
@@ -41,36 +43,38 @@ _editing = threading.RLock()
 Patch = Mapping[str, Any]
 
 
-class TopicFile:
-    """One topic's settings file, to show, patch, create or delete. Typed secrets go to secrets.toml."""
+class _SettingsFile(ABC, Generic[files.S]):
+    """A settings file, to show or patch. Typed secrets go to secrets.toml."""
 
-    def __init__(self, home: Home, name: str) -> None:
+    def __init__(self, home: Home, path: pathlib.Path) -> None:
         self._home = home
-        self._name = name
-        self.path = home.topic_path(name)
+        self.path = path
+
+    @abstractmethod
+    def settings(self) -> files.S:
+        """Return the settings as the file has them now, or raise SettingsError."""
 
     @property
     def version(self) -> str:
         """A token that changes whenever the file does."""
+        if not self.path.exists():
+            return "none"
         status = self.path.stat()
         return f"{status.st_mtime_ns}-{status.st_size}"
 
     def shown(self) -> dict[str, Any]:
         """Return the settings that the file sets, with their secrets masked."""
-        table: dict[str, Any] = masked(
-            self._home.topic(self._name).model_dump(mode="json", exclude_unset=True)
-        )
+        table: dict[str, Any] = masked(self.settings().model_dump(mode="json", exclude_unset=True))
         return table
 
-    def draft(self, patch: Patch) -> TopicSettings:
+    def draft(self, patch: Patch) -> files.S:
         """Return the settings as a patch would leave them, without writing anything."""
-        self._home.topic(self._name)
-        return _Edit(files.read_text(self.path), patch).settings
+        return self._edit(patch).settings
 
     def change(self, patch: Patch, version: str | None = None) -> None:
         """Apply a patch. Raise SettingsError, and change nothing, if it is invalid or `version` is stale."""
         with _editing:
-            self._home.topic(self._name)
+            self.settings()
             if version not in (None, self.version):
                 raise SettingsError(
                     Message(
@@ -78,24 +82,13 @@ class TopicFile:
                         "the settings were changed elsewhere meanwhile; look them over, and save again",
                     )
                 )
-            self._write(_Edit(files.read_text(self.path), patch))
+            self._write(self._edit(patch))
 
-    def create(self, patch: Patch, text: str = NEW_FILE) -> None:
-        """Write a new topic's file from `text` with a patch applied."""
-        with _editing:
-            if self._name.lower() in map(str.lower, self._home.topic_names()):
-                taken = Message("topic-name-taken", "a topic named {name} exists already", name=self._name)
-                raise InvalidSettingsError(taken, {"name": taken})
-            self._write(_Edit(text, patch))
+    def _edit(self, patch: Patch) -> "_Edit[files.S]":
+        kind = type(self.settings())
+        return _Edit(kind, files.read_text(self.path) if self.path.exists() else "", patch)
 
-    def delete(self) -> None:
-        """Delete the file, and the saved secrets that only it used."""
-        with _editing:
-            before = _saved_secrets_in([self.path])
-            self.path.unlink(missing_ok=True)
-            self._forget_if_unused(before)
-
-    def _write(self, edit: "_Edit") -> None:
+    def _write(self, edit: "_Edit[files.S]") -> None:
         before = _saved_secrets_in([self.path])
         if edit.secrets:
             Secrets(self._home.path).store(edit.secrets)
@@ -105,14 +98,51 @@ class TopicFile:
         self._forget_if_unused(before)
 
     def _forget_if_unused(self, names: set[str]) -> None:
-        """Delete those of the saved secrets that no file in the topics' folder mentions.
+        """Delete those of the saved secrets that neither the home's file nor one in the topics' folder mentions.
 
-        A copy of the topic may use them too, even one whose file has been renamed to set it aside.
+        A copy of a topic may use them too, even one whose file has been renamed to set it aside.
         """
-        secrets, names = Secrets(self._home.path), names - _saved_secrets_in(self.path.parent.glob("*"))
+        users = [self._home.settings_path, *(self._home.path / "topics").glob("*")]
+        secrets, names = Secrets(self._home.path), names - _saved_secrets_in(users)
         with suppress(SettingsError):  # it is not ours to read; a login will say so
             if unused := names.intersection(secrets.names()):
                 secrets.store({}, forget=unused)
+
+
+class HomeFile(_SettingsFile[HomeSettings]):
+    """The home's longline.toml, which need not exist yet."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home, home.settings_path)
+
+    def settings(self) -> HomeSettings:
+        return self._home.settings()
+
+
+class TopicFile(_SettingsFile[TopicSettings]):
+    """One topic's settings file, which can also be created and deleted."""
+
+    def __init__(self, home: Home, name: str) -> None:
+        super().__init__(home, home.topic_path(name))
+        self._name = name
+
+    def settings(self) -> TopicSettings:
+        return self._home.topic(self._name)
+
+    def create(self, patch: Patch, text: str = NEW_FILE) -> None:
+        """Write a new topic's file from `text` with a patch applied."""
+        with _editing:
+            if self._name.lower() in map(str.lower, self._home.topic_names()):
+                taken = Message("topic-name-taken", "a topic named {name} exists already", name=self._name)
+                raise InvalidSettingsError(taken, {"name": taken})
+            self._write(_Edit(TopicSettings, text, patch))
+
+    def delete(self) -> None:
+        """Delete the file, and the saved secrets that only it used."""
+        with _editing:
+            before = _saved_secrets_in([self.path])
+            self.path.unlink(missing_ok=True)
+            self._forget_if_unused(before)
 
 
 def _saved_secrets_in(paths: Iterable[pathlib.Path]) -> set[str]:
@@ -121,10 +151,11 @@ def _saved_secrets_in(paths: Iterable[pathlib.Path]) -> set[str]:
     return {name.decode() for name in _SAVED_SECRET_NAME.findall(texts.replace(b"\0", b""))}
 
 
-class _Edit:
+class _Edit(Generic[files.S]):
     """A patch applied to a file's text: the new text, its validated settings, and the secrets to save."""
 
-    def __init__(self, text: str, patch: Patch) -> None:
+    def __init__(self, kind: type[files.S], text: str, patch: Patch) -> None:
+        self._kind = kind
         self.secrets: dict[str, str] = {}
         self._before = text
         document = tomlkit.parse(text)
@@ -137,18 +168,16 @@ class _Edit:
             raise SettingsError(
                 Message("settings-not-saved", "the settings cannot be saved: {cause}", cause=error)
             ) from None
-        self.settings = files.validate(TopicSettings, table, _ORIGIN)
+        self.settings: files.S = files.validate(kind, table, _ORIGIN)
         if _without_emptied(table) != _without_emptied(document.unwrap()):
             raise SettingsError(
                 Message(
                     "settings-layout-unsupported",
-                    "the topic's file is laid out in a way that this change would upset; edit it by hand",
+                    "the file is laid out in a way that this change would upset; edit it by hand",
                 )
             )
-        if webhook := self.settings.alerts.webhook:
-            files.validate(
-                TopicSettings, {"alerts": {"webhook": self.secrets.get(webhook[2:-1], webhook)}}, _ORIGIN
-            )
+        if self.secrets:  # so far only the references to them have been checked
+            files.validate(kind, _with_secrets(table, self.secrets), _ORIGIN)
 
     def _save_secret(self, secret: str) -> str:
         """Keep a typed secret for secrets.toml, and return the ${NAME} that stands for it."""
@@ -165,7 +194,7 @@ class _Edit:
             here, old = (*path, key), table.get(written)
             if value is None:
                 table.pop(written, None)
-            elif not path and key in ENTRY_LISTS and isinstance(value, Mapping | list):
+            elif not path and key in _ALL_ENTRY_LISTS and isinstance(value, Mapping | list):
                 self._merge_entries(table, written, value, here)
             elif isinstance(value, Mapping):
                 if isinstance(old, Mapping):
@@ -176,6 +205,8 @@ class _Edit:
                 self._merge(new, value, here)
                 if new or not value:
                     table[written] = new
+            elif isinstance(value, list) and is_address(here):
+                self._merge(table, {key: " ".join(map(str, value))}, path)
             elif isinstance(value, list):
                 _set_list(table, written, value)
             elif (stored := to_store(value, old, here, self._save_secret)) is not old:
@@ -218,12 +249,21 @@ class _Edit:
 
     def _by_position(self, wanted: list[Any], entries: list[Any], path: KeyPath) -> dict[str, Any]:
         """Turn a whole new list of entries into a patch by position, with masked secrets restored."""
-        before = files.validate(TopicSettings, tomllib.loads(self._before), _ORIGIN)
+        before = files.validate(self._kind, tomllib.loads(self._before), _ORIGIN)
         olds = before.model_dump(mode="json", exclude_unset=True).get(path[0], [])
         return {
             str(at): patch_between(old, unmasked(new, olds, (*path, str(at))))
             for at, (old, new) in enumerate(zip_longest(entries, wanted))
         }
+
+
+def _with_secrets(value: Any, secrets: Mapping[str, str], path: KeyPath = ()) -> Any:
+    """Return a file's table with these secrets in place of the references to them that are whole addresses."""
+    if isinstance(value, dict):
+        return {key: _with_secrets(each, secrets, (*path, plain_key(key))) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_secrets(each, secrets, (*path, str(at))) for at, each in enumerate(value)]
+    return secrets.get(value[2:-1], value) if isinstance(value, str) and is_address(path) else value
 
 
 def _without_emptied(table: dict[str, Any]) -> dict[str, Any]:

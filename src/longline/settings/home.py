@@ -11,13 +11,14 @@ from zoneinfo import ZoneInfo
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field
 
-from longline.errors import UnknownTopicError
+from longline.errors import SettingsError, UnknownTopicError
 from longline.messages import Message
 from longline.settings import files
 from longline.settings.backends import BackendSettings
 from longline.settings.section import Section, did_you_mean, plain_key
+from longline.settings.subscriptions import ChannelSettings
 from longline.settings.topic import Keyword, TopicSettings
-from longline.settings.values import Listed, WebAddress
+from longline.settings.values import Listed, UniquelyNamed, WebAddress
 from longline.urls import parse_typed
 
 _TOPIC_NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -61,6 +62,7 @@ class HomeSettings(Section):
     backends: BackendSettings = BackendSettings()
     server: ServerSettings = ServerSettings()
     discovery: DiscoverySettings = DiscoverySettings()
+    channels: Annotated[list[ChannelSettings], UniquelyNamed] = []
 
 
 class Home:
@@ -71,11 +73,33 @@ class Home:
         self.path = Path(chosen).expanduser().absolute()
         self.data = self.path / "data"
         self.models = self.data / "model"
-        self._loaded: dict[str, tuple[tuple[int, ...], TopicSettings]] = {}
+        self.settings_path = self.path / "longline.toml"
+        self._loaded: dict[Path, tuple[tuple[int, ...], Any]] = {}
 
     def settings(self) -> HomeSettings:
-        path = self.path / "longline.toml"
-        return files.load(HomeSettings, path) if path.exists() else HomeSettings()
+        """Return the home's settings as its file has them now."""
+        return self._load(HomeSettings, self.settings_path) if self.settings_path.exists() else HomeSettings()
+
+    def last_valid_settings(self) -> HomeSettings:
+        """Return the home's settings or, while its file has a mistake, those that were last read from it.
+
+        A running server takes what the console can change from here, so that it needs no restart.
+        """
+        try:
+            return self.settings()
+        except SettingsError:
+            if self.settings_path not in self._loaded:
+                raise
+            settings: HomeSettings = self._loaded[self.settings_path][1]
+            return settings
+
+    def _load(self, kind: type[files.S], path: Path) -> files.S:
+        status = path.stat()
+        stamp = (status.st_mtime_ns, status.st_size, status.st_ino)
+        if path not in self._loaded or self._loaded[path][0] != stamp:
+            self._loaded[path] = stamp, files.load(kind, path)
+        settings: files.S = self._loaded[path][1]
+        return settings
 
     def make_data_folder(self) -> Path:
         # Private topics are private from the machine's other users too.
@@ -111,11 +135,7 @@ class Home:
                     advice=self._advice(name),
                 )
             )
-        status = path.stat()
-        stamp = (status.st_mtime_ns, status.st_size, status.st_ino)
-        if name not in self._loaded or self._loaded[name][0] != stamp:
-            self._loaded[name] = stamp, files.load(TopicSettings, path)
-        return self._loaded[name][1]
+        return self._load(TopicSettings, path)
 
     def _advice(self, name: str) -> Message:
         if close := get_close_matches(name.lower(), self.topic_names(), n=1):

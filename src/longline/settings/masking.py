@@ -36,16 +36,24 @@ _SECRET_IN_VALUE = re.compile(
 )
 
 
+def is_address(path: KeyPath) -> bool:
+    """Tell whether the setting at `path` says where messages are sent. Whoever knows that can send there too."""
+    match path:
+        case ("alerts", "webhook") | ("subscriptions" | "channels", _, "to"):
+            return True
+    return False
+
+
 def is_secret(path: KeyPath) -> bool:
     """Tell whether the whole value of the setting at `path` is a secret."""
     match path:
         case ("logins", _, "fields", name):
             return bool(SECRET_NAME.search(name) or not USER_NAME_FIELD.match(name))
-        case ("logins", _, "headers", _) | ("logins", _, "basic", "password") | ("alerts", "webhook"):
+        case ("logins", _, "headers", _) | ("logins", _, "basic", "password"):
             return True
         case ("plugins", _, *names):
             return any(map(_SECRET_OPTION.search, names))
-    return False
+    return is_address(path)
 
 
 def _holds_password(path: KeyPath) -> bool:

@@ -20,11 +20,14 @@ from longline.settings.logins import Login
 from longline.settings.rules import Rule
 from longline.settings.section import Section
 from longline.settings.sources import DatabaseSettings, FileSettings
+from longline.settings.subscriptions import SubscriptionSettings
 from longline.settings.values import (
     Choice,
     Duration,
     Listed,
     Patterns,
+    TimeOfDay,
+    UniquelyNamed,
     WebAddress,
     WebAddresses,
     Words,
@@ -68,12 +71,6 @@ def _check_keywords(keywords: list[str]) -> list[str]:
     return keywords
 
 
-def _check_names(databases: list[DatabaseSettings]) -> list[DatabaseSettings]:
-    if len({database.name for database in databases}) < len(databases):
-        raise ValueError(Message("setting-database-names", "give each its own name"))
-    return databases
-
-
 def _plain_model(name: Any) -> Any:
     return re.sub(r"^tf.?idf$", "tf-idf", name.strip().lower()) if isinstance(name, str) else name
 
@@ -101,17 +98,6 @@ def _check_webhook(url: str) -> str:
             Message("setting-webhook", "it is a web address that starts with http:// or https://")
         )
     return url
-
-
-def _time_of_day(written: Any) -> str:
-    found = re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)(?::00)?", str(written).strip())
-    if found is None:
-        raise ValueError(
-            Message(
-                "setting-not-time-of-day", "{given} is not a time of day such as '02:30'", given=repr(written)
-            )
-        )
-    return f"{int(found[1]):02}:{found[2]}"
 
 
 def _check_header(value: str) -> str:
@@ -176,7 +162,7 @@ class ScheduleSettings(Section):
     watch: bool = False
     crawl_every: Annotated[Duration, Field(ge=60)] | None = None
     sync_every: Annotated[Duration, Field(ge=1)] | None = None
-    at: Annotated[str, BeforeValidator(_time_of_day)] | None = None
+    at: TimeOfDay | None = None
 
 
 class AlertSettings(Section):
@@ -263,7 +249,8 @@ class TopicSettings(Section):
     lists: list[Recipe] = []
     logins: list[Login] = []
     plugins: dict[str, PluginSettings] = {}
-    databases: Annotated[list[DatabaseSettings], AfterValidator(_check_names)] = []
+    databases: Annotated[list[DatabaseSettings], UniquelyNamed] = []
+    subscriptions: Annotated[list[SubscriptionSettings], UniquelyNamed] = []
     files: FileSettings = FileSettings()
     public: bool = False
     publish_signed_in: bool = False

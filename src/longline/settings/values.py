@@ -85,6 +85,24 @@ def _seconds(value: Any) -> Any:
     return float(found[1]) * _UNITS[found[2]]
 
 
+def _time_of_day(written: Any) -> str:
+    found = re.fullmatch(r"([01]?\d|2[0-3])[:：]([0-5]\d)(?::00)?", str(written).strip())
+    if found is None:
+        raise ValueError(
+            Message(
+                "setting-not-time-of-day", "{given} is not a time of day such as '02:30'", given=repr(written)
+            )
+        )
+    return f"{int(found[1]):02}:{found[2]}"
+
+
+def _check_names(entries: list[Any]) -> list[Any]:
+    if len({entry.name for entry in entries}) < len(entries):
+        raise ValueError(Message("setting-database-names", "give each its own name"))
+    return entries
+
+
+UniquelyNamed = AfterValidator(_check_names)
 Listed = BeforeValidator(as_list)
 Choice = BeforeValidator(_plain_choice)
 Pattern = Annotated[str, AfterValidator(_check_pattern)]
@@ -93,3 +111,4 @@ Words = Annotated[list[str], Listed, AfterValidator(_split_words)]
 Duration = Annotated[float, BeforeValidator(_seconds), Field(gt=0, le=10**10)]  # seconds
 WebAddress = Annotated[str, AfterValidator(parse_typed)]
 WebAddresses = Annotated[list[WebAddress], BeforeValidator(_as_addresses)]
+TimeOfDay = Annotated[str, BeforeValidator(_time_of_day)]  # as HH:MM

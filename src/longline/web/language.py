@@ -26,13 +26,8 @@ def choose_language(request: Request) -> str:
 @cache
 def phrases(language: str) -> dict[str, str]:
     """Load a language's phrases by key."""
-    return {
-        key: text for part in ("site", "console", "settings") for key, text in _read(language, part).items()
-    }
-
-
-def _read(language: str, part: str) -> dict[str, str]:
-    return tomllib.loads((Path(__file__).with_name("phrases") / language / f"{part}.toml").read_text("utf-8"))
+    parts = sorted((Path(__file__).with_name("phrases") / language).glob("*.toml"))
+    return {key: text for part in parts for key, text in tomllib.loads(part.read_text("utf-8")).items()}
 
 
 def explain(language: str, message: Message | Exception) -> str:

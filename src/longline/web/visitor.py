@@ -17,14 +17,11 @@ from fastapi.responses import RedirectResponse
 from longline.accounts.accounts import KEY_PREFIX, User
 from longline.engine import Longline
 from longline.errors import SettingsError, UnknownTopicError
-from longline.gather.addresses import has_own_page
+from longline.hit_links import HitLinks
 from longline.messages import Message
-from longline.model import is_web_page
 from longline.search.deadline import Deadline
 from longline.search.query_log import QueryLogger, SearchVisit
 from longline.search.results import Hit, Results, SearchRequest
-from longline.search.rows.results import Row
-from longline.search.rule_notes import Reference
 from longline.search.shown_passages import split_heading
 from longline.search.unkept import Audience
 from longline.settings.topic import TopicSettings
@@ -33,7 +30,6 @@ from longline.web.guards import SAFE_METHODS
 from longline.web.language import choose_language
 
 PROPOSALS_FROM_ONE_ADDRESS = 10  # in a quarter of an hour
-MAX_LINKED_QUERY = 200  # characters
 NO_SUCH_TOPIC = Message("access-no-such-topic", "no such topic")
 
 _VIEW_PARAMETERS = (
@@ -46,14 +42,15 @@ _VIEW_PARAMETERS = (
 )  # they show the same search another way
 
 
-class Visitor:
+class Visitor(HitLinks):
     """The sender of one request, who may be a stranger, a reader or an admin."""
 
     def __init__(self, request: Request) -> None:
         self.request = request
         self.engine: Longline = request.app.state.engine
         prefix = request.scope.get("app_root_path", request.scope["root_path"])  # a mount changes root_path
-        self.base, self.path = quote(prefix), quote(request.scope["path"].removeprefix(prefix))
+        super().__init__(quote(prefix))
+        self.path = quote(request.scope["path"].removeprefix(prefix))
         self.language = choose_language(request)
         # Browsers share cookies among a host's ports, so each home names its own.
         self.cookie_name = f"longline-{sha256(os.fsencode(self.engine.home.path)).hexdigest()[:8]}"
@@ -156,47 +153,6 @@ class Visitor:
                 return settings
         raise UnknownTopicError(NO_SUCH_TOPIC)
 
-    def original_of(self, hit: Hit) -> str:
-        """Return the path that downloads a hit's stored original. It ends with the file's name."""
-        name = hit.file_name or hit.url.partition("#version=")[0].rpartition("/")[2]
-        return f"{self.base}/topics/{quote(hit.topic)}/originals/{hit.id}/{quote(name, safe='')}"
-
-    def copy_of(self, hit: Hit) -> str:
-        """Return the path that shows a hit's stored text."""
-        return f"{self.base}/topics/{quote(hit.topic)}/copies/{hit.id}"
-
-    def passage_in_copy(self, hit: Hit, query: str) -> str:
-        """Return the path that opens a hit's stored text where it best answers a query."""
-        return f"{self.copy_of(hit)}?{urlencode({'q': query[:MAX_LINKED_QUERY]})}#passage"
-
-    def link_to(self, hit: Hit, query: str = "") -> str:
-        """Return where a click on a hit leads."""
-        if hit.archived or not has_own_page(hit.url):
-            return self.passage_in_copy(hit, query) if query else self.copy_of(hit)
-        if is_web_page(hit.url):
-            return hit.passage["url"] or hit.url
-        return hit.link or self.original_of(hit)
-
-    def link_to_section(self, hit: Hit, query: str) -> str:
-        """Return where a click on a hit's heading leads: to the stored text, if no address opens the original there."""
-        opens_there = is_web_page(hit.url) and hit.passage["url"] != hit.url
-        return self.link_to(hit, query) if opens_there else self.passage_in_copy(hit, query)
-
-    def link_to_document(self, topic: str, document: Reference | Row) -> str:
-        """Return where a click on a row's source, or on a rule's successor, leads. A file opens as its stored text."""
-        url, is_archived = document.url, isinstance(document, Row) and document.archived
-        if is_web_page(url) and has_own_page(url) and not is_archived:
-            return url
-        return f"{self.base}/topics/{quote(topic)}/copies/{document.id}"
-
-    def link_to_row(self, row: Row) -> str:
-        """Return where a click on a row's source leads, at its section or page if an address can say that."""
-        link = row.link or self.link_to_document(row.topic, row)
-        fragment = (
-            f"page={row.page}" if row.page and row.type == "pdf" else quote(row.anchor) * (row.type == "html")
-        )
-        return f"{link}#{fragment}" if fragment and link == row.url and "#" not in link else link
-
     @staticmethod
     def heading_and_snippet(hit: Hit) -> tuple[Highlighted | None, Highlighted]:
         """Return the heading that a hit shows, if any, and the snippet that goes under it."""
@@ -204,13 +160,6 @@ class Visitor:
         if not heading or heading == hit.sheet:  # the sheet is among the hit's facts
             return None, hit.marked_snippet
         return split_heading(hit.marked_snippet, heading)
-
-    def visible_url(self, url: str) -> str:
-        """Return a URL as this visitor may see it. Only an admin sees the folders of a file on the server."""
-        if self.is_admin or not url.startswith("file:"):
-            return url
-        outer, bang, member = url.partition("!/")
-        return f"file:///{outer.rpartition('/')[2]}{bang}{member}"
 
     def topics(self, wanted: Sequence[str] = ()) -> dict[str, TopicSettings]:
         """Return the settings of the `wanted` topics, or else of all that this visitor may search."""

@@ -287,7 +287,7 @@ def _field(annotation: Any, value: Any, default: Any, path: KeyPath, name: str, 
             value or default or "",
             choices=[*[""] * (default is None), *get_args(kind)],
         )
-    if get_origin(kind) is list:
+    if get_origin(kind) is list and not is_secret(path):
         is_nested = get_origin(_unwrapped(get_args(kind)[0])) is list
         text = "\n".join(", ".join(each) if is_nested else each for each in value or ())
         return Field("groups" if is_nested else "lines", path, name, phrase, text)

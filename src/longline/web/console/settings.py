@@ -23,6 +23,7 @@ router = APIRouter()
 SECTIONS = {
     "basics": ["title", "seeds", "keywords", "public", "publish_signed_in"],
     "schedule": ["schedule", "freshness", "alerts"],
+    "subscriptions": ["subscriptions"],
     "crawl": ["crawl"],
     "focus": ["focus"],
     "meaning": ["meaning"],

@@ -1,0 +1,1 @@
+"""Sending text to mail, chat services and webhooks."""
