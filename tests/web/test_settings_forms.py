@@ -41,6 +41,10 @@ fields = { user = "ops", password = "hunter2-form" }
 match = '/notice/\\d'
 fields.tonnage = { regex = '载重(\\d+)吨', type = "number" }
 
+[[subscriptions]]
+name = "closures"
+to = ["json://localhost/hunter2-a", "json://localhost/b"]
+
 [[lists]]
 page = "https://port.example/notices"
 body = "--part\\r\\n{page}\\r\\n"
@@ -91,7 +95,7 @@ def test_saving_unchanged_forms_changes_nothing_and_shows_no_secret(admin, file)
     shown = admin.get("/api/topics/ports/settings").json()
     assert "hunter2" not in str(shown) + admin.get(f"{HOME}/settings/databases").text
     admin.patch("/api/topics/ports/settings", json=shown).raise_for_status()
-    assert file.read_text("utf-8").count("hunter2") == 3
+    assert file.read_text("utf-8").count("hunter2") == 4
 
 
 def test_edits_keep_the_files_comments(harbour, admin, file):
