@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from longline.accounts.accounts import Accounts
     from longline.crawl.summary import CrawlSummary
     from longline.ingest.ingester import AddSummary
-    from longline.learning.suggest import Suggestion
+    from longline.learning.suggest import CategorySuggestion, Suggestion
     from longline.learning.teaching import Teacher
     from longline.maintenance.backends import Backend
     from longline.maintenance.backup import BackupSummary
@@ -541,11 +541,34 @@ class Longline:
         ]
         return seeds.merge(opened, sources, limit)
 
-    def reject(self, topic: str, seeds: Sequence[str] = (), keywords: Sequence[str] = ()) -> None:
-        """Never suggest these seeds and keywords again."""
+    def suggest_categories(self, topic: str, limit: int = 12) -> list[CategorySuggestion]:
+        """Suggest categories from the topic's own documents, each with its words, count and examples."""
+        from longline.learning.suggest.categories import suggest_categories
+
+        return suggest_categories(self.open_topic(topic), limit)
+
+    def add_categories(self, topic: str, categories: Mapping[str, Sequence[str]]) -> None:
+        """Add categories, each with its words, to a topic's file. One that is there gains the words."""
+        from longline.settings.editing import TopicFile
+
+        old = self.home.topic(topic).categories
+        new = {name: [*dict.fromkeys([*old.get(name, ()), *words])] for name, words in categories.items()}
+        TopicFile(self.home, topic).change({"categories": new})
+
+    def reject(
+        self,
+        topic: str,
+        seeds: Sequence[str] = (),
+        keywords: Sequence[str] = (),
+        categories: Sequence[str] = (),
+    ) -> None:
+        """Never suggest these seeds, keywords and categories again."""
+        from longline.learning.suggest import rejection_of_category
+
         given = files.validate(TopicSettings, {"seeds": seeds, "keywords": keywords}, files.FROM_OPTIONS)
         with self.runtime.topic(topic).store.write() as tx:
             tx.rejections.add(given.seeds + [keyword.text for keyword in given.weighted_keywords])
+            tx.rejections.add(list(map(rejection_of_category, categories)))
 
     def start_query_log(self) -> QueryLogger:
         """Start the logger of a server's searches and clicks. Close it when the server stops."""

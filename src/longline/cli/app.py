@@ -64,6 +64,7 @@ for command in (
     topic.review,
     suggest.keywords,
     suggest.seeds,
+    suggest.categories,
     topic.blacklist,
     topic.delete,
 ):

@@ -1,6 +1,7 @@
-"""The `topic keywords` and `topic seeds` commands, whose suggestions the owner accepts or rejects."""
+"""The `topic keywords`, `seeds` and `categories` commands, whose suggestions the owner accepts or rejects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +12,7 @@ from longline.cli.output import err, out, plain, print_json
 
 if TYPE_CHECKING:
     from longline.engine import Longline
-    from longline.learning.suggest import Suggestion
+    from longline.learning.suggest import CategorySuggestion, Suggestion
 
 Limit = Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="Suggest N.")]
 Ask = Annotated[bool, typer.Option("--ask", help="Ask about each.")]
@@ -63,6 +64,23 @@ def seeds(
     _Review(engine, topic, "seeds", accept or [], reject or []).run(suggest, ask, accept_top, json)
 
 
+def categories(
+    context: typer.Context,
+    topic: TopicArgument,
+    limit: Limit = 12,
+    ask: Ask = False,
+    accept_top: AcceptTop = 0,
+    accept: Accept = None,
+    reject: Reject = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Suggest categories from the topic's own documents."""
+    engine = open_home(context, home)
+    suggest = cache(lambda: engine.suggest_categories(topic, max(limit, accept_top)))
+    _CategoryReview(engine, topic, accept or [], reject or [], suggest).run(suggest, ask, accept_top, json)
+
+
 class _Review:
     """Shows suggestions of one kind, gathers the owner's answers, and saves them."""
 
@@ -73,7 +91,9 @@ class _Review:
         self._engine, self._topic, self._kind = engine, topic, kind
         self._accepted, self._rejected = accepted, rejected
 
-    def run(self, suggest: "Callable[[], list[Suggestion]]", ask: bool, accept_top: int, json: bool) -> None:
+    def run(
+        self, suggest: "Callable[[], Sequence[Suggestion]]", ask: bool, accept_top: int, json: bool
+    ) -> None:
         only_answers = (self._accepted or self._rejected) and not (ask or accept_top)
         suggestions = [] if only_answers else [each for each in suggest() if each.value not in self._rejected]
         self._accepted += [each.value for each in suggestions[:accept_top]]
@@ -89,7 +109,7 @@ class _Review:
 
     def _list(self, suggestions: "list[Suggestion]") -> None:
         for each in suggestions:
-            out.print(plain(each.value), plain(f" {each.reason}", "dim"))
+            out.print(plain(each.value), plain(f" {self._describe(each)}", "dim"))
         advice = "Choose with --ask, --accept, --reject or --accept-top N."
         err.print(
             advice if suggestions else "Nothing to suggest yet: crawl, or mark some examples, first.",
@@ -99,17 +119,49 @@ class _Review:
     def _ask(self, suggestions: "list[Suggestion]") -> None:
         for each in suggestions:
             answer = typer.prompt(
-                str(plain(f"{each.value}  ({each.reason})  y, n, skip or quit")), "skip"
+                str(plain(f"{each.value}  ({self._describe(each)})  y, n, skip or quit")), "skip"
             ).lower()
             if answer.startswith("q"):
                 break
             if answer.startswith(("y", "n")):
                 (self._accepted if answer.startswith("y") else self._rejected).append(each.value)
 
+    def _describe(self, suggestion: "Suggestion") -> str:
+        return suggestion.reason
+
+    def _add(self) -> None:
+        self._engine.extend(self._topic, **{self._kind: self._accepted})
+
     def _save(self) -> None:
         if self._accepted:
-            self._engine.extend(self._topic, **{self._kind: self._accepted})
+            self._add()
             err.print(plain(f"Added to {self._kind}: {', '.join(self._accepted)}"))
         if self._rejected:
             self._engine.reject(self._topic, **{self._kind: self._rejected})
             err.print(plain(f"Rejected: {', '.join(self._rejected)}"))
+
+
+class _CategoryReview(_Review):
+    """A review of categories, each of which is accepted by its name and brings its suggested words."""
+
+    def __init__(
+        self,
+        engine: "Longline",
+        topic: str,
+        accepted: list[str],
+        rejected: list[str],
+        suggest: "Callable[[], list[CategorySuggestion]]",
+    ) -> None:
+        super().__init__(engine, topic, "categories", accepted, rejected)
+        self._suggest = suggest
+
+    def _describe(self, suggestion: "Suggestion") -> str:
+        category = next(each for each in self._suggest() if each is suggestion)
+        count = f"{'' if category.is_exact else 'about '}{category.count:,} documents"
+        words = f"; also by {', '.join(category.words)}" if category.words else ""
+        return "\n    ".join([count + words, *category.examples])
+
+    def _add(self) -> None:
+        suggested = {each.value.casefold(): each.words for each in self._suggest()}
+        chosen = {name: suggested.get(name.casefold(), []) for name in self._accepted}
+        self._engine.add_categories(self._topic, chosen)

@@ -4,7 +4,7 @@ Write `Message("too-deep", "it lies more than {depth} links from a seed", depth=
 error arises. `make messages` gathers them into the catalogues in this folder.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Self
 
@@ -62,12 +62,19 @@ class Message(str):
             return cause
         return Message._made(str(cause), _VERBATIM, {"text": str(cause)})
 
-    def in_language(self, language: str) -> str:
-        """Render the message from a language's catalogue."""
-        if language != ENGLISH and (template := template_for(self.code, language, self.parameters)):
+    def in_language(self, language: str, reword: "Reword | None" = None) -> str:
+        """Render the message from a language's catalogue. `reword` may change its template, and its parts'."""
+        if (language != ENGLISH or reword) and (
+            template := template_for(self.code, language, self.parameters)
+        ):
             with suppress(KeyError, ValueError):  # stored by a release that gave it other parameters
-                return _filled(template, self.parameters, language)
+                return _filled(
+                    reword(self, template) if reword else template, self.parameters, language, reword
+                )
         return str(self)
+
+
+Reword = Callable[[Message, str], str]
 
 
 def plural(code: str, one: str, many: str, /, *, count: int, **parameters: object) -> Message:
@@ -117,12 +124,14 @@ def _as_parameter(value: object) -> Any:
     return value if isinstance(value, Message) or type(value) in _PLAIN else str(value)
 
 
-def _filled(template: str, parameters: Mapping[str, Any], language: str) -> str:
-    return template.format_map({name: _rendered(value, language) for name, value in parameters.items()})
+def _filled(template: str, parameters: Mapping[str, Any], language: str, reword: Reword | None = None) -> str:
+    return template.format_map(
+        {name: _rendered(value, language, reword) for name, value in parameters.items()}
+    )
 
 
-def _rendered(value: Any, language: str) -> object:
+def _rendered(value: Any, language: str, reword: Reword | None) -> object:
     if isinstance(value, list):
         separator = _SEPARATORS[language][any(isinstance(each, Message) for each in value)]
-        return separator.join(str(_rendered(each, language)) for each in value)
-    return value.in_language(language) if isinstance(value, Message) else value
+        return separator.join(str(_rendered(each, language, reword)) for each in value)
+    return value.in_language(language, reword) if isinstance(value, Message) else value

@@ -16,8 +16,8 @@ from longline.store.pages import FailureGroup
 from longline.store.query_log import QueryCount
 from longline.urls import page_id, parse_typed
 
-SHOWN = 30  # rows in one of the console's tables
-REMOVED_SHOWN = 300
+QUERIES = 30  # of each kind, unless more are asked for
+MAX_CAUSES = 10_000
 
 _FAILURES = [
     Outcome.UNREADABLE,
@@ -44,23 +44,23 @@ class QueryReport:
 
 
 def failures(engine: Longline, name: str) -> list[FailureGroup]:
-    """Return a topic's failed pages, grouped by cause."""
+    """Return a topic's failed pages, grouped by cause, the commonest first."""
     with engine.runtime.topic(name).store.read() as tx:
-        return tx.pages.failures(_FAILURES, SHOWN)
+        return tx.pages.failures(_FAILURES, MAX_CAUSES)
 
 
 def removed(engine: Longline, name: str) -> list[str]:
-    """Return the URLs that the owner has removed, up to `REMOVED_SHOWN` of them."""
+    """Return all the URLs that the owner has removed, in order."""
     with engine.runtime.topic(name).store.read() as tx:
-        return sorted(page.url for page in tx.pages.with_outcome(Outcome.REMOVED, REMOVED_SHOWN))
+        return sorted(page.url for page in tx.pages.with_outcome(Outcome.REMOVED, None))
 
 
-def query_report(engine: Longline, name: str) -> QueryReport:
+def query_report(engine: Longline, name: str, limit: int = QUERIES) -> QueryReport:
     """Return what readers have searched for, as far back as the query log goes."""
     days = engine.runtime.settings.server.log_days
     with engine.runtime.topic(name).store.read() as tx:
         popular, in_vain = (
-            tx.query_log.queries(time.time() - days * 86400, SHOWN, each) for each in (False, True)
+            tx.query_log.queries(time.time() - days * 86400, limit, each) for each in (False, True)
         )
     return QueryReport(days, popular, in_vain)
 

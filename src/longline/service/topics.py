@@ -1,9 +1,9 @@
 """Makes, changes and deletes topics."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from typing import get_args
+from typing import Literal, get_args
 
 from longline.engine import Longline
 from longline.errors import InvalidSettingsError, JobError, SettingsError, UnknownTopicError
@@ -12,23 +12,37 @@ from longline.plugins.manager import Plugins
 from longline.runtime import Topic
 from longline.service.job_logs import delete_logs
 from longline.service.uploads import Uploads
-from longline.settings import files
 from longline.settings.editing import Patch, TopicFile
 from longline.settings.home import NEW_FILE
 from longline.settings.templates import templates
 from longline.settings.topic import WOULD_PUBLISH, TopicSettings
 from longline.store.jobs import JobKind
+from longline.urls import page_id
 
 STOP_SECONDS = 20.0  # for a topic's jobs to stop before it is deleted
 
+Copied = Literal["logins", "marks", "webhook"]  # what a copy of a topic may take or leave
+USUALLY_COPIED: tuple[Copied, ...] = ("logins", "marks")
+
+LOGIN_ON_PUBLIC_TOPIC = Message(
+    "login-on-public-topic",
+    "this topic is public, so anyone would see the pages behind a login; first untick Public in its basic "
+    "settings, or tick the box under it if you mean to publish those pages",
+)
+
 
 def create_topic(
-    engine: Longline, name: str, settings: Patch, template: str | None = None, copy_of: str | None = None
+    engine: Longline,
+    name: str,
+    settings: Patch,
+    template: str | None = None,
+    copy_of: str | None = None,
+    copy_also: Collection[Copied] = USUALLY_COPIED,
 ) -> None:
     """Make a topic: a blank one, one from a template, or a copy of another.
 
     It is private and kept fresh unless `settings` say otherwise. A template's seeds are only suggestions, and
-    are left out.
+    are left out. A copy never takes the original's subscriptions, whose addresses would get everything twice.
     """
     try:
         file = TopicFile(engine.home, name)
@@ -38,7 +52,7 @@ def create_topic(
     text, defaults = NEW_FILE.partition("\n")[0] + "\n", {"public": False}
     if copy_of:
         engine.home.topic(copy_of)
-        text = files.read_text(engine.home.topic_path(copy_of))
+        text = TopicFile(engine.home, copy_of).text_with(_left_behind(copy_also))
     elif template:
         if template not in templates():
             raise SettingsError(
@@ -59,6 +73,32 @@ def create_topic(
         },
         text,
     )
+    if copy_of and "marks" in copy_also:
+        _copy_marks(engine.runtime.topic(copy_of), engine.runtime.topic(name))
+
+
+def _left_behind(copy_also: Collection[Copied]) -> Patch:
+    """Return the patch that takes out of a topic's file what its copy is not to have."""
+    optional: dict[Copied, Patch] = {"logins": {"logins": None}, "webhook": {"alerts": {"webhook": None}}}
+    left = {
+        key: value
+        for part, patch in optional.items()
+        if part not in copy_also
+        for key, value in patch.items()
+    }
+    return {"subscriptions": None, **left}
+
+
+def _copy_marks(original: Topic, copy: Topic) -> None:
+    """Give a copy the original's marks, and the lists that it keeps whole."""
+    with original.store.read() as tx:
+        marks, kept_lists = tx.marks.all(), tx.list_members.kept()
+        documents = tx.marks.documents([mark.id for mark in marks])
+    with copy.store.write() as tx:
+        for mark in marks:
+            tx.marks.set(mark._replace(id=page_id(copy.store.id, mark.source)), documents[mark.id])
+        if kept_lists:
+            tx.list_members.set_kept({page_id(copy.store.id, url): url for url in kept_lists.values()})
 
 
 def change_topic(engine: Longline, name: str, patch: Patch, version: str | None = None) -> None:
@@ -79,7 +119,22 @@ def change_topic(engine: Longline, name: str, patch: Patch, version: str | None 
             problem = Message.of(error)  # made by `about`, with the plugin's key as its subject
             key, cause = problem.parameters["subject"], problem.parameters["cause"]
             raise InvalidSettingsError(problem, {key: cause}) from None
-    file.change(patch, version)
+    try:
+        file.change(patch, version)
+    except InvalidSettingsError as error:
+        if patch.get("logins") and WOULD_PUBLISH in error.problems.values():
+            raise InvalidSettingsError(LOGIN_ON_PUBLIC_TOPIC, {"": LOGIN_ON_PUBLIC_TOPIC}) from None
+        raise
+
+
+def decide_categories(
+    engine: Longline, name: str, accept: bool, categories: Mapping[str, Sequence[str]]
+) -> None:
+    """Add suggested categories, each with its words, or reject them for good."""
+    if accept and categories:
+        engine.add_categories(name, categories)
+    elif categories:
+        engine.reject(name, categories=list(categories))
 
 
 def delete_topic(engine: Longline, name: str) -> None:

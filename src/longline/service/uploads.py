@@ -20,12 +20,16 @@ from longline.store.jobs import OPEN, Job, Jobs
 from longline.urls import page_id
 
 MAX_NAME_LENGTH = 200
-FAILURES_SHOWN = 20  # an archive or a table can have thousands
+# An archive or a table can have thousands of failures. Past these numbers, the rest are only counted.
+FAILURES_SHOWN = 20
+FAILURES_SHOWN_OF_FILE = 500
 STAGING_SECONDS = 3600.0  # a folder that has no job after this long was left by a crash
 
 Answer = Literal["replace", "keep-both", "skip"]
 
 _SUPERSEDED = Message("upload-superseded", "a later upload has replaced it")
+_HOLDS_NOTHING = Message("upload-holds-nothing", "there is no file or row in it")
+_REMOVED_EARLIER = Message("upload-member-removed", "it was removed earlier, and is kept out")
 
 
 class Uploads:
@@ -108,21 +112,24 @@ class Uploads:
             known = tx.pages.get([page_id(topic.store.id, url) for url in paths]).values()
         if removed := [page.url for page in known if page.outcome == Outcome.REMOVED]:
             undo_removal(topic, removed)  # uploading a removed file again undoes its removal
+        unkept_before = {url for name in names.values() for url in _unkept_in(topic, name)}
         options = AddOptions(rows=job.options["rows"])
         # Replacing an archive or a table approves dropping the members or rows that it no longer has.
         summary = control.run(add([topic.with_crawl(mass_removal=True)], Listing(paths), options, control))
         failed = dict(summary.failures)
-        results = [
+        failures = [*summary.failures, *summary.unread, *((url, _REMOVED_EARLIER) for url in summary.removed)]
+        results: list[dict[str, Any]] = [
             {"name": name, "documents": 0, "failures": [_SUPERSEDED]}
             if name in superseded
-            else _result(topic, name, [*summary.failures, *summary.unread])
+            else _result(topic, name, failures, summary.remarks)
             for name in names.values()
         ]
+        newly_unkept = {url for each in results for url in each.get("marked_off", ())} - unkept_before
         stored = {name for name in names.values() if UPLOADS + name not in failed and _is_stored(topic, name)}
         self._supersede(job, stored)
         return {
             "files": results,
-            "added": summary.added,
+            "added": max(0, summary.added - len(newly_unkept)),
             "updated": summary.updated,
             "dropped": summary.dropped,
         }
@@ -158,24 +165,49 @@ class Uploads:
                     shutil.rmtree(folder, ignore_errors=True)
 
 
-def describe_failures(failures: Iterable[tuple[str, Message]]) -> list[Message]:
-    """Return the first few failures as messages, each with its place in front if it has one."""
-    return [about(at, cause) if at else Message.of(cause) for at, cause in islice(failures, FAILURES_SHOWN)]
+def describe_failures(failures: Iterable[tuple[str, Message]], limit: int = FAILURES_SHOWN) -> list[Message]:
+    """Return the first failures as messages, each after its place if it has one, and then a count of the rest."""
+    rest = iter(failures)
+    told = [about(at, cause) if at else Message.of(cause) for at, cause in islice(rest, limit)]
+    if untold := sum(1 for _ in rest):
+        told.append(Message("failures-untold", "and {count:,} more that are not listed", count=untold))
+    return told
 
 
 def _open_uploads(jobs: Jobs, topic: str) -> list[Job]:
     return [job for job in jobs.of_topic(topic) if job.kind == "upload" and job.is_open]
 
 
-def _result(topic: Topic, name: str, failures: Iterable[tuple[str, Message]]) -> dict[str, Any]:
-    """Return one uploaded file's entry in the job's result. Failures name the member or row."""
+def _result(
+    topic: Topic, name: str, failures: Iterable[tuple[str, Message]], remarks: Iterable[tuple[str, Message]]
+) -> dict[str, Any]:
+    """Return one uploaded file's entry in the job's result. Its `documents` are those that can be found."""
+    stored, unkept, causes = _count_documents(topic, name), _unkept_in(topic, name), _told_of(name, failures)
+    return {
+        "name": name,
+        "documents": stored - len(unkept),
+        "failures": causes if causes or stored else [_HOLDS_NOTHING],
+        "remarks": _told_of(name, remarks),
+        "marked_off": unkept,
+    }
+
+
+def _told_of(name: str, causes: Iterable[tuple[str, Message]]) -> list[Message]:
+    """Describe the causes that concern one uploaded file. Each names its member or row."""
     url = UPLOADS + name
-    own = (
-        (at.removeprefix(url).removeprefix("!/"), cause)
-        for at, cause in failures
-        if re.match(rf"{re.escape(url)}($|!/|#)", at)
-    )
-    return {"name": name, "documents": _count_documents(topic, name), "failures": describe_failures(own)}
+    own = ((at.removeprefix(url).removeprefix("!/"), cause) for at, cause in causes if _is_part_of(name, at))
+    return describe_failures(own, FAILURES_SHOWN_OF_FILE)
+
+
+def _unkept_in(topic: Topic, name: str) -> list[str]:
+    """Return the URLs of an uploaded file's documents that a mark keeps out of search."""
+    with topic.store.read() as tx:
+        marked = tx.pages.get([mark.id for mark in tx.marks.all() if not mark.on_topic]).values()
+    return [page.url for page in marked if page.outcome == Outcome.OFF_TOPIC and _is_part_of(name, page.url)]
+
+
+def _is_part_of(name: str, url: str) -> bool:
+    return re.match(rf"{re.escape(UPLOADS + name)}($|!/|#)", url) is not None
 
 
 def _is_stored(topic: Topic, name: str) -> bool:

@@ -71,6 +71,10 @@ class _SettingsFile(ABC, Generic[files.S]):
         """Return the settings as a patch would leave them, without writing anything."""
         return self._edit(patch).settings
 
+    def text_with(self, patch: Patch) -> str:
+        """Return the file's text as a patch that has no secrets would leave it, without writing anything."""
+        return self._edit(patch).text
+
     def change(self, patch: Patch, version: str | None = None) -> None:
         """Apply a patch. Raise SettingsError, and change nothing, if it is invalid or `version` is stale."""
         with _editing:

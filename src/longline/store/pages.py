@@ -357,7 +357,7 @@ class Pages(Tables):
         """Return the pages that are not waiting, and that a crawl has tried to fetch."""
         return self._ids(pages.c.due_at.is_not(None), ~pages.c.waiting)
 
-    def with_outcome(self, outcome: Outcome, limit: int) -> list[PageRow]:
+    def with_outcome(self, outcome: Outcome, limit: int | None) -> list[PageRow]:
         query = PAGE_ROWS.where(pages.c.topic == self._topic, pages.c.outcome == outcome).limit(limit)
         return list(map(PageRow._make, self._connection.execute(query)))
 

@@ -257,6 +257,12 @@ def in_dictionary(word: str) -> bool:
     return bool(_jieba().has_word(word))
 
 
+def part_of_speech(word: str) -> str:
+    """Return the dictionary's tag for a Chinese word, such as "n" for a noun or "ns" for a place."""
+    tag: str = _jieba().tag(word)[-1][1]
+    return tag
+
+
 def spellings(text: str) -> dict[str, str]:
     """Map each stem in `text` to the way that it is most often spelled there."""
     return {stem(word): word for word, _ in reversed(Scan(prepare(text)).count_words().most_common())}

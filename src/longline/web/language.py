@@ -1,12 +1,13 @@
 """Chooses a visitor's language, and renders the interface's phrases and the engine's messages in it."""
 
 import tomllib
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from fastapi import Request
 
 from longline.messages import Message
+from longline.web.screen_wording import for_screens
 
 LANGUAGES = ("en", "zh")
 MAX_MESSAGE_LENGTH = 1000  # a message may quote a site or a user at any length
@@ -32,7 +33,8 @@ def phrases(language: str) -> dict[str, str]:
 
 def explain(language: str, message: Message | Exception) -> str:
     """Render a message or an error in a language, cut to length and starting with a capital."""
-    text = Message.of(message).in_language(language)[:MAX_MESSAGE_LENGTH]
+    whole = Message.of(message).in_language(language, partial(for_screens, phrases(language)))
+    text = whole[:MAX_MESSAGE_LENGTH] + "…" * (len(whole) > MAX_MESSAGE_LENGTH)
     first, space, rest = text.partition(" ")
     return (first.capitalize() if first.isalpha() and first.islower() else first) + space + rest
 

@@ -8,6 +8,7 @@ from longline.accounts.accounts import SESSION_SECONDS, User
 from longline.errors import AccountError, ThrottledError
 from longline.messages import Message
 from longline.web.access import Member, PostedForm, text_in
+from longline.web.flashes import leave_flash, take_flash
 from longline.web.rendering import Problem, render
 from longline.web.visitor import AnyVisitor, Visitor, is_own_path
 
@@ -77,7 +78,12 @@ def sign_out(visitor: Member) -> Response:
 def _account(visitor: Visitor, status: int = 200, **values: Any) -> Response:
     assert visitor.user
     tokens = visitor.engine.accounts.tokens(visitor.user.name)
-    return render(visitor, "account.html", status, **{"tokens": tokens, "new_token": None} | values)
+    return render(
+        visitor,
+        "account.html",
+        status,
+        **{"tokens": tokens, "new_token": take_flash(visitor), "sent": {}} | values,
+    )
 
 
 @router.get("/account")
@@ -96,11 +102,12 @@ def change_account(visitor: Member, form: PostedForm) -> Response:
             accounts.revoke(text_in(form, "revoke"), name)
             return visitor.redirect("/account", done="revoked")
         if "label" in form:
-            return _account(visitor, new_token=accounts.new_token(name, text_in(form, "label")))
+            leave_flash(visitor, accounts.new_token(name, text_in(form, "label")))
+            return visitor.redirect("/account")
         if not accounts.verify(name, text_in(form, "current"), visitor.client):
             raise AccountError(Message("account-wrong-password", "the current password is wrong"))
         return sign_in_and_redirect(
             visitor, accounts.change(name, text_in(form, "password")), "/account", done="saved"
         )
     except (AccountError, ThrottledError) as error:
-        return _account(visitor, 400, problem=error)
+        return _account(visitor, 400, problem=error, sent=form)

@@ -1,6 +1,7 @@
 """Suggesting seeds from the link graph, from other topics, and from what readers open."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 
@@ -14,32 +15,41 @@ from longline.learning.model_store import load_topic_model
 from longline.learning.suggest import Suggestion
 from longline.learning.window import load_window
 from longline.messages import Message, plural
-from longline.model import Outcome
+from longline.model import Outcome, is_web_page
 from longline.runtime import Topic
 from longline.search.query import holds
 from longline.search.topic_search import snapshot_of
 from longline.store.packing import unpack_link_texts
 from longline.text.tokens import prepare, token_run
-from longline.urls import page_key
+from longline.urls import host_of, page_key
 
 ROOT_PAGES = 2000  # the best kept pages, whose links HITS is run on
 CANDIDATES = 100  # from each source
+MAX_ON_ONE_HOST = 3  # since one seed opens the whole site to the crawl
 
 # An address with another outcome is dead, forbidden, or known to be off topic.
 _WORTH_A_TRY = (Outcome.KEPT, Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.TOO_DEEP, Outcome.UNPROMISING)
 
 
 def merge(topic: Topic, sources: Iterable[Iterable[Suggestion]], limit: int) -> list[Suggestion]:
-    """Interleave the sources' suggestions, leaving out seeds and what the owner has rejected or excluded."""
+    """Interleave the sources' suggestions, leaving out seeds and what the owner has rejected or excluded.
+
+    On a seed's own site, only a page that leads on to others is worth starting from.
+    """
+    offered = list(filter(None, chain.from_iterable(zip_longest(*sources))))
     with topic.store.read() as tx:
         seen = set(map(page_key, [*topic.settings.seeds, *tx.rejections.all()]))
         scope = Judge(topic.settings, load_topic_model(tx)).scope
-    merged = []
-    for each in filter(None, chain.from_iterable(zip_longest(*sources))):
-        if page_key(each.value) not in seen and not (
-            scope.exclusion(each.value) or scope.barren_refusal(each.value)
-        ):
-            seen.add(page_key(each.value))
+        lists = {page_key(row.url) for row in tx.lists.all()}
+    merged, on_host = [], Counter[str]()
+    for each in offered:
+        url, key = each.value, page_key(each.value)
+        if key in seen or not is_web_page(url) or scope.exclusion(url) or scope.barren_refusal(url):
+            continue
+        leads_on = key in lists or each.reason.code == "suggestion-outward-hub"
+        if (leads_on or not scope.in_seed_sites(url)) and on_host[host_of(url)] < MAX_ON_ONE_HOST:
+            seen.add(key)
+            on_host[host_of(url)] += 1
             merged.append(each)
     return merged[:limit]
 
@@ -64,12 +74,17 @@ def hubs_and_authorities(topic: Topic) -> tuple[list[Suggestion], list[Suggestio
     hubs, authorities = hits(links)
     outward, inward = links.sum(axis=1), links.sum(axis=0)
     return (
-        [_hub(places[at].url, round(outward[at])) for at in _best(hubs)],
+        [_hub(places[at].url, round(outward[at]), bool(across.any())) for at in _best(hubs)],
         [_authority(places[at].url, round(inward[at])) for at in _best(authorities)],
     )
 
 
-def _hub(url: str, pages: int) -> Suggestion:
+def _hub(url: str, pages: int, is_outward: bool) -> Suggestion:
+    if is_outward:
+        reason = Message(
+            "suggestion-outward-hub", "a hub: it links to {pages} likely pages on other sites", pages=pages
+        )
+        return Suggestion(url, reason)
     return Suggestion(url, Message("suggestion-hub", "a hub: it links to {pages} likely pages", pages=pages))
 
 

@@ -165,6 +165,6 @@ def clear_barren(visitor: Admin, name: str, entry: str) -> None:
 
 
 @router.get("/topics/{name}/queries")
-def queries(visitor: Admin, name: str) -> diagnostics.QueryReport:
+def queries(visitor: Admin, name: str, limit: Limit = diagnostics.QUERIES) -> diagnostics.QueryReport:
     """List the popular queries, and those that found nothing."""
-    return diagnostics.query_report(visitor.engine, name)
+    return diagnostics.query_report(visitor.engine, name, limit)

@@ -5,14 +5,21 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query
 from pydantic import BaseModel, Field
 
-from longline.learning.suggest import Suggestion
+from longline.learning.suggest import CategorySuggestion, Suggestion
 from longline.pipeline.direct_fetch import LoginTrial
 from longline.plugins.manager import installed, is_built_in
 from longline.reports.status import Status
 from longline.service import proposals
 from longline.service.diagnostics import compare_rankings
 from longline.service.previews import preview_rules
-from longline.service.topics import change_topic, create_topic, delete_topic
+from longline.service.topics import (
+    USUALLY_COPIED,
+    Copied,
+    change_topic,
+    create_topic,
+    decide_categories,
+    delete_topic,
+)
 from longline.settings.editing import TopicFile
 from longline.settings.templates import templates
 from longline.store.teaching import Proposal
@@ -38,6 +45,10 @@ class NewTopic(BaseModel):
     name: str
     template: str | None = None
     copy_of: str | None = None
+    copy_also: list[Copied] = Field(
+        list(USUALLY_COPIED),
+        description="What a copy takes besides the other settings. It never takes subscriptions.",
+    )
     settings: Table = Field({}, description="As in a topic's file.")
 
 
@@ -56,11 +67,20 @@ class Weighing(BaseModel):
 
 
 class Decision(BaseModel):
-    """An answer to suggested seeds and keywords."""
+    """An answer to suggested seeds, keywords and categories."""
 
     accept: bool = Field(description="False turns them down for good.")
     seeds: list[str] = []
     keywords: list[str] = []
+    categories: dict[str, list[str]] = Field({}, description="Each name with its words.")
+
+
+class Suggestions(BaseModel):
+    """What a topic's documents and links suggest."""
+
+    keywords: list[Suggestion]
+    seeds: list[Suggestion]
+    categories: list[CategorySuggestion]
 
 
 @router.get("/topics")
@@ -77,7 +97,7 @@ def list_topics(visitor: AnyVisitor) -> list[Listed]:
 @router.post("/topics", status_code=201)
 def create(visitor: Admin, new: NewTopic) -> Table:
     """Make a topic. It is private and stays fresh, unless its settings say otherwise."""
-    create_topic(visitor.engine, new.name, new.settings, new.template, new.copy_of)
+    create_topic(visitor.engine, new.name, new.settings, new.template, new.copy_of, new.copy_also)
     return TopicFile(visitor.engine.home, new.name).shown()
 
 
@@ -136,14 +156,13 @@ def compare(visitor: Admin, name: str, weighing: Weighing) -> dict[str, list[Tab
 
 
 @router.get("/topics/{name}/suggestions")
-def suggestions(
-    visitor: Admin, name: str, limit: Annotated[int, Query(ge=1, le=200)] = 20
-) -> dict[str, list[Suggestion]]:
-    """List the keywords and seeds that the crawl so far suggests."""
-    return {
-        "keywords": visitor.engine.suggest_keywords(name, limit),
-        "seeds": visitor.engine.suggest_seeds(name, limit),
-    }
+def suggestions(visitor: Admin, name: str, limit: Annotated[int, Query(ge=1, le=200)] = 20) -> Suggestions:
+    """List the keywords, seeds and categories that the topic's documents suggest."""
+    return Suggestions(
+        keywords=visitor.engine.suggest_keywords(name, limit),
+        seeds=visitor.engine.suggest_seeds(name, limit),
+        categories=visitor.engine.suggest_categories(name, limit),
+    )
 
 
 @router.get("/topics/{name}/proposals")
@@ -154,7 +173,8 @@ def waiting_proposals(visitor: Admin, name: str) -> list[Proposal]:
 
 @router.post("/topics/{name}/suggestions", status_code=204)
 def decide(visitor: Admin, name: str, decision: Decision) -> None:
-    """Accept or turn down suggested keywords and seeds, including those from readers."""
+    """Accept or turn down suggested keywords, categories and seeds, including those from readers."""
+    decide_categories(visitor.engine, name, decision.accept, decision.categories)
     proposals.decide(visitor.engine, name, decision.accept, decision.seeds, decision.keywords)
 
 

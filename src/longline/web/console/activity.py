@@ -16,10 +16,12 @@ from longline.store.jobs import JobKind
 from longline.web.access import Admin, PostedForm, text_in
 from longline.web.api.jobs import Number
 from longline.web.console import console_path, topic_page
+from longline.web.console.long_lists import long_list
 from longline.web.rendering import Problem
 from longline.web.visitor import Visitor
 
 LOG_LINES = 300  # shown at once
+CAUSES_SHOWN = 30
 
 router = APIRouter()
 
@@ -41,6 +43,7 @@ def _show(
         JobQueue(engine).current(name),
     )
     latest = {job.kind: job for job in reversed(jobs)}
+    failures = diagnostics.failures(engine, name)
     report = explanation = why_problem = None
     with suppress(LonglineError):  # nothing has been fetched yet
         report = engine.report(name, run)
@@ -61,7 +64,8 @@ def _show(
         },
         site_failures=failing_sites(topic),
         report=report,
-        failures=diagnostics.failures(engine, name),
+        failures=long_list(visitor, "failures", CAUSES_SHOWN, lambda _: failures),
+        failed=sum(each.pages for each in failures),
         why=why,
         explanation=explanation,
         why_problem=why_problem,
@@ -99,7 +103,10 @@ def apply_job_action(visitor: Admin, name: str, number: Number, form: PostedForm
 def log(visitor: Admin, name: str, kind: JobKind = "crawl", q: str = "") -> Response:
     """Show the newest log lines of one kind of job that hold `q`."""
     visitor.topic(name)
-    lines = latest_lines(visitor.engine.home, name, kind, LOG_LINES, q.strip())
-    return topic_page(
-        visitor, name, "log", lines=lines, kind=kind, kinds=get_args(JobKind), q=q, limit=LOG_LINES
+    lines = long_list(
+        visitor,
+        "lines",
+        LOG_LINES,
+        lambda limit: latest_lines(visitor.engine.home, name, kind, limit, q.strip())[::-1],
     )
+    return topic_page(visitor, name, "log", lines=lines, kind=kind, kinds=get_args(JobKind), q=q)

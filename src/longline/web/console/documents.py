@@ -1,9 +1,11 @@
 """A topic's Documents, Review and Queries tabs: uploading, browsing, removing and marking documents."""
 
+from functools import cache, partial
 from typing import Annotated, cast, get_args
 from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Query, Response
+from starlette.datastructures import FormData
 
 from longline.errors import SourceError
 from longline.messages import Message
@@ -17,24 +19,34 @@ from longline.web.access import Admin, PostedForm, text_in, texts_in
 from longline.web.api.documents import Marking, files_in, mark
 from longline.web.api.jobs import Number
 from longline.web.console import console_path, topic_page
+from longline.web.console.long_lists import long_list
 from longline.web.rendering import Problem
 from longline.web.visitor import Visitor, is_own_path
 
 PAGE_SIZE = 25
 NEAR_MISSES = 30
 UPLOADS_SHOWN = 5
+ROWS_SHOWN = 50
 
 router = APIRouter()
 
 
 def _documents(
-    visitor: Visitor, name: str, q: str = "", page: int = 1, hidden_page: int = 1, problem: Problem = None
+    visitor: Visitor,
+    name: str,
+    q: str = "",
+    page: int = 1,
+    hidden_page: int = 1,
+    problem: Problem = None,
+    sent: FormData | None = None,
 ) -> Response:
     engine = visitor.engine
     results = engine.search(name, q, PAGE_SIZE, offset=(page - 1) * PAGE_SIZE, top_terms=0, fold=False)
     uploads = [
         job for job in JobQueue(engine).of_topic(name) if job.kind == "upload" and job.state != "cancelled"
     ]
+    uploads.sort(key=lambda job: not job.is_open)
+    topic, removed = engine.open_topic(name), diagnostics.removed(engine, name)
     return topic_page(
         visitor,
         name,
@@ -42,17 +54,22 @@ def _documents(
         q=q,
         page=page,
         results=results,
-        uploads=[job for at, job in enumerate(uploads) if job.is_open or at < UPLOADS_SHOWN],
-        held=held_pages(engine.open_topic(name), PAGE_SIZE),
-        hidden=hidden_pages(engine.open_topic(name), PAGE_SIZE, (hidden_page - 1) * PAGE_SIZE),
+        last_page=MAX_DEPTH // PAGE_SIZE,
+        uploads=long_list(visitor, "uploads", UPLOADS_SHOWN, lambda _: uploads),
+        held=long_list(visitor, "held", PAGE_SIZE, lambda limit: held_pages(topic, limit).pages),
+        held_total=held_pages(topic, 0).total,
+        hidden=hidden_pages(topic, PAGE_SIZE, (hidden_page - 1) * PAGE_SIZE),
         hidden_page=hidden_page,
         page_size=PAGE_SIZE,
-        removed=diagnostics.removed(engine, name),
+        removed=long_list(visitor, "removed", ROWS_SHOWN, lambda _: removed),
+        removed_total=len(removed),
+        sent=sent or FormData(),
         problem=problem,
     )
 
 
 @router.get("/topics/{name}/documents")
+@router.get("/topics/{name}/uploads")  # the links on a refused upload's page lead here
 def documents(
     visitor: Admin,
     name: str,
@@ -81,7 +98,7 @@ def remove(visitor: Admin, name: str, form: PostedForm) -> Response:
             return topic_page(visitor, name, "remove", urls=urls, has_uploads=any(map(is_upload, urls)))
         engine.remove(name, urls)
     except SourceError as error:
-        return _documents(visitor, name, problem=error)
+        return _documents(visitor, name, problem=error, sent=form)
     return visitor.redirect(console_path(name, "documents"), done="removed")
 
 
@@ -91,7 +108,7 @@ def upload(visitor: Admin, name: str, form: PostedForm) -> Response:
     try:
         job = Uploads(visitor.engine).receive(name, files_in(form), rows="rows" in form)
     except SourceError as error:
-        return _documents(visitor, name, problem=error)
+        return _documents(visitor, name, problem=error, sent=form)
     return visitor.redirect(console_path(name, f"uploads/{job.id}"))
 
 
@@ -115,11 +132,17 @@ def answer_upload(visitor: Admin, name: str, number: Number, form: PostedForm) -
     return visitor.redirect(console_path(name, f"uploads/{number}"))
 
 
-def _review(visitor: Visitor, name: str, problem: Problem = None) -> Response:
+def _review(visitor: Visitor, name: str, problem: Problem = None, typed_url: str = "") -> Response:
     teacher = visitor.engine.teach(name)
-    misses, marks = teacher.near_misses(NEAR_MISSES), teacher.marks()[::-1]
     return topic_page(
-        visitor, name, "review", misses=misses, marks=marks, barren=teacher.barren(), problem=problem
+        visitor,
+        name,
+        "review",
+        misses=long_list(visitor, "misses", NEAR_MISSES, teacher.near_misses),
+        marks=long_list(visitor, "marks", ROWS_SHOWN, lambda _: teacher.marks()[::-1]),
+        barren=teacher.barren(),
+        typed_url=typed_url,
+        problem=problem,
     )
 
 
@@ -143,7 +166,7 @@ def teach(visitor: Admin, name: str, form: PostedForm) -> Response:
             Marking(url=text_in(form, "url").strip(), on_topic={"on": True, "off": False}.get(verdict)),
         )
     except SourceError as error:
-        return _review(visitor, name, error)
+        return _review(visitor, name, error, text_in(form, "url"))
     path, _, query = text_in(form, "back").partition("?")
     done = f"marked_{verdict}" if verdict in ("on", "off") else "saved"
     return visitor.redirect(
@@ -155,4 +178,11 @@ def teach(visitor: Admin, name: str, form: PostedForm) -> Response:
 @router.get("/topics/{name}/queries")
 def queries(visitor: Admin, name: str) -> Response:
     """Show what readers have searched for."""
-    return topic_page(visitor, name, "queries", report=diagnostics.query_report(visitor.engine, name))
+    report = cache(partial(diagnostics.query_report, visitor.engine, name))
+    lists = [
+        long_list(visitor, "popular", diagnostics.QUERIES, lambda limit: report(limit).popular),
+        long_list(visitor, "in_vain", diagnostics.QUERIES, lambda limit: report(limit).in_vain),
+    ]
+    return topic_page(
+        visitor, name, "queries", lists=lists, days=visitor.engine.runtime.settings.server.log_days
+    )

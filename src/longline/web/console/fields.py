@@ -70,6 +70,7 @@ class Field:
     is_optional: bool = False  # a table that is dropped once it is emptied
     error: Message | None = None
     is_withheld: bool = False  # a secret was typed into it, and is not sent back
+    saved_elsewhere: str | None = None  # what someone else has saved in it since the form was opened
 
     @property
     def shapes_request(self) -> bool:
@@ -197,8 +198,23 @@ class Field:
             if (found := max(fitting, key=lambda each: len(each.path), default=self)) is self:
                 unplaced.append(without_key(key, message))
             else:
-                found.error = without_key(key, message)
+                found.error = found._in_its_own_terms(key, without_key(key, message))
         return joined(unplaced) if unplaced else _SEE_FIELDS
+
+    def _in_its_own_terms(self, key: str, problem: Message) -> Message:
+        """Reword a problem that speaks of lists and patterns, where the field has only lines of text."""
+        if self.kind == "groups" and problem.code == "setting-too-few":
+            lines = [line.strip() for line in self.text.splitlines() if line.strip()]
+            return Message(
+                "form-synonym-alone",
+                "“{line}” is only one word; give its synonyms on the same line, with commas between them",
+                line=lines[int(key.rpartition(".")[2])],
+            )
+        if self.phrase == "databases_name":
+            return Message(
+                "form-database-name", "use up to 64 letters, digits, dots, hyphens and underscores"
+            )
+        return problem
 
 
 def without_key(key: str, message: Message) -> Message:

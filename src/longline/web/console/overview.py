@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import get_args
 
 from fastapi import APIRouter, Response
 from starlette.datastructures import FormData
@@ -13,7 +14,7 @@ from longline.messages import Message
 from longline.reports.status import Status, status
 from longline.service import proposals
 from longline.service.job_queue import JobQueue
-from longline.service.topics import create_topic, delete_topic
+from longline.service.topics import USUALLY_COPIED, Copied, create_topic, delete_topic
 from longline.settings.templates import templates
 from longline.store.jobs import Job
 from longline.web.access import Admin, PostedForm, lines_in, text_in
@@ -59,7 +60,12 @@ def overview(visitor: Admin) -> Response:
         has_model, model_problem = False, words_alone(error)
     cards = [_card(visitor, name) for name in visitor.engine.topics()]
     return render(
-        visitor, "console/overview.html", cards=cards, has_model=has_model, model_problem=model_problem
+        visitor,
+        "console/overview.html",
+        cards=cards,
+        sent=FormData(),
+        has_model=has_model,
+        model_problem=model_problem,
     )
 
 
@@ -86,9 +92,21 @@ def _new_topic(visitor: Visitor, start: str, form: FormData | None, problems: di
         seeds=seeds,
         keywords=keywords,
         ticked=ticked,
+        copied=copied,
+        copyable=_copyable(visitor, source) if copied else [],
+        copy_also=form.getlist("copy_also") if form else USUALLY_COPIED,
         sent=form or {"title": template.title if template else "", "watch": "on"},
         problems=problems,
     )
+
+
+def _copyable(visitor: Visitor, name: str) -> list[Copied]:
+    """Return which of the things that a copy may take or leave a topic has."""
+    topic = visitor.engine.runtime.topic(name)
+    with topic.store.read() as tx:
+        has_marks = tx.marks.all() or tx.list_members.kept()
+    has = {"logins": topic.settings.logins, "marks": has_marks, "webhook": topic.settings.alerts.webhook}
+    return [part for part in get_args(Copied) if has[part]]
 
 
 @router.get("/new")
@@ -117,20 +135,28 @@ def create(visitor: Admin, form: PostedForm, start: str = "") -> Response:
             settings | choices,
             source if kind == "template" else None,
             source if kind == "copy" else None,
+            [part for part in get_args(Copied) if part in form.getlist("copy_also")],
         )
     except InvalidSettingsError as error:
         problems = {
             key.partition(".")[0]: without_key(key, message) for key, message in error.problems.items()
         }
         return _new_topic(visitor, start, form, problems)
+    except (SettingsError, UnknownTopicError) as error:
+        return _new_topic(visitor, start, form, {"": Message.of(error)})
     return visitor.redirect(console_path(name), done="created")
 
 
-def _deletion(visitor: Visitor, name: str, problem: Problem = None) -> Response:
+def _deletion(visitor: Visitor, name: str, problem: Problem = None, typed: str = "") -> Response:
     if name not in visitor.engine.topics():
         raise UnknownTopicError(NO_SUCH_TOPIC)
     return render(
-        visitor, "console/delete.html", 400 if problem else 200, card=_card(visitor, name), problem=problem
+        visitor,
+        "console/delete.html",
+        400 if problem else 200,
+        card=_card(visitor, name),
+        typed=typed,
+        problem=problem,
     )
 
 
@@ -142,10 +168,12 @@ def ask_to_delete(visitor: Admin, name: str) -> Response:
 @router.post("/topics/{name}/delete")
 def delete(visitor: Admin, name: str, form: PostedForm) -> Response:
     """Delete a topic if its name was typed to confirm."""
-    if text_in(form, "name").strip() != name:
-        return _deletion(visitor, name, Message("form-wrong-topic-name", "that is not the topic's name"))
+    if (typed := text_in(form, "name").strip()) != name:
+        return _deletion(
+            visitor, name, Message("form-wrong-topic-name", "that is not the topic's name"), typed
+        )
     try:
         delete_topic(visitor.engine, name)
     except JobError as error:
-        return _deletion(visitor, name, error)
+        return _deletion(visitor, name, error, typed)
     return visitor.redirect("/admin", done="deleted")

@@ -1,20 +1,23 @@
 """The Settings tab, whose pages edit a topic's file."""
 
+import json
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path, Response
 from starlette.datastructures import FormData
 
 from longline.errors import InvalidSettingsError, SettingsError, SourceError
-from longline.messages import joined
 from longline.reports.preview import Preview
 from longline.service.previews import RecipePreview, preview_recipe, preview_rules
-from longline.service.topics import change_topic
+from longline.service.topics import LOGIN_ON_PUBLIC_TOPIC, change_topic
 from longline.settings.editing import ENTRY_LISTS, TopicFile
 from longline.web.access import Admin, PostedForm, text_in
 from longline.web.console import console_path, topic_page
-from longline.web.console.fields import Field, form_for, form_for_entry, without_key
+from longline.web.console.conflicts import CHANGED_ELSEWHERE, digests_of, rebased, shown_in
+from longline.web.console.fields import Field, form_for, form_for_entry
 from longline.web.console.recipes import copy_to_file, learned_recipes
+from longline.web.flashes import leave_flash, take_flash
 from longline.web.visitor import Visitor
 
 router = APIRouter()
@@ -46,7 +49,7 @@ class _Editor:
     def __init__(self, visitor: Visitor, name: str, section: str, position: int | None = None) -> None:
         self._visitor, self._name, self._section, self._position = visitor, name, section, position
         self._file = TopicFile(visitor.engine.home, name)
-        shown = self._file.shown()
+        self._version, shown = self._file.version, self._file.shown()
         self._entries = shown.get(section, []) if section in ENTRY_LISTS else None
         if section not in SECTIONS or (
             position is not None and (self._entries is None or position > len(self._entries))
@@ -57,11 +60,13 @@ class _Editor:
             self._fields = form_for_entry(shown, section, position)
         elif self._entries is None:
             self._fields = form_for(shown, SECTIONS[section])
+        self._digests = digests_of(self._fields) if self._fields else {}
 
     def show(self, **values: Any) -> Response:
         """Render the form, or the list of entries."""
         blank = {
-            "version": self._file.version,
+            "version": self._version,
+            "shown": json.dumps(self._digests),
             "trial": None,
             "preview": None,
             "preview_problem": None,
@@ -79,6 +84,7 @@ class _Editor:
             position=self._position,
             entries=self._entries,
             fields=self._fields,
+            login_on_public_topic=LOGIN_ON_PUBLIC_TOPIC,
             **blank | values,
         )
 
@@ -88,7 +94,12 @@ class _Editor:
             return self._edit_learned(text_in(form, "learned"))
         if self._fields is None:
             raise HTTPException(405)
-        action, sent = text_in(form, "action"), {key: text_in(form, key) for key in ("version", "try_url")}
+        action, sent = (
+            text_in(form, "action"),
+            {key: text_in(form, key) for key in ("version", "shown", "try_url")},
+        )
+        if action != "preview" and sent["version"] != self._version:
+            return self._show_conflict(form)
         try:
             patch = self._fields.patch_from(form)
             if action == "preview":
@@ -99,11 +110,18 @@ class _Editor:
         except InvalidSettingsError as error:
             return self.show(problem=self._fields.attach_problems(error.problems), **sent)
         except SettingsError as error:
-            return _Editor(self._visitor, self._name, self._section).show(problem=error)
+            return self.show(problem=error, **sent)
         if action == "test" and self._section == "logins" and self._position is not None:
             [trial] = self._visitor.engine.try_logins(self._name, self._position)
-            return _Editor(self._visitor, self._name, self._section, self._position).show(trial=trial)
+            leave_flash(self._visitor, trial)  # a reload must not sign in again, which could lock the account
+            return self._visitor.redirect(self._visitor.path)
         return self._visitor.redirect(console_path(self._name, f"settings/{self._section}"), done="saved")
+
+    def _show_conflict(self, form: FormData) -> Response:
+        assert self._fields
+        with suppress(InvalidSettingsError):  # the fields show their own problems
+            self._fields.patch_from(rebased(self._fields, form, shown_in(form)))
+        return self.show(problem=CHANGED_ELSEWHERE, try_url=text_in(form, "try_url"))
 
     def _edit_learned(self, list_id: str) -> Response:
         try:
@@ -122,12 +140,7 @@ class _Editor:
             return self.show(preview=self._tried(patch, sent["try_url"].strip()), **sent)
         except InvalidSettingsError as error:
             assert self._fields
-            self._fields.attach_problems(error.problems)
-            whole = ".".join(self._fields.path)  # a problem of the whole entry needs no key
-            problems = [
-                without_key(key, each) if key == whole else each for key, each in error.problems.items()
-            ]
-            return self.show(preview_problem=joined(problems), **sent)
+            return self.show(preview_problem=self._fields.attach_problems(error.problems), **sent)
         except (SettingsError, SourceError) as error:
             return self.show(preview_problem=error, **sent)
 
@@ -144,9 +157,27 @@ def save_section(visitor: Admin, name: str, section: str, form: PostedForm) -> R
 
 @router.get("/topics/{name}/settings/{section}/{position}")
 def entry_page(visitor: Admin, name: str, section: str, position: Position) -> Response:
-    return _Editor(visitor, name, section, position).show()
+    return _Editor(visitor, name, section, position).show(trial=take_flash(visitor))
 
 
 @router.post("/topics/{name}/settings/{section}/{position}")
 def save_entry(visitor: Admin, name: str, section: str, position: Position, form: PostedForm) -> Response:
+    file = TopicFile(visitor.engine.home, name)
+    if section in ENTRY_LISTS and "entries" in form and text_in(form, "version") != file.version:
+        position, form = _find_entry(file.shown(), section, position, form)
     return _Editor(visitor, name, section, position).handle(form)
+
+
+def _find_entry(shown: dict[str, Any], section: str, position: int, form: FormData) -> tuple[int, FormData]:
+    """Return where a posted entry stands now that others have saved, and the form to apply there.
+
+    One that they have removed comes back as a new entry, with all that its form holds.
+    """
+    count, earlier = len(shown.get(section, ())), shown_in(form)
+    same = (at for at in range(count + 1) if digests_of(form_for_entry(shown, section, at)) == earlier)
+    if (found := next(same, None)) is not None:
+        return found, form
+    if text_in(form, "entries") == str(count):
+        return position, form
+    blank = digests_of(form_for_entry(shown, section, count))
+    return count, FormData({**form, "shown": json.dumps(blank)})

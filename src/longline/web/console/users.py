@@ -13,7 +13,7 @@ from longline.web.visitor import Visitor
 router = APIRouter()
 
 
-def _show(visitor: Visitor, problem: Problem = None, typed_name: str = "") -> Response:
+def _show(visitor: Visitor, problem: Problem = None, sent: FormData | None = None) -> Response:
     accounts = visitor.engine.accounts
     return render(
         visitor,
@@ -21,8 +21,9 @@ def _show(visitor: Visitor, problem: Problem = None, typed_name: str = "") -> Re
         400 if problem else 200,
         users=accounts.users(),
         tokens=accounts.tokens(),
-        topics=visitor.engine.topics(),
-        typed_name=typed_name,
+        topics=dict.fromkeys(visitor.engine.topics(), "")
+        | {name: each.title for name, each in visitor.topics().items()},
+        sent=sent or FormData(),
         problem=problem,
     )
 
@@ -38,7 +39,7 @@ def change(visitor: Admin, form: PostedForm) -> Response:
     try:
         return _change(visitor, form)
     except AccountError as error:
-        return _show(visitor, error, text_in(form, "name") if text_in(form, "action") == "add" else "")
+        return _show(visitor, error, form)
 
 
 def _change(visitor: Visitor, form: FormData) -> Response:

@@ -103,6 +103,9 @@ for (const zone of document.querySelectorAll(".drop")) {
   });
 }
 
+// A refused form opens at the first field that is at fault.
+document.querySelector("[aria-invalid]")?.focus();
+
 document.addEventListener("click", (event) => {
   const question = event.target.closest("[data-confirm]")?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
