@@ -147,3 +147,12 @@ def test_the_query_log_is_kept_for_a_limited_time(harbour, days, kept):
         httpx.post(f"{server.url}/topics/ports/opened?page=3")
     with harbour.opened().store.read() as tx:
         assert set(tx.query_log.most_opened(0, 10)) == kept
+
+
+def test_articles_of_a_seeds_own_site_are_no_seeds(harbour, serve):
+    pages = {f"/{number}": on_topic(number, [f"/{(number + 1) % 6}", "/0"]) for number in range(6)}
+    site = serve({"/": on_topic("home", list(pages)), **pages})
+    harbour.run(site.url, keywords=KEYWORDS)
+    assert harbour.suggest_seeds("ports") == []
+    harbour.write(name="other", keywords=KEYWORDS)
+    assert len(harbour.suggest_seeds("other")) == 3  # of one site's seven pages

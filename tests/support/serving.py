@@ -32,6 +32,21 @@ def hidden_in(answer):
     }
 
 
+def values_in(answer, selector="main form[method=post]"):
+    """Return what a browser would send of a page's form."""
+    form, values = LexborHTMLParser(answer.text).css_first(selector), {}
+    for node in form.css("input[name], textarea, select"):
+        attributes = node.attributes
+        if attributes.get("type") == "checkbox":
+            values |= {attributes["name"]: attributes.get("value", "on")} if "checked" in attributes else {}
+        else:
+            chosen = node.css_first("option[selected]") or node.css_first("option") or node
+            values[attributes["name"]] = (
+                node.text() if node.tag == "textarea" else chosen.attributes.get("value") or ""
+            )
+    return values
+
+
 class Tab(httpx.Client):
     """A browser without scripts."""
 
@@ -45,18 +60,7 @@ class Tab(httpx.Client):
 
     def submit(self, path, changes):
         """Send the page's settings form with the values that it shows, but for `changes`."""
-        form, values = LexborHTMLParser(self.get(path).text).css_first("main form[method=post]"), {}
-        for node in form.css("input[name], textarea, select"):
-            attributes = node.attributes
-            if attributes.get("type") == "checkbox":
-                values |= (
-                    {attributes["name"]: attributes.get("value", "on")} if "checked" in attributes else {}
-                )
-            else:
-                chosen = node.css_first("option[selected]") or node.css_first("option") or node
-                values[attributes["name"]] = (
-                    node.text() if node.tag == "textarea" else chosen.attributes.get("value") or ""
-                )
+        values = values_in(self.get(path))
         return self.post(
             path, data={name: value for name, value in (values | changes).items() if value is not None}
         )

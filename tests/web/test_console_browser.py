@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from longline.settings.editing import ENTRY_LISTS
 from longline.web.console.settings import SECTIONS
+from tests.support.accessibility import serious_violations
 from tests.support.serving import PASSWORD, serving
 from tests.support.sites import PATIENCE, page, wait_until
 
@@ -122,3 +125,80 @@ def test_every_screen_fits_a_phone_and_labels_its_controls(browser, harbour, sit
                 )
                 == []
             ), path
+
+
+SMALL_TARGETS = """all => all.filter(each => each.checkVisibility())
+    .filter(each => (each.closest("label") ?? each).getBoundingClientRect().height < 36)
+    .map(each => each.outerHTML.slice(0, 80))"""
+OUR_WORDS = """() => {
+    const main = document.querySelector("main").cloneNode(true);
+    main.querySelectorAll("[lang=en], textarea, .address").forEach(each => each.remove());
+    return main.textContent;
+}"""
+
+
+def test_a_chinese_owner_goes_through_the_console_on_a_phone_by_keyboard(browser, harbour, site):
+    harbour.run(site.url, keywords=["港口"], title="港口")
+    home, faults = "/admin/topics/ports", []
+    with (
+        serving(harbour) as server,
+        browser.new_context(locale="zh-CN", viewport={"width": 375, "height": 700}) as context,
+    ):
+        tab = context.new_page()
+
+        def check(schemes=("light", "dark")):
+            tab.wait_for_load_state()
+            found = tab.eval_on_selector_all(
+                "main :is(button, nav a, summary, select, input:not([type=hidden]))", SMALL_TARGETS
+            )
+            found += re.findall(r"(?:[A-Za-z]+ ){4}|\b[a-z]+\.[a-z]+_[a-z]+|`|\[\[", tab.evaluate(OUR_WORDS))
+            found += ["too wide"] * (tab.evaluate("document.documentElement.scrollWidth") > 375)
+            for scheme in schemes:
+                tab.emulate_media(color_scheme=scheme)
+                found += serious_violations(tab)
+            faults.extend((tab.url, each) for each in found)
+
+        def enter(*texts):
+            """Type into the focused field and those after it, and send the form."""
+            for text in texts[:-1]:
+                tab.keyboard.type(text)
+                tab.keyboard.press("Tab")
+            tab.keyboard.type(texts[-1])
+            with tab.expect_navigation():
+                tab.keyboard.press("Enter")
+
+        tab.goto(server.sign_in_url())
+        check()
+        tab.get_by_role("link", name="跳过控制台菜单").press("Enter")
+        tab.keyboard.press("Tab")
+        enter("调度员", PASSWORD)
+        expect(tab.get_by_text("账号已创建")).to_be_visible()
+
+        tab.goto(f"{server.url}{home}/settings/crawl")
+        tab.get_by_role("link", name="跳过控制台菜单").press("Enter")
+        for _ in range(3):
+            tab.keyboard.press("Tab")
+        enter("很深")
+        expect(tab.get_by_label("深度", exact=True)).to_be_focused()
+        check()
+
+        tab.goto(f"{server.url}{home}/documents")
+        tab.locator("[type=file]").set_input_files(
+            {"name": "坏.pdf", "mimeType": "a/b", "buffer": b"%PDF-1.4"}
+        )
+        tab.get_by_role("button", name="上传").press("Enter")
+        expect(tab.get_by_text("没有可搜索的内容")).to_be_visible(timeout=1000 * PATIENCE)
+        check()
+
+        tab.goto(f"{server.url}{home}/ranking?q=封航")
+        assert tab.locator(".weights").bounding_box()["y"] < tab.locator("#after").bounding_box()["y"]
+        check()
+
+        tabs = ["", "/documents", "/review", "/suggestions", "/queries", "/log?kind=upload", "/delete"]
+        tabs += [f"/settings/{each}" for each in ("categories", "logins/0", "rules/0", "lists", "plugins")]
+        paths = ["/admin/accounts", "/admin/model", "/admin/new?start=copy:ports", "/account"]
+        # These pages are made of the same parts, so the two schemes take turns.
+        for at, path in enumerate(paths + [home + each for each in tabs]):
+            tab.goto(server.url + path)
+            check([("light", "dark")[at % 2]])
+    assert faults == []

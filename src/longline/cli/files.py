@@ -81,6 +81,8 @@ def _print_summary_and_exit(summary: "AddSummary") -> NoReturn:
         err.print(f"… and {len(summary.remarks) - REMARKS_SHOWN:,} more values were left out.")
     for url, part in summary.unread:
         err.print(plain("partly read:", "bold yellow"), plain(f"{_display_path(url)}: {part}"))
+    for url, reason in summary.unkept:
+        err.print(plain("not searchable:", "bold yellow"), plain(f"{_display_path(url)}: {reason}"))
     for url, cause in summary.failures:
         err.print(plain("failed:", "bold red"), plain(f"{_display_path(url)}: {cause}"))
     counts = {

@@ -54,6 +54,7 @@ class AddSummary:
     failures: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with the cause
     remarks: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with a value left out
     unread: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with a part not read
+    unkept: list[tuple[str, Message]] = field(default_factory=list)  # each URL that no search finds, with why
     filed: dict[str, list[str]] = field(default_factory=dict)  # when classifying: each URL's topics
     stopped: bool = False
 
@@ -328,7 +329,9 @@ class Ingester:
             )
             summary.unchanged += bool(is_same)
             summary.updated += is_known and not is_same
-            summary.added += not is_known
+            verdict = next(iter(accepted.values())).verdict
+            summary.unkept += [] if verdict.kept else [(item.url, verdict.decision.reason)]
+            summary.added += verdict.kept and not is_known
         return None
 
     def _accepts(self, writer: int, processed: ProcessedPage) -> bool:

@@ -17,6 +17,7 @@ from longline.runner.control import Control
 from longline.runtime import Topic
 from longline.service.job_queue import WRONG_STATE
 from longline.store.jobs import OPEN, Job, Jobs
+from longline.store.pages import ContainedPage
 from longline.urls import page_id
 
 MAX_NAME_LENGTH = 200
@@ -112,24 +113,23 @@ class Uploads:
             known = tx.pages.get([page_id(topic.store.id, url) for url in paths]).values()
         if removed := [page.url for page in known if page.outcome == Outcome.REMOVED]:
             undo_removal(topic, removed)  # uploading a removed file again undoes its removal
-        unkept_before = {url for name in names.values() for url in _unkept_in(topic, name)}
         options = AddOptions(rows=job.options["rows"])
         # Replacing an archive or a table approves dropping the members or rows that it no longer has.
         summary = control.run(add([topic.with_crawl(mass_removal=True)], Listing(paths), options, control))
         failed = dict(summary.failures)
         failures = [*summary.failures, *summary.unread, *((url, _REMOVED_EARLIER) for url in summary.removed)]
-        results: list[dict[str, Any]] = [
+        failures += [(url, reason) for url, reason in summary.unkept if reason.code != "verdict-marked-off"]
+        results = [
             {"name": name, "documents": 0, "failures": [_SUPERSEDED]}
             if name in superseded
             else _result(topic, name, failures, summary.remarks)
             for name in names.values()
         ]
-        newly_unkept = {url for each in results for url in each.get("marked_off", ())} - unkept_before
         stored = {name for name in names.values() if UPLOADS + name not in failed and _is_stored(topic, name)}
         self._supersede(job, stored)
         return {
             "files": results,
-            "added": max(0, summary.added - len(newly_unkept)),
+            "added": summary.added,
             "updated": summary.updated,
             "dropped": summary.dropped,
         }
@@ -182,42 +182,37 @@ def _result(
     topic: Topic, name: str, failures: Iterable[tuple[str, Message]], remarks: Iterable[tuple[str, Message]]
 ) -> dict[str, Any]:
     """Return one uploaded file's entry in the job's result. Its `documents` are those that can be found."""
-    stored, unkept, causes = _count_documents(topic, name), _unkept_in(topic, name), _told_of(name, failures)
+    stored, causes = _documents_in(topic, name), _told_of(name, failures)
+    with topic.store.read() as tx:
+        marked_off = {mark.id for mark in tx.marks.all() if not mark.on_topic}
     return {
         "name": name,
-        "documents": stored - len(unkept),
+        "documents": sum(each.outcome == Outcome.KEPT for each in stored),
         "failures": causes if causes or stored else [_HOLDS_NOTHING],
         "remarks": _told_of(name, remarks),
-        "marked_off": unkept,
+        "marked_off": [each.url for each in stored if each.id in marked_off],
     }
 
 
 def _told_of(name: str, causes: Iterable[tuple[str, Message]]) -> list[Message]:
     """Describe the causes that concern one uploaded file. Each names its member or row."""
     url = UPLOADS + name
-    own = ((at.removeprefix(url).removeprefix("!/"), cause) for at, cause in causes if _is_part_of(name, at))
+    own = (
+        (at.removeprefix(url).removeprefix("!/"), cause)
+        for at, cause in causes
+        if re.match(rf"{re.escape(url)}($|!/|#)", at)
+    )
     return describe_failures(own, FAILURES_SHOWN_OF_FILE)
 
 
-def _unkept_in(topic: Topic, name: str) -> list[str]:
-    """Return the URLs of an uploaded file's documents that a mark keeps out of search."""
-    with topic.store.read() as tx:
-        marked = tx.pages.get([mark.id for mark in tx.marks.all() if not mark.on_topic]).values()
-    return [page.url for page in marked if page.outcome == Outcome.OFF_TOPIC and _is_part_of(name, page.url)]
-
-
-def _is_part_of(name: str, url: str) -> bool:
-    return re.match(rf"{re.escape(UPLOADS + name)}($|!/|#)", url) is not None
-
-
 def _is_stored(topic: Topic, name: str) -> bool:
-    return _count_documents(topic, name) > 0
+    return bool(_documents_in(topic, name))
 
 
-def _count_documents(topic: Topic, name: str) -> int:
+def _documents_in(topic: Topic, name: str) -> list[ContainedPage]:
     with topic.store.read() as tx:
         members = tx.pages.contained_in(page_id(topic.store.id, UPLOADS + name))
-        return sum(each.content_hash is not None for each in members)
+    return [each for each in members if each.content_hash is not None]
 
 
 def _safe_name(sent: str) -> str:

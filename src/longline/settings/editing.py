@@ -210,7 +210,8 @@ class _Edit(Generic[files.S]):
                 if new or not value:
                     table[written] = new
             elif isinstance(value, list) and is_address(here):
-                self._merge(table, {key: " ".join(map(str, value))}, path)
+                if value != old:
+                    self._merge(table, {key: " ".join(map(str, value))}, path)
             elif isinstance(value, list):
                 _set_list(table, written, value)
             elif (stored := to_store(value, old, here, self._save_secret)) is not old:

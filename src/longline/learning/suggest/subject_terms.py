@@ -50,7 +50,10 @@ _FORMAL = frozenset(
     )
 )
 # How well a word makes a name, by the start of its tag: nouns, then verbs, then names of places and people.
-_TAG_FITNESS = {"nr": 0.3, "ns": 0.3, "nt": 0.3, "n": 1.0, "vn": 1.0, "l": 1.0, "j": 1.0, "v": 0.6, "x": 0.6}
+# Those last are not ruled out, since the dictionary takes words such as 台风 and 海关 for them.
+_PROPER_NAME = 0.5
+_TAG_FITNESS = dict.fromkeys(("nr", "ns", "nt"), _PROPER_NAME)
+_TAG_FITNESS |= {"n": 1.0, "vn": 1.0, "l": 1.0, "j": 1.0, "v": 0.6, "x": 0.6}
 _NOT_A_NOUN = re.compile(r".{3,}(?:ed|ly|ical|ional|ental|ous|ar|ive|ern|ian|ish)")
 _POOR_FITNESS = 0.3
 
@@ -101,7 +104,7 @@ class Term:
         fitness = [_TAG_FITNESS.get(tag[:2], _TAG_FITNESS.get(tag[0], 0.0)) for tag in tags]
         if len(tags) == 1:
             return fitness[0]
-        return _POOR_FITNESS if _POOR_FITNESS in fitness or not fitness[-1] else 1.0
+        return _PROPER_NAME if _PROPER_NAME in fitness else 1.0 if fitness[-1] else _POOR_FITNESS
 
 
 def is_informative(word: str) -> bool:

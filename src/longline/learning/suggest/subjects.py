@@ -5,6 +5,7 @@ A term names a subject if the documents about it resemble one another in their o
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from scipy import sparse
 
 from longline.learning.suggest.subject_terms import (
     LEADING_WORDS,
+    SITE_WIDE,
     SampledDocument,
     Term,
     column_names,
@@ -88,7 +90,7 @@ class _Vectors:
     def coherence(self, pages: Collection[int], ignored: Sequence[str] = ()) -> float:
         """Return how much more alike these documents are than any others, from 0 to 1."""
         excess = self._likeness(pages, ignored) - self._usual
-        return min(1.0, excess / FULL_COHERENCE) if excess >= MIN_COHERENCE else 0.0
+        return math.sqrt(min(1.0, excess / FULL_COHERENCE)) if excess >= MIN_COHERENCE else 0.0
 
     def nearness(self, pages: Collection[int]) -> dict[int, float]:
         """Return each document's mean cosine with those of `pages` other than itself."""
@@ -114,11 +116,26 @@ class _Finder:
         self._sample, self._mentioning = sample, mentioning
         self._vectors = _Vectors(sample)
         self._least, self._most = max(MIN_DOCUMENTS, MIN_SHARE * len(sample)), MAX_SHARE * len(sample)
+        self._site_sizes = Counter(each.site for each in sample.values())
         self._site_names = site_names(sample)
         terms = sorted(
             subject_terms(sample, MIN_DOCUMENTS - 1), key=lambda term: (-len(term.about), term.text)
         )
-        self._terms = [term for term in terms[:TERMS] if mentioning(term.text) and self._divides(term.text)]
+        self._terms = [
+            term
+            for term in terms[:TERMS]
+            if mentioning(term.text) and self._divides(term.text) and not self._is_boilerplate(term)
+        ]
+
+    def _is_boilerplate(self, term: Term) -> bool:
+        """Return whether a term is in no title, but on most pages of a site, as the words of a footer are."""
+        sites = Counter(
+            self._sample[page].site for page in self._mentioning(term.text) if page in self._sample
+        )
+        return not term.titled and any(
+            site and count >= max(MIN_DOCUMENTS, SITE_WIDE * self._site_sizes[site])
+            for site, count in sites.items()
+        )
 
     def _divides(self, word: str) -> bool:
         """Return whether a word tells some documents from the rest, and not merely one site from another."""
@@ -170,6 +187,13 @@ class _Finder:
         worth *= (1 + len(term.titled) / len(term.about)) / 2 * (1.2 if len(term.pieces) > 1 else 1)
         return _Lead(term.text, term.about, worth) if worth else None
 
+    def _adds_to(self, lead: _Lead, term: Term) -> bool:
+        """Return whether a term goes with a lead, and is a good word or a doubtful one that brings documents."""
+        if is_han(term.text) != is_han(lead.name) or term.about.isdisjoint(lead.about):
+            return False
+        brings_more = len(term.titled) > 1 and not term.titled <= self._mentioning(lead.name)
+        return term.fitness > MIN_FITNESS or (term.fitness == MIN_FITNESS and brings_more)
+
     def _companions(
         self, lead: _Lead, nearness: Mapping[int, float], covered: Set[int], used: Sequence[str]
     ) -> list[Term]:
@@ -182,9 +206,7 @@ class _Finder:
         fitting = [
             term
             for term in self._terms
-            if term.fitness >= MIN_FITNESS
-            and is_han(term.text) == is_han(lead.name)
-            and not term.about.isdisjoint(lead.about)
+            if self._adds_to(lead, term)
             and len(term.about - covered) >= MIN_NOVELTY * len(term.about)
             and len(self._mentioning(term.text) & on_subject)
             >= MIN_PRECISION * len(self._mentioning(term.text))
