@@ -17,7 +17,7 @@ CHINESE = {
 ENGLISH = {
     "dredging": "sediment channel depth silt spoil dredger draught survey sand mud",
     "pilot boarding": "ladder launch master bridge radio station rope helm compulsory exemption",
-    "cruise": "passenger luggage tourist coach excursion cabin gangway visitor souvenir holiday",
+    "LNG": "bunker tanker methane hose manifold vapour cryogenic jetty flange valve",
 }
 EACH = 12
 
@@ -96,7 +96,7 @@ def test_english_records_and_a_topic_too_large_to_count(harbour, tmp_path, monke
     (tmp_path / "rows.jsonl").write_text("\n".join(rows))
     harbour.add("ports", tmp_path / "rows.jsonl")
     found = {(each.value, each.count, each.is_exact) for each in harbour.suggest_categories("ports")}
-    assert found == {(name, EACH, True) for name in ("Dredging", "Pilot boarding", "Cruise")}
+    assert found == {(name, EACH, True) for name in ("Dredging", "Pilot boarding", "LNG")}
 
     monkeypatch.setattr(categories, "MAX_COUNTED", 30)
     estimated = harbour.suggest_categories("ports")

@@ -109,7 +109,10 @@ class _Review:
 
     def _list(self, suggestions: "list[Suggestion]") -> None:
         for each in suggestions:
-            out.print(plain(each.value), plain(f" {self._describe(each)}", "dim"))
+            summary, *examples = self._describe(each)
+            out.print(plain(each.value), plain(f" {summary}", "dim"))
+            for example in examples:
+                out.print(plain(f"    {example}", "dim"))
         advice = "Choose with --ask, --accept, --reject or --accept-top N."
         err.print(
             advice if suggestions else "Nothing to suggest yet: crawl, or mark some examples, first.",
@@ -119,15 +122,16 @@ class _Review:
     def _ask(self, suggestions: "list[Suggestion]") -> None:
         for each in suggestions:
             answer = typer.prompt(
-                str(plain(f"{each.value}  ({self._describe(each)})  y, n, skip or quit")), "skip"
+                str(plain(f"{each.value}  ({self._describe(each)[0]})  y, n, skip or quit")), "skip"
             ).lower()
             if answer.startswith("q"):
                 break
             if answer.startswith(("y", "n")):
                 (self._accepted if answer.startswith("y") else self._rejected).append(each.value)
 
-    def _describe(self, suggestion: "Suggestion") -> str:
-        return suggestion.reason
+    def _describe(self, suggestion: "Suggestion") -> list[str]:
+        """Return a line about a suggestion, followed by any examples."""
+        return [suggestion.reason]
 
     def _add(self) -> None:
         self._engine.extend(self._topic, **{self._kind: self._accepted})
@@ -155,11 +159,11 @@ class _CategoryReview(_Review):
         super().__init__(engine, topic, "categories", accepted, rejected)
         self._suggest = suggest
 
-    def _describe(self, suggestion: "Suggestion") -> str:
+    def _describe(self, suggestion: "Suggestion") -> list[str]:
         category = next(each for each in self._suggest() if each is suggestion)
         count = f"{'' if category.is_exact else 'about '}{category.count:,} documents"
         words = f"; also by {', '.join(category.words)}" if category.words else ""
-        return "\n    ".join([count + words, *category.examples])
+        return [count + words, *category.examples]
 
     def _add(self) -> None:
         suggested = {each.value.casefold(): each.words for each in self._suggest()}

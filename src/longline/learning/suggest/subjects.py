@@ -5,6 +5,7 @@ A term names a subject if the documents about it resemble one another in their o
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -167,8 +168,15 @@ class _Finder:
                 continue
             covered.update(lead.about, *(term.about for term in companions))
             used_tokens += map(spaced_tokens, [lead.name, *words])
-            name = lead.name if is_han(lead.name) else lead.name[0].upper() + lead.name[1:]
+            name, *words = (self._as_written(each, lead.about) for each in (lead.name, *words))
+            name = name.capitalize() if name.islower() else name
             yield Subject(name, words, lead.is_column, sorted(lead.about, key=lambda page: -nearness[page]))
+
+    def _as_written(self, folded: str, pages: Collection[int]) -> str:
+        """Give a term back the capitals that it usually has in the text, as "DNA" does."""
+        pattern = re.compile(rf"\b{re.escape(folded)}\b", re.IGNORECASE | re.ASCII)
+        spellings = Counter(found for page in pages for found in pattern.findall(self._sample[page].opening))
+        return max(sorted(spellings), key=spellings.__getitem__) if spellings and folded.islower() else folded
 
     def _column_leads(self) -> Iterator[_Lead]:
         for name, pages in column_names(self._sample).items():
