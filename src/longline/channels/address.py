@@ -22,9 +22,9 @@ _ASSET = AppriseAsset(
     app_id="Longline", app_desc="Longline", image_url_mask="", interpret_emojis=False, http_redirects=False
 )
 # These would have crawled text read as markup, or sent in pieces, or twice.
-_IGNORED_OPTIONS = ("format", "overflow", "emojis", "retry", "redirect", "template", "use_blocks")
+_IGNORED_OPTIONS = ("format", "overflow", "emojis", "retry", "redirect")
 
-# The hosts of the chat services. Apprise knows the pasted webhooks of some, but not of these.
+# Apprise reads the pasted webhooks of WeCom and Slack, but not these.
 _PASTED_WEBHOOKS = {
     r"oapi\.dingtalk\.com/robot/send\?access_token=(\w+)(?:&(secret=\w+))?": r"dingtalk://\1/?\2",
     r"open\.feishu\.cn/open-apis/bot/v2/hook/([\w-]+)/?": r"feishu://\1",
@@ -100,7 +100,7 @@ def _options_of(written: str) -> dict[str, Any]:
             written = found.expand(form)
     options = url_to_dict(written) or _as_json_webhook(written)
     kept = {name: value for name, value in options.items() if name not in _IGNORED_OPTIONS}
-    return {"cto": STEP_SECONDS, "rto": STEP_SECONDS} | kept
+    return {"cto": STEP_SECONDS, "rto": max(STEP_SECONDS, N_MGR[kept["schema"]].socket_read_timeout)} | kept
 
 
 def _as_json_webhook(written: str) -> dict[str, Any]:

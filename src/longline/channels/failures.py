@@ -8,16 +8,20 @@ from longline.errors import DeliveryError
 from longline.messages import Message, joined
 
 
-def from_status(status: int, retry_after: str | None) -> DeliveryError:
-    """Return the error for an HTTP status that is no success."""
+def from_status(status: int, retry_after: str | None, refusal: DeliveryError | None = None) -> DeliveryError:
+    """Return the error for an HTTP status that is no success, with the refusal in its body if there is one."""
     from longline.fetch import failures  # it loads aiohttp
 
     failure = failures.from_status(status, retry_after)
-    cause = failure.decision.reason
-    if 300 <= status < 400:
-        advice = Message("channel-redirects", "redirects are not followed: give the address that it leads to")
-        cause = joined([cause, advice])
-    return DeliveryError(cause, failure.retry_after or 0.0)
+    causes, pause = [failure.decision.reason], failure.retry_after or 0.0
+    if status < 400:
+        causes.append(
+            Message("channel-redirects", "redirects are not followed: give the address that it leads to")
+        )
+    elif refusal:
+        causes.append(Message.of(refusal))
+        pause = max(pause, refusal.retry_after)
+    return DeliveryError(joined(causes), pause)
 
 
 def from_exception(error: BaseException, seconds: float) -> DeliveryError:
@@ -57,5 +61,8 @@ def from_exception(error: BaseException, seconds: float) -> DeliveryError:
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
     """Yield an exception's causes, the first one first, and then itself."""
     if error:
-        yield from _chain(error.__cause__ or error.__context__)
+        wrapped = next(
+            (each for each in error.args if isinstance(each, BaseException)), None
+        )  # as urllib3 does
+        yield from _chain(error.__cause__ or error.__context__ or wrapped)
         yield error

@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from email.header import Header
 from email.mime.text import MIMEText
 from email.utils import formataddr, formatdate
+from typing import Any
 
 from longline.channels import failures, text
 from longline.channels.address import Address
@@ -77,7 +78,7 @@ class Mail:
         account = self._account
         name, sender = account.from_addr
         digest = hashlib.sha256(notification.id.encode()).hexdigest()[:32]
-        headers = {
+        headers: dict[str, Any] = {
             "Subject": Header(text.for_subject(notification.title), "utf-8", header_name="Subject"),
             "From": formataddr((name or "", sender)),
             "To": ", ".join(self._to),

@@ -22,6 +22,10 @@ _SIGNATURE = Message(
 _NO_SIGNATURE = Message(
     "channel-cannot-sign", "turn off the bot's signature check, and use a keyword or an IP address instead"
 )
+_CONTENT = Message("channel-content-refused", "the service objects to a text or a link in the message")
+_WEB_PAGE = Message(
+    "channel-answered-page", "a web page came back in place of an answer; a gateway may be in the way"
+)
 _NO_ACCESS = Message(
     "channel-no-access", "check that the Slack channel exists, and that the app may post in it"
 )
@@ -44,6 +48,8 @@ class ErrorFormat(NamedTuple):
 
     def refusal_in(self, body: bytes, mask: Callable[[str], str]) -> DeliveryError | None:
         """Return the error that an answer's body reports, if it reports one."""
+        if body.lstrip().startswith(b"<"):
+            return DeliveryError(_WEB_PAGE)
         if not (said := self._error_in(body)):
             return None
         cause = Message("webhook-refused", "it answered “{text}”", text=mask(said))
@@ -70,7 +76,8 @@ DINGTALK = ErrorFormat(
         Remedy("310000 .*(keyword|关键词)", _KEYWORD),
         Remedy("310000 .*(sign|timestamp|签名|时间戳)", _SIGNATURE),
         Remedy("310000 .*(ip|白名单)", _IP_ADDRESS),
-        Remedy("300001|300005|400101|400102", _GONE),
+        Remedy("300001|300005|400013|400101|400102|400106", _GONE),
+        Remedy("43010[1-4]", _CONTENT),
         Remedy("130101|410100|660026", _TOO_FAST, 600),
     ],
 )

@@ -49,30 +49,38 @@ class AnyService:
         )  # or lines would be dropped
 
     def _hand_over(self, plugin: Any, notification: Notification) -> bool:
-        return bool(plugin.notify(self._text(notification), body_format=NotifyFormat.TEXT))
+        title, _, body = (whole := self._text(notification)).partition("\n\n")
+        title = text.for_subject(title)  # some services turn a message into a mail
+        if not body or len(title.encode()) > plugin.title_maxlen:
+            title, body = "", whole
+        return bool(plugin.notify(body, title, body_format=NotifyFormat.TEXT))
 
     def _error_seen(self, witness: Witness, is_sent: bool) -> DeliveryError | None:
         response, mask = witness.response, self._address.masked
         if response is not None:
             refusal = self.errors and self.errors.refusal_in(response.content, mask)
             if response.status_code >= 300 and not is_sent:
-                by_status = failures.from_status(response.status_code, response.headers.get("Retry-After"))
-                if not refusal:
-                    return by_status
-                refusal.retry_after = max(refusal.retry_after, by_status.retry_after)
+                return failures.from_status(
+                    response.status_code, response.headers.get("Retry-After"), refusal
+                )
             if refusal:
                 return refusal
         if is_sent:
             return None
         if witness.error:
             return failures.from_exception(witness.error, self._plugin.socket_read_timeout)
-        said = response.text if self.errors and response is not None else witness.complaint
-        return DeliveryError(
-            Message("channel-not-taken", "the message was not taken: “{text}”", text=mask(said))
-        )
+        said = mask(witness.complaint)
+        return DeliveryError(Message("channel-not-taken", "the message was not taken: “{text}”", text=said))
 
 
-class WeCom(AnyService):
+class ChatBot(AnyService):
+    """A group's bot, which takes a message as one text."""
+
+    def _hand_over(self, plugin: Any, notification: Notification) -> bool:
+        return bool(plugin.send(self._text(notification)))
+
+
+class WeCom(ChatBot):
     errors = refusals.WECOM
 
     def __init__(self, address: Address) -> None:
@@ -83,7 +91,7 @@ class WeCom(AnyService):
         return len(self._text(notification).encode()) <= 2048
 
 
-class DingTalk(AnyService):
+class DingTalk(ChatBot):
     errors = refusals.DINGTALK
 
     def __init__(self, address: Address) -> None:
@@ -95,7 +103,7 @@ class DingTalk(AnyService):
         return len(json.dumps([self._text(notification), self._plugin.targets])) <= 20_000 - _ENVELOPE_BYTES
 
 
-class Feishu(AnyService):
+class Feishu(ChatBot):
     errors = refusals.FEISHU
 
     def __init__(self, address: Address) -> None:

@@ -30,7 +30,7 @@ def cleaned(notification: Notification) -> Notification:
         Item(
             item.id,
             one_line(item.title),
-            item.url and quote(item.url, _KEPT_IN_LINKS, errors="replace"),
+            item.url and quote(item.url.strip(), _KEPT_IN_LINKS, errors="replace"),
             [line for line in map(one_line, item.lines) if line],
         )
         for item in notification.items

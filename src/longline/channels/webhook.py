@@ -49,7 +49,7 @@ async def _post(address: str, format: AlertFormat, body: Mapping[str, Any]) -> D
                 )
             if format == "json":
                 return None
-            await response.json(content_type=None)  # raises on a page that only stands in the service's place
+            await response.json(content_type=None)  # raises if it is not the service that answers
             return _ERRORS[format].refusal_in(await response.read(), partial(masked, address=address))
     except (aiohttp.ClientError, OSError, ValueError, IndexError) as error:
         return DeliveryError(
