@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -49,6 +49,9 @@ if TYPE_CHECKING:
     from longline.reports.preview import Preview
     from longline.reports.status import Explanation, Status
     from longline.search.query_log import QueryLogger
+    from longline.subscriptions.courier import NotifySummary
+    from longline.subscriptions.dispatcher import Dispatcher
+    from longline.subscriptions.states import SubscriptionState
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 OnProgress = Callable[[Progress], None]
@@ -153,7 +156,8 @@ class Longline:
             self._topic_loader(topic, seeds, keywords, depth, max_pages, mass_removal),
             _control(progress, stop),
         )
-        control.run(watch(load, refresh, control, on_run or (lambda _: None)))
+        with closing(self.start_dispatcher(topic)):
+            control.run(watch(load, refresh, control, on_run or (lambda _: None)))
 
     def _topic_loader(
         self,
@@ -294,6 +298,18 @@ class Longline:
             )
         control = _control(progress, stop)
         return control.run(sync(opened, control))
+
+    def subscriptions(self, topic: str) -> list[SubscriptionState]:
+        """Return the topic's subscriptions, its readers' too, each with what waits and what has failed."""
+        from longline.subscriptions.states import subscription_states
+
+        return subscription_states(self.runtime.topic(topic), self.home.last_valid_settings())
+
+    def notify(self, topic: str, *, stop: threading.Event | None = None) -> NotifySummary:
+        """Send now what the topic's subscriptions have waiting, digests too. What fails stays in the queue."""
+        from longline.subscriptions.rounds import send_now
+
+        return send_now(self.open_topic(topic), self.home.last_valid_settings(), stop or threading.Event())
 
     def remove(self, topic: str, targets: Paths) -> int:
         """Take URLs, files, folders or archives out of the topic, keep them out, and return the count."""
@@ -552,6 +568,12 @@ class Longline:
         from longline.search.query_log import QueryLogger
 
         return QueryLogger(self.home.settings().server.log_days, self.runtime.topic, self.topics)
+
+    def start_dispatcher(self, topic: str | None = None) -> Dispatcher:
+        """Start sending the digests and retries of one topic, or of all. Close it when that is to end."""
+        from longline.subscriptions.dispatcher import Dispatcher
+
+        return Dispatcher(self.runtime, topic)
 
 
 def _names(topics: str | Sequence[str]) -> list[str]:

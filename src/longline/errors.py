@@ -25,6 +25,10 @@ class AccountError(LonglineError):
     """An account cannot be created or changed as was asked."""
 
 
+class SubscriptionError(LonglineError):
+    """A reader's subscription cannot be made as was asked."""
+
+
 class ThrottledError(LonglineError):
     """A client has made too many attempts in too short a time."""
 

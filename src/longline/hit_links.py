@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from longline.gather.addresses import has_own_page
+from longline.list_urls import has_own_page
 from longline.model import is_web_page
 from longline.search.results import Hit
 from longline.search.rows.results import Row

@@ -98,7 +98,7 @@ def test_a_backup_is_restored_whole(release, database, tmp_path):
 
 
 def test_a_migration_that_is_killed_runs_again(release, home):
-    for statements in (1, 4, 8) if release == FORMATS[-1] else (1, 12, 24):
+    for statements in (1, 4, 8) if release == FORMATS[-1] else (1, 10, 20):
         killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATION, home, str(statements)], check=False)
         assert killed.returncode == 9
     with Harbour(home) as harbour:

@@ -1,4 +1,3 @@
-import asyncio
 import json
 import sqlite3
 import threading
@@ -107,7 +106,7 @@ def test_a_site_recovers_only_when_its_seed_does_and_the_webhook_hears_of_it_in_
     seeds, alerts = [site.url, f"{site.url}/news"], {"after": 1, "webhook": f"{hook.url}/hook"}
     harbour.run(*seeds, alerts=alerts)
     # A run of a watch, in which another page of the site is due and the seed is not.
-    asyncio.run(update_alerts(harbour.opened(), CrawlSummary("ports"), {}, [site.host]))
+    update_alerts(harbour.opened(), CrawlSummary("ports"), {}, [site.host])
     assert len(failing_sites(harbour.opened())) == 1
 
     site.pages["/news"], hook.pages["/hook"] = page("News"), Reply(status=500)

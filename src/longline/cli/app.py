@@ -14,6 +14,7 @@ from longline.cli import (
     keep,
     lists,
     model,
+    notify,
     rows,
     search,
     serve,
@@ -39,6 +40,7 @@ app.command()(files.remove)
 app.command(context_settings={"ignore_unknown_options": True})(search.search)
 app.command(context_settings={"ignore_unknown_options": True})(rows.rows)
 app.command()(serve.serve)
+app.command()(notify.notify)
 app.command()(status.status)
 app.command()(status.why)
 app.command()(lists.lists)

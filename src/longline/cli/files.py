@@ -83,6 +83,8 @@ def _print_summary_and_exit(summary: "AddSummary") -> NoReturn:
         err.print(plain("partly read:", "bold yellow"), plain(f"{_display_path(url)}: {part}"))
     for url, cause in summary.failures:
         err.print(plain("failed:", "bold red"), plain(f"{_display_path(url)}: {cause}"))
+    for cause in summary.unsent:
+        err.print(plain("warning:", "bold yellow"), plain(cause))
     counts = {
         "updated": summary.updated,
         "unchanged": summary.unchanged,

@@ -234,6 +234,8 @@ class BatchCommit:
         """Take a page that was fetched off the frontier, and schedule its revisit."""
         due_at = self.now + self._reschedule(page, has_changed, day)
         self._set(page, **ANSWERED, waiting=False, due_at=due_at, fetched_at=self.now, attempts=0, failures=0)
+        if page.outcome == Outcome.NOT_FOUND and not page.is_stored:  # it was linked before it was published
+            self._set(page, is_new=True)
         if page.kind == PageKind.LIST_DATA and not is_hub(page):
             self._set(page, due_at=None)  # only a walk of its list leads to it again
         self._answered.append(page)

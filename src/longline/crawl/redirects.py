@@ -40,9 +40,7 @@ class Redirects:
             return
         tx, pairs = self._tx, self._scored_links.items()
         save_redirects(tx, {page.id: scored_link.id for page, scored_link in pairs if not page.has_document})
-        tx.frontier.offer(
-            (Offer(page.id, page.depth, page.tunnel, [scored_link]) for page, scored_link in pairs), policy
-        )
+        tx.frontier.offer((_offer(page, scored_link) for page, scored_link in pairs), policy)
         targets = tx.pages.get([scored_link.id for _, scored_link in pairs])
         onward: dict[PageRow, dict[str, Any]] = {}
         for page, scored_link in pairs:
@@ -68,6 +66,12 @@ class Redirects:
         if target.referrer != page.id:
             return target.lasting
         return page.lasting or (page.id if page in self._temporary else None)
+
+
+def _offer(page: PageRow, target: ScoredLink) -> Offer:
+    """Offer a redirect's target. It is new if the page is, or if the page used to give something else."""
+    is_new = page.is_new or page.has_document or page.redirect is not None
+    return Offer(page.id, page.depth, page.tunnel, [target], is_new)
 
 
 def is_download(response: Response) -> bool:

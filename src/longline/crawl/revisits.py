@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from longline.extract.controls import is_pager
 from longline.extract.lists import is_later_page
 from longline.fetch.results import Failure
-from longline.gather.addresses import is_first_data_page
+from longline.list_urls import is_first_data_page
 from longline.model import Outcome, PageKind
 from longline.presence.states import DAY, GRACE_SECONDS
 from longline.settings.topic import FreshnessSettings

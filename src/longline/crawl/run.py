@@ -37,6 +37,8 @@ from longline.runner.control import Control, Progress
 from longline.runner.retry import with_retries
 from longline.runtime import Topic
 from longline.store.locations import LOST
+from longline.subscriptions import registry
+from longline.subscriptions.rounds import send_after_run
 
 INDEX_SECONDS = 1.0  # between updates of the index, so that new pages show while the crawl runs
 COMPACT_SECONDS = 300.0  # between compactions, so that a long run frees the space of replaced originals
@@ -107,6 +109,7 @@ class CrawlRun:
             phase = _RunPhase(self, topic, locks, should_continue)
             if phase.learner_if_free():
                 await asyncio.to_thread(rebuild_outdated, topic, self.control)
+            registry.refresh(topic)
             inject(topic, refresh)
             with topic.store.write() as tx:
                 self.number = self.number or tx.runs.start(0, self.review.started_at)
@@ -122,7 +125,7 @@ class CrawlRun:
             tx.runs.set_budget(self.number or 0, 0)
 
     async def finish(self, topic: Topic) -> CrawlSummary:
-        """Rank, compact, index, embed and send alerts, and return the summary. A stopped run only indexes."""
+        """Rank, compact, index, embed and send the news, and return the summary. A stopped run only indexes."""
         control, summary = self.control, self.stats.summary
         summary.dropped = self.review.dropped
         summary.warnings += type_conflicts(topic.settings.rules)
@@ -148,7 +151,9 @@ class CrawlRun:
                 for host, why in summary.resting_hosts.items()
                 if host not in (self._already_resting or ())
             }
-            summary.warnings += await update_alerts(topic, summary, given_up, self.stats.answering_hosts)
+            update_alerts(topic, summary, given_up, self.stats.answering_hosts)
+            sending = partial(asyncio.to_thread, send_after_run, topic, control.stop)
+            summary.warnings += await with_retries(sending, control.stop.is_set)
         summary.seconds = time.monotonic() - self._started
         _log.info("%s: the run fetched %d pages in %.1f s", topic.name, summary.fetched, summary.seconds)
         return summary

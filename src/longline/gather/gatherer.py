@@ -12,10 +12,10 @@ from longline.fetch.access import WebAccess
 from longline.fetch.host import PoliteHost
 from longline.fetch.results import Failure, FetchResult, Redirect, Unchanged
 from longline.focus.scope import Scope
-from longline.gather.addresses import has_own_page
 from longline.gather.browsing import SIGNED_IN, Browsing
 from longline.gather.findings import Findings
 from longline.gather.walks import Walks
+from longline.list_urls import has_own_page
 from longline.messages import Message
 from longline.model import Outcome, Part, PartKind, Response
 from longline.pipeline.processor import Provenance, Unfinished

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from longline.fetch.results import Failure
 from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
-from longline.gather.addresses import first_data_page, is_first_data_page, later_data_page
 from longline.gather.findings import Findings, FoundList, Step, recipe_id
+from longline.list_urls import first_data_page, is_first_data_page, later_data_page
 from longline.model import Item, Link, PageKind, Position, ScoredLink
 from longline.presence.transitions import accepts_content, delete_lists
 from longline.runtime import Topic
@@ -80,12 +80,19 @@ class ListKeeper:
     def _id(self, url: str) -> int:
         return page_id(self._topic.store.id, url)
 
-    def _queue(self, list_id: int, url: str, turn: Mapping[str, object] | None, position: Position) -> None:
+    def _queue(
+        self,
+        list_id: int,
+        url: str,
+        turn: Mapping[str, object] | None,
+        position: Position,
+        is_new: bool = False,
+    ) -> None:
         """Make a page of a list's data wait. It has no referrer, since no page links to it."""
         tx, key = self._tx, self._id(url)
         refusal = self._scope.refusal(Link(url, "", kind=PageKind.LIST_DATA), from_seed=True)
         link = ScoredLink(key, url, "", position.score, refusal, kind=PageKind.LIST_DATA)
-        tx.frontier.offer([Offer(None, position.depth, position.tunnel, [link])], self._policy)
+        tx.frontier.offer([Offer(None, position.depth, position.tunnel, [link], is_new)], self._policy)
         tx.lists.add_page(key, list_id, turn)
         page = tx.pages.get([key])[key]
         tx.pages.update({key: {"recipe": list_id}})
@@ -118,7 +125,8 @@ class ListKeeper:
         if has_news or (
             step.number >= row.furthest and (not row.is_complete or not is_first or ends_with_news)
         ):
-            self._queue(row.id, later_data_page(page.url, step.number + 1), step.following, position)
+            following = later_data_page(page.url, step.number + 1)
+            self._queue(row.id, following, step.following, position, is_new=row.is_complete)
         elif is_first and ends_with_news:
             last = later_data_page(page.url, furthest)
             self._queue(row.id, last, self._tx.lists.turn_of(self._id(last)), position)

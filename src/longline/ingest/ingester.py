@@ -55,6 +55,7 @@ class AddSummary:
     remarks: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with a value left out
     unread: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with a part not read
     filed: dict[str, list[str]] = field(default_factory=dict)  # when classifying: each URL's topics
+    unsent: list[Message] = field(default_factory=list)  # why subscriptions' news has to wait
     stopped: bool = False
 
     @property

@@ -22,6 +22,9 @@ from longline.runner.mapping import Mapper
 from longline.runner.pool import WorkerPool
 from longline.runtime import Topic
 from longline.store.locations import LOST
+from longline.store.notes import FILLING
+from longline.subscriptions import registry
+from longline.subscriptions.rounds import send_after_run
 
 ITEMS_PER_WORKER = 4  # in flight at once, so that no worker waits for the next
 PROGRESS_SECONDS = 0.1  # between reports of progress, which also look for a request to stop
@@ -51,10 +54,12 @@ async def run_ingest(
     control: Control,
     classify: bool = False,
 ) -> AddSummary:
-    """Run `feed` with an ingester until it ends or is stopped, then judge, index and compact the topics."""
+    """Run `feed` with an ingester until it ends or is stopped, then judge, index, compact and send the news."""
     specs, lost = [], []
     for topic in topics:
         lost += find_lost_originals(topic)
+        registry.refresh(topic)
+        _note_filling(topic, has_ended=False)
         with topic.store.read() as tx:
             specs.append(ProcessorSpec(topic.store.id, topic.settings, load_topic_model(tx)))
     async with WorkerPool(topics[0].processes, _ProcessorSpecs(specs)) as workers:
@@ -98,11 +103,24 @@ async def run_ingest(
                 learner.judge_all()
         indexer.drain(topic)
         compact(topic)
+        if not ingester.summary.stopped:
+            _note_filling(topic, has_ended=True)
+            ingester.summary.unsent += await asyncio.to_thread(send_after_run, topic, control.stop)
         catch_up(topic, control)
     ingester.summary.stopped |= control.stop.is_set()
     if ingester.has_packed:
         topics[0].store.trim_log()
     return ingester.summary
+
+
+def _note_filling(topic: Topic, has_ended: bool) -> None:
+    """Note whether an empty topic is getting its first documents, which are a backlog and no news."""
+    with topic.store.read() as tx:
+        was_filling = bool(tx.notes.get(FILLING))
+        is_filling = not has_ended and (was_filling or not tx.changes.head())
+    if is_filling != was_filling:
+        with topic.store.write() as tx:
+            tx.notes.set(FILLING, is_filling)
 
 
 async def _keep_indexing(

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from longline.focus.policy import FrontierPolicy
@@ -12,9 +13,11 @@ from longline.pipeline.processor import ProcessedPage
 from longline.pipeline.saving import note_signed_in, save_pages
 from longline.presence.transitions import accepts_content, delete_content
 from longline.runtime import Topic
+from longline.store.notes import FILLING
 from longline.store.originals import write_segment
 from longline.store.pages import ANSWERED, ContainedPage, PageRow, as_contained
 from longline.store.record_blocks import NewBlock
+from longline.store.topic import Transaction
 from longline.urls import page_id
 
 _log = get_logger(__name__)
@@ -62,10 +65,21 @@ class IngestWriter:
         """Store blocks of records, which are given by their containers' URLs."""
         ids = [page for each in blocks.values() for block in each for page in block.ids]
         with self.topic.store.write() as tx:
+            tx.novelties.keep_earlier(ids)
             for container, each in blocks.items():
-                tx.blocks.save(self.id_of(container), each)
+                tx.blocks.save(self.id_of(container), each, is_new=self._gives_news(tx, container))
             # Since they were looked up, the owner may have removed some, or another `add` stored them.
             tx.blocks.erase([each.id for each in tx.pages.unpacked_among(ids)])
+
+    def _gives_news(self, tx: Transaction, container: str) -> bool:
+        """Return whether what is unknown in a source is new. A database's or a crawled archive's first reading is not."""
+        is_database = container.startswith("db:")
+        if self.is_added and not is_database:
+            return not tx.notes.get(FILLING)
+        if (row := tx.pages.get([self.id_of(container)]).get(self.id_of(container))) is None:
+            return False
+        # A database that is down for a while loses its outcome.
+        return row.is_new or row.outcome == Outcome.UNPACKED or (is_database and row.fetched_at is not None)
 
     def commit(self, results: list[ItemResult]) -> None:
         """Write the originals as one segment, and then the pages and documents in one transaction."""
@@ -79,6 +93,8 @@ class IngestWriter:
             packed = tx.records.places(latest).keys()
             outgrown = {page for page in packed if isinstance(latest[page].result, ProcessedPage)}
             arrivals = tx.records.columns(outgrown, "first_seen", "arrival")
+            gives_news = cache(partial(self._gives_news, tx))
+            tx.novelties.keep_earlier(outgrown)
             tx.documents.remove(outgrown)
             tx.pages.add_missing(
                 {page: latest[page].url for page in latest.keys() - (packed - outgrown)}, now
@@ -93,6 +109,7 @@ class IngestWriter:
                 changes[page] |= self._columns(row, item, now)
                 if isinstance(item.result, ProcessedPage):
                     processed[row] = item.result
+                    changes[page] |= {} if row.has_document else {"is_new": gives_news(item.container)}
                     _log.info("%s is %s: %s", row.url, *item.result.verdict.decision)
                 elif item.result and item.result.outcome is Outcome.UNPACKED:
                     delete_content(tx, [page] * row.has_document)  # it was once added whole
@@ -115,7 +132,12 @@ class IngestWriter:
                     "added": self.is_added,
                 }
             case Decision(Outcome.UNPACKED) as unpacked:
-                return ANSWERED | {"fingerprint": None, "content_hash": None, **unpacked._asdict()}
+                return ANSWERED | {
+                    "fingerprint": None,
+                    "content_hash": None,
+                    "fetched_at": now,
+                    **unpacked._asdict(),
+                }
             case Decision() as refusal:
                 return {"problem": refusal.reason} if row.has_document else refusal._asdict()
         return ANSWERED

@@ -2,10 +2,21 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 
 from longline.focus.policy import FrontierPolicy
 from longline.messages import Message
-from longline.model import HIDDEN, MAIL_TYPES, SHOWN, Decision, Outcome, PageKind, Verdict, is_web_page
+from longline.model import (
+    HIDDEN,
+    MAIL_TYPES,
+    SHOWN,
+    Decision,
+    Outcome,
+    PageKind,
+    ScoredLink,
+    Verdict,
+    is_web_page,
+)
 from longline.pipeline.linked_lists import note_list_page
 from longline.pipeline.parents import absorb_parts, adopt_files
 from longline.pipeline.processor import ProcessedPage
@@ -18,6 +29,8 @@ from longline.store.notes import SIGNED_IN
 from longline.store.pages import ANSWERED, PageRow
 from longline.store.topic import Transaction
 from longline.text.anchors import useful_anchor
+
+ARCHIVE_DAYS = 30  # a list that is seen for the first time has had its older items all along
 
 _NO_ARCHIVE = Decision(
     Outcome.NOT_FOUND,
@@ -51,6 +64,8 @@ def save_pages(
             for page, processed in pairs
         }
     )
+    if not is_reprocessing:
+        tx.novelties.keep_earlier([page.id for page, processed in pairs if _has_changed(page, processed)])
     tx.documents.save(
         {
             page.id: NewDocument(
@@ -68,7 +83,13 @@ def save_pages(
     tx.gaps.replace_unread({page.id: processed.unread for page, processed in pairs})
     tx.links.save({page.id: processed.links for page, processed in pairs})
     tx.frontier.offer(
-        (offer for page, processed in pairs for offer in _offers(page, processed, policy)), policy
+        (
+            each
+            for page, processed in pairs
+            for offer in _offers(page, processed, policy)
+            for each in ([offer] if is_reprocessing else _by_novelty(page, offer))
+        ),
+        policy,
     )
     _update_dependents(tx, processed_pages)
     adopt_files(tx, processed_pages, is_reprocessing)
@@ -76,6 +97,12 @@ def save_pages(
         if processed.items:
             note_list_page(tx, page, processed, is_reprocessing)
     absorb_parts(tx, processed_pages)
+
+
+def _has_changed(page: PageRow, processed: ProcessedPage) -> bool:
+    """Return whether a stored page now says something else that may be news. Of a list, only its tables may."""
+    may_be_news = processed.kind is PageKind.PAGE or processed.document.tables is not None
+    return may_be_news and page.has_document and processed.hashes.gist != page.gist
 
 
 def _verdicts_by_meaning(
@@ -146,3 +173,17 @@ def _offers(page: PageRow, processed: ProcessedPage, policy: FrontierPolicy) -> 
     yield Offer(
         page.id, depth, 0 if processed.items and page.tunnel <= 0 and page.depth <= 1 else tunnel, turns
     )
+
+
+def _by_novelty(page: PageRow, offer: Offer) -> list[Offer]:
+    """Split an offer into the links that have newly appeared, if they are unknown, and those that are backlog.
+
+    A page that was read before has newly gained them. A new page may also lead into an archive, which its dates show.
+    """
+    if page.has_document or not page.is_new:
+        return [offer._replace(is_new=page.has_document)]
+    old, new = list[ScoredLink](), list[ScoredLink]()
+    limit = datetime.fromtimestamp(page.found_at, UTC).toordinal() - ARCHIVE_DAYS
+    for link in offer.scored_links:
+        (old if link.day and link.day < limit and not link.is_attached else new).append(link)
+    return [offer._replace(scored_links=old), offer._replace(scored_links=new, is_new=True)]

@@ -110,6 +110,8 @@ def delete_content(tx: Transaction, pages: Collection[int]) -> None:
         return
     for table in (tx.documents, tx.evidence, tx.links, tx.locations, tx.explorations, tx.gaps):
         table.remove(pages)
+    tx.novelties.remove(pages)
+    tx.news.remove(pages)
     tx.lists.forget_records(pages)
     delete_lists(tx, [each.id for each in tx.lists.on_pages(pages) if each.method != Method.WRITTEN])
 

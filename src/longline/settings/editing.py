@@ -205,7 +205,7 @@ class _Edit(Generic[files.S]):
                 self._merge(new, value, here)
                 if new or not value:
                     table[written] = new
-            elif isinstance(value, list) and is_address(here):
+            elif isinstance(value, list) and is_address(here) and value != old:
                 self._merge(table, {key: " ".join(map(str, value))}, path)
             elif isinstance(value, list):
                 _set_list(table, written, value)

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import delete, exists, or_, select
 
-from longline.store.schema import keys, users
+from longline.store.schema import deliveries, keys, news, subscriptions, users
 from longline.store.sql import Statements
 
 KeyKind = Literal["session", "token", "link"]
@@ -47,6 +47,10 @@ class Users(Statements):
         self._upsert(users, [user._asdict()])
 
     def remove(self, name: str) -> None:
+        """Delete an account with its subscriptions, which a later account of that name must not get."""
+        own = select(subscriptions.c.id).where(subscriptions.c.user_name == name)
+        for key in (news.c.subscription, deliveries.c.subscription, subscriptions.c.id):
+            self._connection.execute(delete(key.table).where(key.in_(own)))
         self._connection.execute(delete(users).where(users.c.name == name))
 
 

@@ -22,10 +22,17 @@ _SAVED = "place id topic kept content_hash stamp duplicate_group day relevance f
 class BlockWriter(Tables):
     """The writer of a topic's blocks. It keeps the counts of own fields and the change log in step."""
 
-    def save(self, container: int, blocks: Sequence[NewBlock], fetched_at: float | None = None) -> None:
+    def save(
+        self,
+        container: int,
+        blocks: Sequence[NewBlock],
+        fetched_at: float | None = None,
+        is_new: bool = False,
+    ) -> None:
         """Store blocks of a container's records, in place of any earlier versions of them.
 
-        With `fetched_at`, they are stored records that have been processed again, which is no news.
+        With `fetched_at`, they are stored records that have been processed again, which is no news. With `is_new`,
+        those that are unknown are no backlog.
         """
         now, log = time.time(), ChangeLog(self._connection, self._topic)
         records = PackedRecords(self._connection, self._topic)
@@ -35,7 +42,7 @@ class BlockWriter(Tables):
         arrivals, announced = count(log.head() + 1), {}
         rows: list[tuple[object, ...]] = []
         for block in blocks:
-            number, size = self._add_block(container, block, fetched_at or now), len(block.ids)
+            number, size = self._add_block(container, block, fetched_at or now, is_new), len(block.ids)
             firsts = [before[page][1:] if page in before else (now, next(arrivals)) for page in block.ids]
             if any(page not in before for page in block.ids):
                 announced[number] = max(arrival for _, arrival in firsts)
@@ -72,9 +79,9 @@ class BlockWriter(Tables):
         own_fields.add_columns(block.columns for block in blocks)
         Notes(self._connection, self._topic).renew(SIGNALS)
 
-    def _add_block(self, container: int, block: NewBlock, fetched_at: float) -> int:
+    def _add_block(self, container: int, block: NewBlock, fetched_at: float, is_new: bool) -> int:
         values = {name: getattr(block, name) for name in ("prefix", "reason", "basis", "packed")}
-        values |= {"topic": self._topic, "container": container, "size": len(block.ids)}
+        values |= {"topic": self._topic, "container": container, "size": len(block.ids), "is_new": is_new}
         statement = insert(record_blocks).returning(record_blocks.c.id)
         return int(self._connection.scalars(statement, values | {"fetched_at": fetched_at}).one())
 

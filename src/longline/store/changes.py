@@ -102,6 +102,12 @@ class ChangeLog(Tables):
         """Move a consumer's cursor to `position`."""
         self._upsert(cursors, [{"topic": self._topic, "consumer": consumer, "position": position}])
 
+    def forget(self, consumer: str) -> None:
+        """Delete a consumer's cursor, which would otherwise keep the log from being pruned."""
+        self._connection.execute(
+            delete(cursors).where(cursors.c.topic == self._topic, cursors.c.consumer == consumer)
+        )
+
     def prune(self, now: float) -> None:
         """Delete what every consumer has read, apart from recent news. The head stays, for its position."""
         slowest = select(func.min(cursors.c.position)).where(cursors.c.topic == self._topic)

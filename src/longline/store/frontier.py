@@ -62,6 +62,7 @@ class Offer(NamedTuple):
     depth: int
     tunnel: int
     scored_links: Iterable[ScoredLink]
+    is_new: bool = False  # a page that is unknown so far has newly appeared, and is no backlog
 
 
 @dataclass(slots=True)
@@ -70,6 +71,7 @@ class _Candidate:
     referrer: int | None
     depth: int
     tunnel: int
+    is_new: bool
 
 
 class Frontier(Tables):
@@ -144,6 +146,7 @@ class Frontier(Tables):
                     "waiting": outcome is Outcome.QUEUED,
                     "outcome": str(outcome),
                     "reason": reason,
+                    "is_new": candidate.is_new,
                 }
             )
         if rows:
@@ -240,11 +243,12 @@ class Frontier(Tables):
 def _best_of_each(offers: Iterable[Offer]) -> dict[int, _Candidate]:
     """Merge the offers into one candidate per page, with its shortest path and its best link."""
     candidates: dict[int, _Candidate] = {}
-    for referrer, depth, tunnel, scored_links in offers:
+    for referrer, depth, tunnel, scored_links, is_new in offers:
         for scored_link in scored_links:
             if (other := candidates.get(scored_link.id)) is None:
-                candidates[scored_link.id] = _Candidate(scored_link, referrer, depth, tunnel)
+                candidates[scored_link.id] = _Candidate(scored_link, referrer, depth, tunnel, is_new)
                 continue
+            other.is_new |= is_new
             if depth < other.depth or tunnel < other.tunnel:
                 other.depth, other.tunnel = min(other.depth, depth), min(other.tunnel, tunnel)
             if scored_link != other.scored_link and _rank(scored_link) > _rank(other.scored_link):

@@ -17,6 +17,7 @@ VECTOR_SERIAL = "vector-serial"  # of the page whose vectors were saved last
 SIGNED_IN = "signed-in"  # set once a page has been stored while the topic had a login
 KEPT_LISTS = "kept-lists"  # the id and URL of each page whose lists the owner keeps whole
 UNKEPT_INDEXED = "unkept-indexed"  # a hash of the state that the index of unkept pages follows, and its size
+FILLING = "filling"  # set while the first files of an empty topic are added, until that ends uninterrupted
 
 _VALUE = select(notes.c.value).where(notes.c.topic == bindparam("topic"), notes.c.key == bindparam("key"))
 

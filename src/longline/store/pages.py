@@ -62,6 +62,7 @@ class PageRow(NamedTuple):
     lasting: int | None
     parent: int | None
     recipe: int | None
+    is_new: bool
 
     @property
     def has_document(self) -> bool:
@@ -167,6 +168,7 @@ def _row_of(record: PackedRecord) -> PageRow:
         problem=row.problem,
         fetched_at=block.fetched_at,
         container=block.container,
+        is_new=block.is_new,
         presence=row.presence or Presence.PRESENT,
         absent_since=row.absent_since,
         sign=row.absent_since and Sign.UNLISTED,

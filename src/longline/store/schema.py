@@ -20,7 +20,7 @@ from sqlalchemy import (
 
 from longline.store.message_columns import JsonWithMessages, MessageText
 
-FORMAT_VERSION = "5"
+FORMAT_VERSION = "6"
 
 metadata = MetaData()
 # SQLite stores a row under its key only if the key's type is spelled INTEGER.
@@ -156,6 +156,8 @@ pages = Table(
     Column("recipe", BigInteger),  # the list by whose recipe it is fetched
     # What is stored of it came from a public address, and without signing in.
     Column("is_public", Boolean, nullable=False, server_default=false()),
+    # Its source began to give it after Longline had first read that source, so it is no backlog.
+    Column("is_new", Boolean, nullable=False, server_default=false()),
     Index("ix_pages_absent", "topic", "presence", **_only_where("absent_since IS NOT NULL")),
     Index("ix_pages_soft_errors", "topic", "host", "soft_error", **_only_where("soft_error IS NOT NULL")),
     Index("ix_pages_holder", "container", **_only_where("container IS NOT NULL")),
@@ -285,6 +287,7 @@ record_blocks = Table(
     Column("reason", MessageText, nullable=False),  # for which they are kept
     Column("basis", BigInteger, nullable=False),  # a hash of the settings by which they were judged
     Column("packed", LargeBinary, nullable=False),
+    Column("is_new", Boolean, nullable=False, server_default=false()),  # as in `pages`
     sqlite_autoincrement=True,  # the change log names blocks, so a deleted one's id must not come back
 )
 
@@ -512,6 +515,65 @@ cursors = Table(
     Column("topic", Integer, primary_key=True),
     Column("consumer", Text, primary_key=True),
     Column("position", BigInteger, nullable=False),
+)
+
+# The subscriptions of a topic's file and of its readers. Its alerts have a row too, since they share the queue.
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False, index=True),
+    Column("origin", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("query", Text, nullable=False),
+    Column("filters", JSON, nullable=False),
+    Column("at", Text),  # the time of day of its digest
+    Column("language", Text, nullable=False),
+    Column("user_name", Text),  # these two are a reader's
+    Column("channel", Text),
+    Column("since", BigInteger, nullable=False),  # the change log's head when it was made
+    Column("queued", BigInteger, nullable=False),  # the number of its last item in `news`
+    Column("released", BigInteger, nullable=False),  # up to this number, its items wait for no digest
+    Column("problem", MessageText),  # why its query cannot be run
+)
+
+# The queue: what each subscription has found. Items stay for a while once sent, so that none is found twice.
+news = Table(
+    "news",
+    metadata,
+    Column("subscription", BigInteger, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("topic", Integer, nullable=False),
+    Column("page", BigInteger, index=True),
+    Column("found_at", Double, nullable=False),
+    Column("content", JSON, nullable=False),
+)
+
+# How far each of a subscription's addresses has come in the queue.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("subscription", BigInteger, primary_key=True),
+    Column("address", BigInteger, primary_key=True, index=True),  # a hash, since the address is a secret
+    Column("topic", Integer, nullable=False),
+    Column("sent", BigInteger, nullable=False),  # the number of the last item that it has taken
+    Column("sending", BigInteger, nullable=False),  # of the last in the message that was tried last
+    Column("sent_at", Double),
+    Column("tried_at", Double),
+    Column("failures", Integer, nullable=False),  # in a row
+    Column("retry_at", Double),
+    Column("problem", MessageText),
+)
+
+# What a changed document said when the subscriptions last looked, so that they can say what has changed.
+earlier_documents = Table(
+    "earlier_documents",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("topic", Integer, nullable=False, index=True),
+    Column("position", BigInteger, nullable=False),  # in the change log, of the batch that changed it last
+    Column("changed_at", Double, nullable=False),
+    Column("document", LargeBinary, nullable=False),
 )
 
 # Sites that readers have suggested, until an admin answers.

@@ -24,6 +24,7 @@ from longline.store.lists import Lists
 from longline.store.locations import Locations
 from longline.store.long_texts import LongTexts
 from longline.store.notes import Notes
+from longline.store.novelties import Novelties
 from longline.store.own_fields import OwnFields
 from longline.store.packed_records import PackedRecords
 from longline.store.pages import Pages
@@ -39,9 +40,11 @@ from longline.store.schema import (
     passages,
     record_blocks,
     runs,
+    subscriptions,
     topics,
     visits,
 )
+from longline.store.subscriptions import NewsQueue, Subscriptions
 from longline.store.table_times import TableTimes
 from longline.store.teaching import Barren, Marks, Proposals, Rejections
 from longline.store.text_vectors import TextVectors
@@ -72,6 +75,9 @@ class Transaction:
         self.long_texts = LongTexts(connection, topic)
         self.marks = Marks(connection, topic)
         self.notes = Notes(connection, topic)
+        self.novelties = Novelties(connection, topic)
+        self.news = NewsQueue(connection, topic)
+        self.subscriptions = Subscriptions(connection, topic)
         self.own_fields = OwnFields(connection, topic)
         self.pages = Pages(connection, topic)
         self.proposals = Proposals(connection, topic)
@@ -126,6 +132,9 @@ class TopicStore:
         """Take one of the topic's locks for the block, and yield whether it was got."""
         return self._database.lock(f"{purpose}-{self.id}", wait)
 
+    def lock_for_all_topics(self, purpose: str, wait: bool = True) -> AbstractContextManager[bool]:
+        return self._database.lock(purpose, wait)
+
 
 def stored_names(database: Database) -> list[str]:
     """Return the names of the topics that have data, whether or not their settings files exist."""
@@ -133,6 +142,14 @@ def stored_names(database: Database) -> list[str]:
     query = select(topics.c.name).where(or_(*has_data))
     with database.read() as connection:
         return sorted(connection.scalars(query))
+
+
+def subscribed_names(database: Database) -> list[str]:
+    """Return the names of the topics that have subscriptions or alerts."""
+    with database.read() as connection:
+        return sorted(
+            connection.scalars(select(topics.c.name).where(topics.c.id.in_(select(subscriptions.c.topic))))
+        )
 
 
 def renew_keys(database: Database) -> dict[str, str]:

@@ -48,6 +48,11 @@ def _key(header: str) -> str:
     return re.sub(r"[\W_]+", "", fold(header))
 
 
+def is_serial(header: str) -> bool:
+    """Return whether a header stands over the rows' running numbers."""
+    return _SERIAL.fullmatch(_key(header)) is not None
+
+
 def trip_column(headers: Sequence[str]) -> int | None:
     """Return the column that tells one call of a ship from her next, if there is one."""
     return next((at for at, header in enumerate(headers) if _TRIP.search(fold(header))), None)
@@ -69,7 +74,7 @@ def subject_columns(headers: Sequence[str], rows: Sequence[Sequence[str]], kinds
     usable = [
         at
         for at, name in enumerate(names)
-        if not (_SERIAL.fullmatch(_key(name)) or _CHANGING.search(name))
+        if not (is_serial(name) or _CHANGING.search(name))
         and 2 * sum(1 for row in rows if row[at]) >= len(rows)
         and not (is_unnamed(headers[at]) and kinds[at] == "number")
     ]

@@ -90,13 +90,14 @@ def create_app(engine: Longline, host: str) -> FastAPI:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    """Run the query log, the job supervisor and the search processes while the application serves."""
+    """Run the query log, the job supervisor, the dispatcher and the search processes while the application serves."""
     engine: Longline = app.state.engine
     engine.rebuild_timeout = REBUILD_WAIT_SECONDS
     start_thread(engine.model.load)
     with (
         closing(engine.start_query_log()) as app.state.query_log,
         closing(Supervisor(engine)) as app.state.supervisor,
+        closing(engine.start_dispatcher()),
     ):
         async with SearchPool(engine.runtime) as searchers:
             engine.search_service.searchers, engine.search_service.log = searchers, app.state.query_log

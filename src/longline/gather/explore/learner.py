@@ -14,7 +14,6 @@ from longline.extract.names import names_a_file
 from longline.fetch.host import PageRequests
 from longline.fetch.pacing import HostRestingError
 from longline.fetch.results import FailedError
-from longline.gather.addresses import has_own_page
 from longline.gather.explore.driver import Driver, Opened
 from longline.gather.inference.alignment import link_template
 from longline.gather.inference.articles import OpenedArticle, article_recipes, explains
@@ -25,6 +24,7 @@ from longline.gather.recipes.items import read_batch
 from longline.gather.recipes.records import Fields, data_in
 from longline.gather.recipes.replay import Replay, first_turn
 from longline.gather.recipes.templates import RecipeError
+from longline.list_urls import has_own_page
 from longline.model import Item, Request, Response, ScriptNeed
 from longline.settings.lists import Recipe
 from longline.urls import site_of

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from longline.fetch.results import Exchange
-from longline.gather.addresses import item_in_page
 from longline.gather.inference.alignment import id_field, link_template
 from longline.gather.recipes.records import (
     Fields,
@@ -24,6 +23,7 @@ from longline.gather.recipes.records import (
     rows_in,
     squeezed,
 )
+from longline.list_urls import item_in_page
 
 MIN_MATCHED = 0.7  # of a response's records, or of the rows if those are fewer
 MAX_RECORDS = 2000  # of one response that are compared with the rows

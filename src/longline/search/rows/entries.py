@@ -51,6 +51,11 @@ def about(subject: float) -> Tokens:
     return Tokens(fields.TAGS, (f"about={subject:.0f}",))
 
 
+def row_id(page: int, number: int) -> int:
+    """Return the id of a document's row. They are numbered from 0, through all of its data tables."""
+    return (page + number) & _MAX_ID
+
+
 def order_of(moment: float) -> float:
     """Return the highest value of the field ORDER among the rows whose edition has this moment."""
     return moment // 60 * (1 << ROW_NUMBER_BITS)
@@ -141,7 +146,7 @@ class _RowEntryMaker:
             table.anchor,
             table.place,
         )
-        identity = (self._page + number) & _MAX_ID
+        identity = row_id(self._page, number)
         return Entry(identity, self._page, self._profile, texts, {}, numbers, to_json(tuple(stored)).decode())
 
 

@@ -127,6 +127,11 @@ class TableRows:
         matches = full_matches(self.query, needs_a_cell=False)
         return set(self._index.columns(matches, [fields.GROUP])[0]) if self.asks_for_cells else set()
 
+    def matches_among(self, rows: Clause, needs_a_cell: bool) -> list[int]:
+        """Return those of some rows that match. Without `needs_a_cell`, their headers and title may have all the words."""
+        matches = self._matches if needs_a_cell else full_matches(self.query, needs_a_cell=False)
+        return list(self._index.columns(Group([rows, matches]), [fields.ID])[0])
+
     def is_typed(self, header: str) -> bool | None:
         columns = self._scope.headers.of_tables(header)
         return any(each.kind != "text" for each in columns) if columns else None

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.support.receivers import JsonReceiver
+
+
+@pytest.fixture
+def hook():
+    with JsonReceiver() as receiver:
+        yield receiver
