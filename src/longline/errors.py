@@ -84,9 +84,10 @@ class ModelDownloadError(ModelError):
 class DeliveryError(LonglineError):
     """A channel did not take a message. The cause never holds the channel's address."""
 
-    def __init__(self, cause: Message, retry_after: float = 0.0) -> None:
+    def __init__(self, cause: Message, retry_after: float = 0.0, is_for_content: bool = False) -> None:
         super().__init__(cause)
         self.retry_after = retry_after  # seconds for which the service has asked to be left alone
+        self.is_for_content = is_for_content  # the service objects to this message, and would take others
 
 
 class StoreError(LonglineError):

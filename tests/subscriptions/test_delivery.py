@@ -1,11 +1,13 @@
 """Each item reaches each address once, at its time, across failures and kills."""
 
+import json
 import threading
 import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+import trustme
 
 from longline.subscriptions import dispatcher
 from longline.subscriptions.digests import last_digest_time
@@ -120,3 +122,50 @@ def test_the_news_of_a_run_that_never_ended_goes_by_the_clock(harbour, add, hook
     assert not in_turn(harbour).messages
     skip_hours(0.3)
     assert in_turn(harbour).messages == 1 and titles(hook) == [["甲港"]]
+
+
+@pytest.fixture
+def bot(monkeypatch, tmp_path):
+    """A stand-in for the chat services, as the proxy through which they are reached."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with JsonReceiver(authority=authority) as receiver:
+        monkeypatch.setenv("HTTPS_PROXY", receiver.url)
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+        receiver.answer = {"errcode": 0}
+        yield receiver
+
+
+class Waits(threading.Event):
+    """A stop that is never set, and that notes each wait in place of sleeping."""
+
+    def __init__(self):
+        super().__init__()
+        self.seconds = []
+
+    def wait(self, seconds):
+        self.seconds.append(seconds)
+
+
+def test_more_than_a_chat_message_holds_goes_in_parts_at_the_services_pace(harbour, add, bot):
+    harbour.write(subscriptions=[subscription(bot, to=["wecombot://KEY"], at="08:00")])
+    add(*(ports := [f"第{number}号集装箱及散杂货作业港区" for number in range(100)]))
+    bot.answer = {"errcode": 45009, "errmsg": "api freq out of limit"}
+    assert "45009" in harbour.notify("ports").failures[0]
+    assert harbour.subscriptions("ports")[0].retry_at > time.time() + 50
+
+    bot.answer, bot.messages[:] = {"errcode": 0}, []
+    assert harbour.notify("ports", stop=(waits := Waits())).items == 100
+    texts = [each["text"]["content"] for each in bot.messages]
+    assert all(len(each.encode()) <= 2048 for each in texts) and len(texts) == 3
+    assert all("".join(texts).count(f"• {port}") == 1 for port in ports) and min(waits.seconds) > 1
+
+
+def test_an_item_that_a_service_objects_to_holds_up_no_other(harbour, add, bot):
+    harbour.write(subscriptions=[subscription(bot, to=["dingtalk://TOKEN"], at="08:00")])
+    add("甲港", "禁港", "乙港")
+    bot.answer = lambda body: {"errcode": 430104 if "禁港" in str(json.loads(body)) else 0}
+    summary = harbour.notify("ports", stop=Waits())
+    assert summary.items == 2 and "“禁港” was left out" in summary.failures[0]
+    [state] = harbour.subscriptions("ports")
+    assert state.waiting == 0 and "禁港" in state.problems[0]

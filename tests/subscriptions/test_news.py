@@ -36,7 +36,7 @@ def test_only_what_newly_matches_in_full_is_sent_once_and_in_one_message(harbour
     board.site.pages["/target"] = article("南湾港封港通知", CLOSED.format("南湾港"))
     again(harbour)
     [message] = taken(hook)
-    assert [item["url"] for item in message][0] == f"{board.url}/late"
+    assert message[0]["url"] == f"{board.url}/late"
     assert sorted(item["title"] for item in message) == [
         "北湾港去年封港情况",
         "南湾港封港通知",
@@ -113,7 +113,7 @@ def test_a_changed_text_says_what_changed_and_a_clock_or_a_list_does_not(harbour
 
     publish(18, 10)
     harbour.run(board.url, subscriptions=[subscription(hook)], freshness={"archive": True})
-    publish(18, 11), board.put("/other", article("食堂", "船员食堂今日开放。"), "封港之外的消息")
+    publish(18, 11), board.put("/other", None, "封港之外的消息")
     again(harbour)
     assert not hook.messages
 
@@ -218,4 +218,4 @@ def test_a_databases_new_and_changed_records_are_news_after_its_first_sync(harbo
     use("SELECT * FROM calls")
     if size > 1000:
         [[more, *listed]] = taken(hook)
-        assert more["title"].startswith("300 more") and len(listed) == 300
+        assert more["title"].startswith("350 more") and len(listed) == 250

@@ -24,6 +24,7 @@ class _Handler(BaseHTTPRequestHandler):
         if status < 300:
             receiver.messages.append(json.loads(body))
         receiver.may_answer.wait(60)
+        answer = answer(body) if callable(answer) else answer
         answer = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         self.send_response(status)
         for name, value in {"Content-Length": len(answer), **receiver.headers}.items():

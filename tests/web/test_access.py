@@ -11,7 +11,8 @@ from tests.support.sites import page
 # Whatever is not named here must be shut to all but admins, so a new route cannot be left open by oversight.
 FOR_ANYONE = r"/|/search(/feed)?|/sign-in|/health|/api/(docs|search|complete|topics)"
 FOR_READERS = r"/topics/.*|/api/topics/\{name\}/(search|rows)"
-FOR_USERS = r"/sign-out|/account|/api/tokens.*"
+FOR_SUBSCRIBERS = r"/api/topics/\{name\}/(channels|subscriptions.*)"
+FOR_USERS = r"/sign-out|/account|/api/tokens.*|/subscribe|/subscriptions"
 SECRETS = ("Gannet", "takeover", "merger")
 
 
@@ -57,6 +58,7 @@ def test_every_route_answers_each_role_as_it_should(harbour, serve, console, use
             "POST",
             "/api/topics/{name}/proposals",
         )
+        is_readers = is_readers or (user and re.fullmatch(FOR_SUBSCRIBERS, route))
         is_refused = answer.status_code in (401, 403, 404) or answer.headers.get("location", "").startswith(
             "/sign-in"
         )

@@ -61,7 +61,7 @@ class Channel:
         try:
             outcome.set_result(self._sender.send(notification))
         except DeliveryError as error:
-            outcome.set_exception(DeliveryError(Message.of(error), error.retry_after))
+            outcome.set_exception(DeliveryError(Message.of(error), error.retry_after, error.is_for_content))
         except Exception as error:
             outcome.set_exception(failures.from_exception(error, SEND_SECONDS))
 

@@ -55,7 +55,7 @@ class ErrorFormat(NamedTuple):
         cause = Message("webhook-refused", "it answered “{text}”", text=mask(said))
         for pattern, advice, wait in self.remedies:
             if re.match(rf"(?:{pattern})(?!\d)", said, re.IGNORECASE):
-                return DeliveryError(joined([cause, advice]), wait)
+                return DeliveryError(joined([cause, advice]), wait, is_for_content=advice is _CONTENT)
         return DeliveryError(cause)
 
     def _error_in(self, body: bytes) -> str:

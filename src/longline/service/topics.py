@@ -10,6 +10,7 @@ from longline.errors import InvalidSettingsError, JobError, SettingsError, Unkno
 from longline.messages import Message, about
 from longline.plugins.manager import Plugins
 from longline.runtime import Topic
+from longline.service import channels
 from longline.service.job_logs import delete_logs
 from longline.service.uploads import Uploads
 from longline.settings import files
@@ -110,6 +111,7 @@ def delete_topic(engine: Longline, name: str) -> None:
             topic.originals.delete(segment)
         topic.erase_indexes()
         engine.accounts.forget_topic(name)
+        channels.forget_topic(engine, name)
         with store.read() as tx:
             uploads = [job for job in tx.jobs.of_topic(name) if job.kind == "upload"]
         Uploads(engine).discard(uploads)

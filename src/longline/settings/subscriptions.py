@@ -35,6 +35,7 @@ def _check_addresses(entries: list[str]) -> list[str]:
 
 
 Addresses = Annotated[list[str], Listed, AfterValidator(_check_addresses)]
+Language = Annotated[Literal["en", "zh"], Choice]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH)]
 
 
@@ -45,7 +46,7 @@ class SubscriptionSettings(Section):
     query: str = ""
     to: Addresses = Field(repr=False)
     at: TimeOfDay | None = None
-    language: Annotated[Literal["en", "zh"], Choice] = "en"
+    language: Language = "en"
 
 
 class ChannelSettings(Section):

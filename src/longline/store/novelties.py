@@ -60,6 +60,13 @@ class Novelties(Tables):
         rows = self._connection.execute(ordinary.union_all(packed))
         return {page: Novelty(position, at) for page, position, at in rows}
 
+    def departures(self, after: int, limit: int) -> list[int]:
+        """Return the documents that were the last to leave search, since a position in the change log."""
+        query = select(changes.c.page).where(
+            changes.c.topic == self._topic, changes.c.position > after, changes.c.kind == Change.LEFT
+        )
+        return list(self._connection.scalars(query.order_by(changes.c.position.desc()).limit(limit)))
+
     def keep_earlier(self, ids: Collection[int]) -> None:
         """Keep what these documents say now, before their sources' changes are saved, if anyone has subscribed."""
         if not (ids and Subscriptions(self._connection, self._topic).follow_documents()):

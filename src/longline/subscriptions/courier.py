@@ -62,6 +62,7 @@ class Courier:
         self._topic, self._home = topic, home
         self._urgency = urgency
         self._stop = stop
+        self._started_at = time.time()
         self._summary, self._counting = NotifySummary(), threading.Lock()
 
     def send(self, subscriptions: Sequence[Subscription]) -> NotifySummary:
@@ -124,17 +125,43 @@ class Courier:
             if self._stop.wait(max(hold, min(0, last_try - time.time()) + outlet.pause_seconds)):
                 return False
             delivery = self._save(delivery._replace(sending=items[-1].number, tried_at=time.time()))
-            outlet.send(items)
+            warning = outlet.send(items)
         except (DeliveryError, SettingsError) as error:
+            if isinstance(error, DeliveryError) and error.is_for_content:
+                self._work_around(subscription, delivery, items, Message.of(error))
+                return True
             self._note_failure(delivery, error, outlet.failure(items or due, Message.of(error)))
             return False
-        now = time.time()
-        self._save(Delivery(subscription.id, outlet.key, items[-1].number, items[-1].number, now, now))
+        self._pass(subscription, delivery, warning)
         _log.info("%s: sent %d items of %s", self._topic.name, len(items), subscription.name)
         with self._counting:
             self._summary.messages += 1
             self._summary.items += count_in(items)
         return True
+
+    def _pass(self, subscription: Subscription, delivery: Delivery, warning: Message | None) -> None:
+        """Move an address past the message that was tried. A warning stays until a later round has sent one."""
+        now, is_of_this_round = time.time(), (delivery.sent_at or 0) >= self._started_at
+        problem = warning or (delivery.problem if is_of_this_round else None)
+        self._save(
+            delivery._replace(
+                sent=delivery.sending, sent_at=now, tried_at=now, failures=0, retry_at=None, problem=problem
+            )
+        )
+        self._summary.failures += [about(subscription.name, warning)] if warning else []
+
+    def _work_around(
+        self, subscription: Subscription, delivery: Delivery, items: Sequence[QueuedItem], cause: Message
+    ) -> None:
+        """Halve a message whose content a service objects to, until the one item at fault can be left out."""
+        if len(items) > 1:
+            self._save(delivery._replace(sending=items[len(items) // 2 - 1].number, tried_at=time.time()))
+        else:
+            title = items[0].content.get("title", subscription.name)
+            warning = Message(
+                "subscription-item-refused", "“{title}” was left out: {cause}", title=title, cause=cause
+            )
+            self._pass(subscription, delivery, warning)
 
     def _has_turn(self, delivery: Delivery) -> bool:
         now = time.time()

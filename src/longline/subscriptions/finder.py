@@ -31,7 +31,7 @@ from longline.subscriptions.row_changes import Difference, RowChange, changed_ro
 from longline.subscriptions.text_changes import changed_sentences, sentences_of
 from longline.text.highlight import Highlighter
 
-MAX_WAITING = 300  # pieces of news for one subscription; older ones are only counted
+MAX_WAITING = 250  # pieces of news for one subscription; older ones are only counted
 MAX_ROWS = 5  # that are shown of a new document
 MAX_EDITS = 5  # changed sentences that are shown of one document
 
@@ -129,10 +129,8 @@ class NewsFinder:
 
     def _matching(self, pages: Collection[int]) -> set[int]:
         matches, index = full_matches(self._search.query), self._search.index
-        found = (
-            index.columns(Group([PageIds(some), matches]), [fields.ID])[0] for some in batches(pages, ROWS)
-        )
-        return {page for each in found for page in each}
+        among = (Group([PageIds(some), matches]) for some in batches(list(pages), ROWS))
+        return {page for each in among for page in index.columns(each, [fields.ID])[0]}
 
     def _latest(self, pages: Collection[int], novelties: Mapping[int, Novelty]) -> set[int]:
         """Return as many of the pages as may wait, and count the rest."""
@@ -189,7 +187,7 @@ class NewsFinder:
         found: defaultdict[int, list[RowChange]] = defaultdict(list)
         for each in filter(shown.__contains__, new):
             row, earlier = shown[each], shown.get(replaced[each.id]) if each.id in replaced else None
-            found[row.id].append(RowChange(row.subject, row.cells, earlier and earlier.cells))
+            found[row.id].append(RowChange(row.subject, row.cells, earlier.cells if earlier else None))
         return found
 
     def _item(self, hit: Hit, at: float, lines: Sequence[Message], snippet: str = "") -> NewItem:

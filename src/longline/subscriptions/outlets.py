@@ -38,8 +38,8 @@ class Outlet(Protocol):
     def next_size(self, items: Sequence[QueuedItem]) -> int:
         """Return how many of the waiting items go into the next message."""
 
-    def send(self, items: Sequence[QueuedItem]) -> None:
-        """Send one message, or raise DeliveryError."""
+    def send(self, items: Sequence[QueuedItem]) -> Message | None:
+        """Send one message, or raise DeliveryError. Return a warning if it reached only some recipients."""
 
     def failure(self, items: Sequence[QueuedItem], cause: Message) -> Message:
         """Return the warning for a message that could not be sent."""
@@ -126,9 +126,11 @@ class _NewsOutlet:
 
         return max(1, bisect_left(range(1, len(items) + 1), True, key=overflows))
 
-    def send(self, items: Sequence[QueuedItem]) -> None:
+    def send(self, items: Sequence[QueuedItem]) -> Message | None:
         whole = self._notification(items, is_brief=False)
-        self._channel.send(whole if self._channel.fits(whole) else self._notification(items, is_brief=True))
+        return self._channel.send(
+            whole if self._channel.fits(whole) else self._notification(items, is_brief=True)
+        )
 
     def failure(self, items: Sequence[QueuedItem], cause: Message) -> Message:
         return Message(

@@ -87,9 +87,10 @@ def subscribe(topic: Topic, wanted: Subscription) -> None:
         _save(tx, wanted._replace(id=key))
 
 
-def unsubscribe(topic: Topic, subscription: int) -> None:
+def unsubscribe(topic: Topic, ids: Sequence[int]) -> None:
+    """Delete readers' subscriptions, with what they have waiting."""
     with topic.store.write() as tx:
-        _remove(tx, [subscription])
+        _remove(tx, ids)
 
 
 def _save(tx: Transaction, subscription: Subscription) -> None:

@@ -14,7 +14,8 @@ from longline.tabular.subjects import is_serial, series_key, subject_columns, tr
 
 # What stands beside these words changes whenever a page is drawn again, though it says the same.
 CLOCK = re.compile(
-    r"(?:更新|刷新|生成|同步|查询|统计)(?:时间|日期|于)|最后更新|数据截[至止]|截至|\b(?:updated|refreshed|last update|as of)\b",
+    r"(?:更新|刷新|生成|同步|查询|统计)(?:时间|日期|于)|最后更新|数据截[至止]|截至"
+    r"|\b(?:updated|refreshed|last update|as of)\b",
     re.IGNORECASE,
 )
 

@@ -46,7 +46,7 @@ def _state(
     causes = (
         subscription.problem,
         *address_problems(topic, subscription, home),
-        *(each.problem for each in failing),
+        *(each.problem for each in deliveries if each in failing or not each.failures),
     )
     return SubscriptionState(
         id=str(subscription.id),

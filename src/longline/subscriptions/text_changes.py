@@ -1,9 +1,9 @@
 """The comparison of a document's prose with its earlier version, sentence by sentence."""
 
 import re
-from os.path import commonprefix
 
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Postfix, Prefix
 
 from longline.model import Document
 from longline.subscriptions.row_changes import CLOCK, Difference
@@ -45,8 +45,8 @@ def around_change(header: str, was: str, now: str) -> Difference:
     """Return a difference between two texts, without most of what long ones have in common at either end."""
     if max(len(was), len(now)) <= WHOLE_LENGTH or not (was and now):
         return Difference(header, was, now)
-    opening = len(commonprefix([was, now]))
-    ending = len(commonprefix([was[opening:][::-1], now[opening:][::-1]]))
+    opening = Prefix.similarity(was, now)
+    ending = Postfix.similarity(was[opening:], now[opening:])
     start, cut = max(0, opening - CONTEXT), max(0, ending - CONTEXT)
     was, now = ("…" * bool(start) + each[start : len(each) - cut] + "…" * bool(cut) for each in (was, now))
     return Difference(header, was, now)

@@ -22,6 +22,7 @@ from longline.errors import (
     OutageError,
     QueryError,
     StoreError,
+    SubscriptionError,
     ThrottledError,
     UnknownJobError,
     UnknownTopicError,
@@ -33,11 +34,13 @@ from longline.search.deadline import DeadlineError
 from longline.search.pool import SearchPool
 from longline.service.supervisor import Supervisor
 from longline.settings.problems import describe_problem
-from longline.web import feeds, kept_lists, operations, pages, rows, sign_in
+from longline.web import feeds, kept_lists, operations, pages, rows, sign_in, subscriptions
 from longline.web.api import accounts, documents, jobs, model, search, topics
-from longline.web.console import activity, overview, ranking, settings, suggestions, users
+from longline.web.api import subscriptions as api_subscriptions
+from longline.web.console import activity, channels, overview, ranking, settings, suggestions, users
 from longline.web.console import documents as console_documents
 from longline.web.console import model as console_model
+from longline.web.console import subscriptions as console_subscriptions
 from longline.web.fair_share import FairShareMiddleware
 from longline.web.guards import Guards
 from longline.web.rendering import render
@@ -79,6 +82,10 @@ def create_app(engine: Longline, host: str) -> FastAPI:
     for part in (pages, rows, feeds, sign_in):
         app.include_router(part.router, include_in_schema=False)
     app.include_router(operations.router)
+    app.include_router(api_subscriptions.router, prefix="/api")
+    app.include_router(channels.router, prefix="/admin", include_in_schema=False)
+    app.include_router(console_subscriptions.router, prefix="/admin", include_in_schema=False)
+    app.include_router(subscriptions.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(FairShareMiddleware, engine.runtime, _answer_error)
     app.add_middleware(operations.Timing, metrics)
@@ -145,7 +152,7 @@ def _status_of(error: Exception, visitor: Visitor) -> tuple[int, Message]:
             return 404, Message.of(error)
         case JobError():
             return 409, Message.of(error)
-        case QueryError() | AccountError() | AddressError():
+        case QueryError() | AccountError() | AddressError() | SubscriptionError():
             return 400, Message.of(error)
         case LonglineError() if not isinstance(error, StoreError) and visitor.is_admin:
             return 400, Message.of(error)

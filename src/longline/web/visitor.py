@@ -78,6 +78,12 @@ class Visitor(HitLinks):
         return self.engine.accounts.user_with_key(self.session, "session") if self.session else None
 
     @property
+    def member(self) -> User:
+        """The user of a route that demands one."""
+        assert self.user
+        return self.user
+
+    @property
     def is_admin(self) -> bool:
         return bool(self.user and self.user.is_admin)
 

@@ -16,6 +16,7 @@ from longline.service.job_queue import JobQueue
 from longline.service.topics import create_topic, delete_topic
 from longline.settings.templates import templates
 from longline.store.jobs import Job
+from longline.subscriptions.states import SubscriptionState
 from longline.web.access import Admin, PostedForm, lines_in, text_in
 from longline.web.console import console_path
 from longline.web.console.fields import without_key
@@ -35,6 +36,7 @@ class TopicCard:
     jobs: list[Job] = field(default_factory=list)  # the latest of each kind
     site_failures: list[SiteFailure] = field(default_factory=list)
     proposals: int = 0
+    unsent: list[SubscriptionState] = field(default_factory=list)  # the subscriptions that have a problem
 
 
 def _card(visitor: Visitor, name: str) -> TopicCard:
@@ -44,8 +46,9 @@ def _card(visitor: Visitor, name: str) -> TopicCard:
     except (SettingsError, UnknownTopicError) as error:
         return TopicCard(name, problem=Message.of(error))
     jobs = JobQueue(engine).current(name)
+    unsent = [each for each in engine.subscriptions(name) if each.problems]
     return TopicCard(
-        name, status(topic), None, jobs, failing_sites(topic), len(proposals.waiting(engine, name))
+        name, status(topic), None, jobs, failing_sites(topic), len(proposals.waiting(engine, name)), unsent
     )
 
 
