@@ -194,9 +194,24 @@ def test_a_chinese_owner_goes_through_the_console_on_a_phone_by_keyboard(browser
         assert tab.locator(".weights").bounding_box()["y"] < tab.locator("#after").bounding_box()["y"]
         check()
 
-        tabs = ["", "/documents", "/review", "/suggestions", "/queries", "/log?kind=upload", "/delete"]
+        tabs = [
+            "",
+            "/documents",
+            "/review",
+            "/suggestions",
+            "/queries",
+            "/subscriptions",
+            "/log?kind=upload",
+            "/delete",
+        ]
         tabs += [f"/settings/{each}" for each in ("categories", "logins/0", "rules/0", "lists", "plugins")]
-        paths = ["/admin/accounts", "/admin/model", "/admin/new?start=copy:ports", "/account"]
+        paths = [
+            "/admin/channels",
+            "/admin/accounts",
+            "/admin/model",
+            "/admin/new?start=copy:ports",
+            "/account",
+        ]
         # These pages are made of the same parts, so the two schemes take turns.
         for at, path in enumerate(paths + [home + each for each in tabs]):
             tab.goto(server.url + path)

@@ -56,6 +56,7 @@ class AddSummary:
     unread: list[tuple[str, Message]] = field(default_factory=list)  # each URL, with a part not read
     unkept: list[tuple[str, Message]] = field(default_factory=list)  # each URL that no search finds, with why
     filed: dict[str, list[str]] = field(default_factory=dict)  # when classifying: each URL's topics
+    unsent: list[Message] = field(default_factory=list)  # why subscriptions' news has to wait
     stopped: bool = False
 
     @property
