@@ -187,7 +187,7 @@ def test_only_so_many_answers_are_kept(harbour, admin, site, monkeypatch):
 def test_an_incomplete_recipe_is_explained(harbour, admin):
     harbour.write()
     answer = admin.submit(f"{LISTS}/0", {"url": "/api", "action": "preview"})
-    assert texts(answer, "#preview .error")[0].startswith("Give `page`")
+    assert texts(answer, "#preview .error")[0].startswith("Fill in “The list’s page”")
     answer = admin.submit(f"{LISTS}/0", {"url": "api"})
     assert answer.status_code == 400 and values(answer, "[aria-invalid]", "name") == ["url"]
 
