@@ -202,7 +202,7 @@ def _told_of(name: str, causes: Iterable[tuple[str, Message]]) -> list[Message]:
         for at, cause in causes
         if re.match(rf"{re.escape(url)}($|!/|#)", at)
     )
-    return describe_failures(own, FAILURES_SHOWN_OF_FILE)
+    return describe_failures(sorted(own), FAILURES_SHOWN_OF_FILE)
 
 
 def _is_stored(topic: Topic, name: str) -> bool:
