@@ -24,7 +24,7 @@ class BrowserUse(StrEnum):
 
 
 class Exploration(NamedTuple):
-    """What the browser made of one page. schema.py describes the columns."""
+    """What the browser made of one page. The schema describes the columns."""
 
     at: float
     scripts: int | None

@@ -23,7 +23,7 @@ class Method(StrEnum):
 
 
 class ListRow(NamedTuple):
-    """One list's row. schema.py describes the columns."""
+    """One list's row. The schema describes the columns."""
 
     id: int
     url: str

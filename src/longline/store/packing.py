@@ -88,7 +88,7 @@ class PackedLinks(NamedTuple):
 
 
 class PackedEvidence(NamedTuple):
-    """A document's evidence, with the columns by which it is looked up. schema.py describes those."""
+    """A document's evidence, with the columns by which it is looked up. The schema describes those."""
 
     packed: bytes
     keywords: float

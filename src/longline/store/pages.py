@@ -21,7 +21,7 @@ UNPACKED_AT_ONCE = 5000  # records, whose blocks are then in memory
 
 
 class PageRow(NamedTuple):
-    """One page's row. schema.py describes the columns."""
+    """One page's row. The schema describes the columns."""
 
     id: int
     url: str

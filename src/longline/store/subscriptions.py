@@ -13,7 +13,7 @@ Origin = Literal["file", "reader", "alerts"]
 
 
 class Subscription(NamedTuple):
-    """One subscription's row. schema.py describes the columns."""
+    """One subscription's row. The schema describes the columns."""
 
     id: int
     origin: Origin
@@ -48,7 +48,7 @@ class QueuedItem(NamedTuple):
 
 
 class Delivery(NamedTuple):
-    """One address's place in one subscription's queue. schema.py describes the columns."""
+    """One address's place in one subscription's queue. The schema describes the columns."""
 
     subscription: int
     address: int
