@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 
@@ -219,3 +220,38 @@ def test_a_databases_new_and_changed_records_are_news_after_its_first_sync(harbo
     if size > 1000:
         [[more, *listed]] = taken(hook)
         assert more["title"].startswith("350 more") and len(listed) == 250
+
+
+def test_a_notice_is_sent_once_whatever_lists_it_and_a_reposts_correction_is_not_sent_again(
+    harbour, serve, board, hook
+):
+    def publish(*ports):
+        links = [f'<a href="/{port}">{port}因大风封港的通知</a>' for port in ports]
+        board.put(
+            "/short", f"<title>封港信息</title><h1>封港信息</h1>{''.join(f'<p>{a}</p>' for a in links)}"
+        )
+        rows = ([link, "调度中心", "2026-03-05"] for link in links)
+        board.put("/tabled", f"<title>通知一览</title>{table(['标题', '发布单位', '日期'], *rows)}")
+        board.publish("/aside", "封港须知", "封港期间请加固缆绳，并保持值班。" * 3, more=f"<p>{links[0]}</p>")
+        board.site.pages |= {f"/{quote(p)}": article(f"{p}因大风封港的通知", CLOSED.format(p)) for p in ports}
+
+    other = Board(serve, hostname="localhost")
+    other.publish("/old", "东湾港封港通知", CLOSED.format("东湾港"))
+    publish("甲港", "乙港"), harbour.run(board.url, other.url, subscriptions=[subscription(hook)])
+    publish("丙港", "甲港"), again(harbour)
+    assert titles(hook) == [["丙港因大风封港的通知"]]
+
+    for each in (board, other):
+        each.publish("/old", "东湾港封港通知", CLOSED.format("东湾港").replace("8时", "9时")), again(harbour)
+    assert titles(hook) == [["东湾港封港通知"]]
+
+
+def test_a_row_that_moves_to_the_next_page_is_no_news(harbour, board, hook):
+    def publish(first):
+        rows = [[f"远帆{n}", f"{n}E", "3号", f"2026-03-{n:02} 10:00"] for n in range(first, 0, -1)]
+        for number in (0, 1):
+            board.put(f"/calls{number}", f"<title>船期</title>{berths(*rows[3 * number : 3 * number + 3])}")
+
+    publish(6), harbour.run(board.url, subscriptions=[subscription(hook, "远帆")])
+    publish(7), again(harbour)
+    assert lines(hook) == ["远帆7: 航次 7E; 泊位 3号; 计划靠泊 2026-03-07 10:00"]

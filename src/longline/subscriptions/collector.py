@@ -9,7 +9,8 @@ from longline.runtime import Topic
 from longline.store.subscriptions import NewItem, Subscription
 from longline.store.topic import Transaction
 from longline.subscriptions import wording
-from longline.subscriptions.finder import MAX_WAITING, Batch, NewsFinder
+from longline.subscriptions.batch import Batch
+from longline.subscriptions.finder import MAX_WAITING, NewsFinder
 from longline.subscriptions.registry import CONSUMER
 
 KEPT_SECONDS = 30 * 86400.0  # for which an item stays in the queue once it is sent

@@ -2,69 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
 from operator import attrgetter
-from typing import NamedTuple
 
 from longline.hit_links import HitLinks
 from longline.index import fields
 from longline.index.clauses import CopyGroups, Group, PageIds
 from longline.messages import Message
-from longline.model import PageKind, is_web_page
+from longline.model import is_web_page
 from longline.runner.batches import ROWS, batches
-from longline.runtime import Topic
-from longline.search.entries import is_front_page
 from longline.search.interpretation import interpret
 from longline.search.listing import Listing
 from longline.search.matching import full_matches
 from longline.search.results import Hit, SearchRequest
-from longline.search.rows.entries import row_id
 from longline.search.rows.source import Statement
 from longline.search.syntax import with_filters
 from longline.search.topic_search import ROW_WINDOW, TopicSearch
 from longline.store.novelties import Novelty
 from longline.store.subscriptions import NewItem, Subscription
-from longline.store.topic import Transaction
 from longline.subscriptions import wording
+from longline.subscriptions.batch import Batch, Revision
 from longline.subscriptions.reposts import reposts_among
-from longline.subscriptions.row_changes import Difference, RowChange, changed_rows
-from longline.subscriptions.text_changes import changed_sentences, sentences_of
+from longline.subscriptions.row_changes import Difference, RowChange
 from longline.text.highlight import Highlighter
 
 MAX_WAITING = 250  # pieces of news for one subscription; older ones are only counted
 MAX_ROWS = 5  # that are shown of a new document
 MAX_EDITS = 5  # changed sentences that are shown of one document
-
-
-class Revision(NamedTuple):
-    """How a document differs from its earlier version."""
-
-    rows: dict[int, RowChange]  # by their ids in the row index
-    edits: list[Difference]  # of its sentences or, if it is a record, of its cells
-    prose: str | None  # what it says outside its tables, if it has any
-
-
-class Batch:
-    """What arrived and changed in one stretch of the change log. All of a topic's subscriptions share it."""
-
-    def __init__(self, topic: Topic, tx: Transaction, start: int, end: int) -> None:
-        self.topic, self.tx, self.start = topic, tx, start
-        self.arrivals = tx.novelties.arrivals(start, end)
-        self.changed = {page: each for page, each in tx.novelties.changed().items() if each.position <= end}
-        self.revision_of = cache(self._revision_of)
-
-    def _revision_of(self, page: int) -> Revision:
-        before, after = self.tx.novelties.earlier(page), self.tx.documents.read([page])[page].document
-        if after.cells:
-            return Revision({}, RowChange((), after.cells, before.cells).differences, None)
-        has_tables = bool(self.tx.table_times.having_tables([page]))
-        rows = changed_rows(before, after, self.topic.today()) if has_tables else {}
-        sentences = sentences_of(after, has_tables)
-        return Revision(
-            {row_id(page, number): each for number, each in rows.items()},
-            changed_sentences(sentences_of(before, has_tables), sentences),
-            "\n".join(sentences) if has_tables else None,
-        )
 
 
 class NewsFinder:
@@ -93,7 +56,7 @@ class NewsFinder:
             for page, each in batch.changed.items()
             if each.position > subscription.since and page not in arrived
         }
-        items = [*self._of_arrivals(arrived), *self._of_changes(changed)]
+        items = [*self._of_arrivals(arrived), *self._untold(list(self._of_changes(changed)))]
         if self._left_out:
             at = min(each.at for each in (*arrived.values(), *changed.values()))
             items.insert(0, NewItem(None, at, wording.overflow(self._left_out)))
@@ -102,14 +65,18 @@ class NewsFinder:
     def _of_arrivals(self, arrived: Mapping[int, Novelty]) -> Iterator[NewItem]:
         pages = self._latest(self._matching(arrived), arrived)
         pages -= reposts_among(self._search, pages, self._batch.start) if pages else set()
-        stored, articles = self._tx.pages.get(pages), self._articles(pages)
+        stored, articles = self._tx.pages.get(pages), self._batch.articles_among(pages)
         rows = self._new_rows(articles, needs_a_cell=True) | self._new_rows(
             pages - articles, needs_a_cell=False
         )
         for hit in self._hits(pages, self._text):
-            found, at = list(map(wording.row_line, rows.get(hit.id, ()))), arrived[hit.id].at
+            own, at = rows.get(hit.id, []), arrived[hit.id].at
+            found = list(map(wording.row_line, own))
             if hit.id not in articles:
-                yield from (self._item(hit, at, [line]) for line in found)
+                news = (
+                    line for row, line in zip(own, found, strict=True) if self._batch.is_news(hit.id, row)
+                )
+                yield from (self._item(hit, at, [line]) for line in news)
             elif found or stored[hit.id].parent not in articles:  # else its notice is sent, and leads to it
                 more = [wording.more_rows(len(found) - MAX_ROWS)] * (len(found) > MAX_ROWS)
                 yield self._item(hit, at, found[:MAX_ROWS] + more, "" if found else str(hit.marked_snippet))
@@ -118,7 +85,7 @@ class NewsFinder:
         matching = self._matching(changed)
         with_rows = self._rows.pages().intersection(changed) if self._rows and changed else set()
         pages = self._latest(matching | with_rows, changed)
-        articles = self._articles(pages & matching)
+        articles = self._batch.articles_among(pages & matching)
         for hit in self._hits(pages, ""):
             revision, at = self._batch.revision_of(hit.id), changed[hit.id].at
             is_about_it = hit.id in articles and self._asks_for(revision.prose)
@@ -126,6 +93,20 @@ class NewsFinder:
                 yield self._item(hit, at, self._edit_lines(hit, revision.edits))
             for row in self._changed_rows(hit.id, revision, is_about_it):
                 yield self._item(hit, at, [wording.row_line(row)])
+
+    def _untold(self, items: list[NewItem]) -> list[NewItem]:
+        """Leave out the changes that were told of lately for another page of the same title, as for a repost's original."""
+        latest = (
+            self._tx.news.after(self._subscription.id, self._subscription.queued - MAX_WAITING)
+            if items
+            else []
+        )
+        told = {(each.content["title"], *each.content["lines"]): each.page for each in latest if each.page}
+        return [
+            each
+            for each in items
+            if told.get((each.content["title"], *each.content["lines"]), each.page) == each.page
+        ]
 
     def _matching(self, pages: Collection[int]) -> set[int]:
         matches, index = full_matches(self._search.query), self._search.index
@@ -136,11 +117,6 @@ class NewsFinder:
         """Return as many of the pages as may wait, and count the rest."""
         self._left_out += max(0, len(pages) - MAX_WAITING)
         return set(sorted(pages, key=novelties.__getitem__)[-MAX_WAITING:])
-
-    def _articles(self, pages: Collection[int]) -> set[int]:
-        """Return the pages that are neither lists nor front pages."""
-        rows = self._tx.pages.get(pages).values()
-        return {each.id for each in rows if each.kind == PageKind.PAGE and not is_front_page(each.url)}
 
     def _hits(self, pages: Collection[int], text: str) -> list[Hit]:
         """Return the hits that a query gives among some pages, by date, with their copies folded."""

@@ -2,9 +2,11 @@
 
 import threading
 import time
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from longline.errors import SettingsError
+from longline.errors import SettingsError, UnknownTopicError
 from longline.messages import Message
 from longline.runtime import Topic
 from longline.settings.home import Home, HomeSettings
@@ -17,19 +19,26 @@ if TYPE_CHECKING:  # a topic without subscriptions loads neither the search nor 
 
 MAX_UNCOLLECTED_SECONDS = 900.0  # for which news waits for the end of a run that is long, paused or killed
 
+_SENDING_KEYS = ("subscriptions", "alerts", "title", "public", "publish_signed_in")
+
 
 def send_after_run(topic: Topic, stop: threading.Event) -> list[Message]:
     """Queue what a crawl, add or sync has found, send what is due, and return a warning for each failure."""
+    files, home, warnings = Home(topic.home), HomeSettings(), []
+    with suppress(SettingsError, UnknownTopicError):  # the run says so itself
+        latest = files.topic(topic.name)  # the run may have begun long ago
+        changes = {key: getattr(latest, key) for key in _SENDING_KEYS}
+        topic = replace(topic, settings=topic.settings.model_copy(update=changes))
     if not (subscriptions := refresh(topic)):
         return []
     from longline.subscriptions.courier import Urgency
 
     try:
-        home = Home(topic.home).settings()
-    except SettingsError as error:  # the log keeps the news until the file is mended
-        return [Message.of(error)]
+        home = files.settings()
+    except SettingsError as error:  # only its channels have to wait
+        warnings.append(Message.of(error))
     _collect(topic, home, subscriptions)
-    return _send(topic, home, Urgency.AFTER_RUN, stop).failures
+    return warnings + _send(topic, home, Urgency.AFTER_RUN, stop).failures
 
 
 def send_now(topic: Topic, home: HomeSettings, stop: threading.Event) -> "NotifySummary":

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from longline.model import Document
@@ -49,7 +50,25 @@ class RowChange(NamedTuple):
 
 def telling_headers(headers: Sequence[str] | Cells) -> list[str]:
     """Return the headers of the columns that say something of a row, unlike its number or its time of update."""
-    return [each for each in headers if not (is_serial(each) or CLOCK.search(each))]
+    return list(filter(_is_telling, headers))
+
+
+@lru_cache(maxsize=10_000)
+def _is_telling(header: str) -> bool:
+    return not (is_serial(header) or CLOCK.search(header))
+
+
+def row_key(cells: Cells) -> int:
+    """Return a hash that is equal for rows that say the same."""
+    return hash(tuple((header, cells[header]) for header in telling_headers(cells)))
+
+
+def row_keys(document: Document) -> set[int]:
+    return {row_key(cells) for table in data_tables(document) for cells in _cells_of(table)}
+
+
+def _cells_of(table: DataTable) -> list[dict[str, str]]:
+    return [dict(zip(table.headers, row, strict=True)) for row in table.rows]
 
 
 def changed_rows(before: Document, after: Document, today: date) -> dict[int, RowChange]:
@@ -84,8 +103,8 @@ class _Versions:
 
 def _compare(earlier: Sequence[DataTable], table: DataTable, today: date) -> Iterator[tuple[int, RowChange]]:
     shared = [each for each in telling_headers(table.headers) if all(each in old.headers for old in earlier)]
-    rows = dict(enumerate(dict(zip(table.headers, row, strict=True)) for row in table.rows))
-    olds = [dict(zip(old.headers, row, strict=True)) for old in earlier for row in old.rows]
+    rows = dict(enumerate(_cells_of(table)))
+    olds = [cells for old in earlier for cells in _cells_of(old)]
     unchanged, olds = _paired(rows, olds, shared)
     if not (rows := {at: cells for at, cells in rows.items() if at not in unchanged}):
         return
