@@ -10,7 +10,8 @@ from tests.support.sites import page
 
 # Whatever is not named here must be shut to all but admins, so a new route cannot be left open by oversight.
 FOR_ANYONE = r"/|/search(/feed)?|/sign-in|/health|/api/(docs|search|complete|topics)"
-FOR_READERS = r"/topics/.*|/api/topics/\{name\}/(search|rows)"
+FOR_ANYONE += r"|/static/brand/.*"
+FOR_READERS = r"/topics/.*|/api/topics/\{name\}/(search|rows|latest)"
 FOR_USERS = r"/sign-out|/account|/api/tokens.*"
 SECRETS = ("Gannet", "takeover", "merger")
 

@@ -131,8 +131,9 @@ def _clear_draft(home: Home) -> None:
 
 
 def _named_files(home: Home) -> tuple[list[Path], list[Message]]:
-    """Return the topics' cookie and certificate files, and a warning for each topic that cannot be read."""
-    named, warnings = [], []
+    """Return the logo and the topics' cookie and certificate files, and a warning for each unreadable topic."""
+    logo = home.last_valid_settings().site.logo
+    named, warnings = [home.path / logo] if logo else [], []
     for name in home.topic_names():
         try:
             named += [home.path / each for each in home.topic(name).named_files]

@@ -15,7 +15,9 @@ from longline.errors import SettingsError, UnknownTopicError
 from longline.messages import Message
 from longline.settings import files
 from longline.settings.backends import BackendSettings
+from longline.settings.origins import Origins
 from longline.settings.section import Section, did_you_mean, plain_key
+from longline.settings.site import SiteSettings
 from longline.settings.subscriptions import ChannelSettings
 from longline.settings.topic import Keyword, TopicSettings
 from longline.settings.values import Listed, UniquelyNamed, WebAddress
@@ -30,13 +32,14 @@ NEW_FILE = """\
 
 
 class ServerSettings(Section):
-    """The [server] table: where `serve` listens, and its limits."""
+    """The [server] table: where `serve` listens, whom it answers, and its limits."""
 
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=0, le=65535)
     log_days: float = Field(30, ge=0, le=3650)
     public_url: WebAddress | None = None
     allowed_hosts: Annotated[list[str], Listed] = []
+    embed_origins: Origins = []
     max_upload_bytes: int = Field(2**31, ge=1)
 
 
@@ -61,6 +64,7 @@ class HomeSettings(Section):
     timezone: ZoneInfo | None = None
     backends: BackendSettings = BackendSettings()
     server: ServerSettings = ServerSettings()
+    site: SiteSettings = SiteSettings()
     discovery: DiscoverySettings = DiscoverySettings()
     channels: Annotated[list[ChannelSettings], UniquelyNamed] = []
 
@@ -78,7 +82,10 @@ class Home:
 
     def settings(self) -> HomeSettings:
         """Return the home's settings as its file has them now."""
-        return self._load(HomeSettings, self.settings_path) if self.settings_path.exists() else HomeSettings()
+        if self.settings_path.exists():
+            return self._load(HomeSettings, self.settings_path)
+        self._loaded[self.settings_path] = (), (defaults := HomeSettings())  # for last_valid_settings
+        return defaults
 
     def last_valid_settings(self) -> HomeSettings:
         """Return the home's settings or, while its file has a mistake, those that were last read from it.

@@ -23,7 +23,8 @@ def as_list(value: Any) -> Any:
     return [item for item in values if not isinstance(item, str) or item.strip()]
 
 
-def _as_addresses(value: Any) -> Any:
+def as_addresses(value: Any) -> Any:
+    """Take a text or a list as a list of addresses, of which one entry may hold several."""
     if not isinstance(entries := as_list(value), list):
         return entries
     return [
@@ -110,5 +111,5 @@ Patterns = Annotated[list[Pattern], Listed]
 Words = Annotated[list[str], Listed, AfterValidator(_split_words)]
 Duration = Annotated[float, BeforeValidator(_seconds), Field(gt=0, le=10**10)]  # seconds
 WebAddress = Annotated[str, AfterValidator(parse_typed)]
-WebAddresses = Annotated[list[WebAddress], BeforeValidator(_as_addresses)]
+WebAddresses = Annotated[list[WebAddress], BeforeValidator(as_addresses)]
 TimeOfDay = Annotated[str, BeforeValidator(_time_of_day)]  # as HH:MM

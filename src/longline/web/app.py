@@ -33,13 +33,17 @@ from longline.search.deadline import DeadlineError
 from longline.search.pool import SearchPool
 from longline.service.supervisor import Supervisor
 from longline.settings.problems import describe_problem
-from longline.web import feeds, kept_lists, operations, pages, rows, sign_in
+from longline.web import brand_files, feeds, kept_lists, operations, pages, rows, sign_in
 from longline.web.api import accounts, documents, jobs, model, search, topics
 from longline.web.console import activity, overview, ranking, settings, suggestions, users
 from longline.web.console import documents as console_documents
 from longline.web.console import model as console_model
+from longline.web.console import portal as console_portal
+from longline.web.console import site as console_site
 from longline.web.fair_share import FairShareMiddleware
 from longline.web.guards import Guards
+from longline.web.portal import latest
+from longline.web.portal.cross_origin import CrossOrigin
 from longline.web.rendering import render
 from longline.web.visitor import NO_SUCH_TOPIC, Visitor
 
@@ -79,7 +83,10 @@ def create_app(engine: Longline, host: str) -> FastAPI:
     for part in (pages, rows, feeds, sign_in):
         app.include_router(part.router, include_in_schema=False)
     app.include_router(operations.router)
+    for router in (latest.router, brand_files.router, console_portal.router, console_site.router):
+        app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_middleware(CrossOrigin)
     app.add_middleware(FairShareMiddleware, engine.runtime, _answer_error)
     app.add_middleware(operations.Timing, metrics)
     app.add_middleware(Guards, engine.runtime.settings.server, host)

@@ -10,6 +10,7 @@ from longline.errors import UnknownTopicError
 from longline.messages import Message
 from longline.search.results import SearchRequest
 from longline.settings.topic import TopicSettings
+from longline.web.brand.current import Brand
 from longline.web.rendering import render_xml
 from longline.web.visitor import AnyVisitor
 
@@ -35,7 +36,7 @@ def search_feed(
     topic: Annotated[list[str] | None, Query()] = None,
 ) -> Response:
     """Serve the feed of a query in several topics, or in all that the visitor may search."""
-    return _feed(visitor, "/search", "Longline", list(_topics(visitor, topic or [])), q, f or [])
+    return _feed(visitor, "/search", "", list(_topics(visitor, topic or [])), q, f or [])
 
 
 def _topics(visitor: AnyVisitor, wanted: list[str]) -> dict[str, TopicSettings]:
@@ -63,10 +64,13 @@ def _feed(
     query = urlencode(
         {"q": q, "f": filters, "topic": visitor.request.query_params.getlist("topic")}, doseq=True
     )
+    site = Brand(visitor.engine.home)
     return render_xml(
         "feed.xml",
         "application/atom+xml",
-        title=" – ".join(filter(None, (q, title))),
+        site=site,
+        root=visitor.root_url,
+        title=" – ".join(filter(None, (q, site.titled(title)))),
         page_url=f"{visitor.root_url}{path}?{query}",
         feed_url=f"{visitor.root_url}{path}/feed?{query}",
         updated=max((hit.arrival.at for hit in hits), default=time.time()),
@@ -79,5 +83,10 @@ def opensearch(visitor: AnyVisitor, name: str) -> Response:
     """Serve a topic's OpenSearch description."""
     title, url = visitor.topic(name).title or name, f"{visitor.root_url}/topics/{quote(name)}"
     return render_xml(
-        "opensearch.xml", "application/opensearchdescription+xml", title=title, url=url, root=visitor.root_url
+        "opensearch.xml",
+        "application/opensearchdescription+xml",
+        site=Brand(visitor.engine.home),
+        title=title,
+        url=url,
+        root=visitor.root_url,
     )

@@ -1,6 +1,7 @@
 """The checks that every request passes before it reaches a route, and the headers of every answer."""
 
 import socket
+from collections.abc import Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
@@ -18,13 +19,18 @@ MAX_BODY_BYTES = 2**20  # apart from uploads
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; "
-        "base-uri 'none'; connect-src 'self'; frame-ancestors 'none'"
-    ),
     "Referrer-Policy": "same-origin",  # a result's site does not learn the query
     "X-Content-Type-Options": "nosniff",
 }
+
+
+def content_policy(frame_ancestors: Sequence[str] = ()) -> str:
+    """Return the Content-Security-Policy of a page that only these sites may frame."""
+    ancestors = " ".join(frame_ancestors) or "'none'"
+    return (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; "
+        f"base-uri 'none'; connect-src 'self'; frame-src 'self'; frame-ancestors {ancestors}"
+    )
 
 
 class Guards:
@@ -47,7 +53,9 @@ class Guards:
 
         async def send_with_headers(message: AsgiMessage) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS | {"Cache-Control": self._cache_control(scope)})
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS | {"Cache-Control": self._cache_control(scope)})
+                headers.setdefault("Content-Security-Policy", content_policy())
             await send(message)
 
         if refusal := self._refusal(scope):

@@ -14,6 +14,7 @@ from longline.messages import Message
 from longline.reports.export.formats import NOT_XML
 from longline.text.highlight import Highlighter
 from longline.urls import readable
+from longline.web.brand.current import Brand
 from longline.web.language import LANGUAGE_COOKIE, LANGUAGES, explain, format_phrase, name_for
 from longline.web.visitor import Visitor
 
@@ -67,6 +68,7 @@ def render(visitor: Visitor, template: str, status: int = 200, **values: Any) ->
     page = _templates.get_template(template).render(
         visitor=visitor,
         base=visitor.base,
+        site=Brand(visitor.engine.home),
         t=partial(format_phrase, visitor.language),
         here=here,
         named=partial(name_for, visitor.language),

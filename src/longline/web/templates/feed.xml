@@ -5,7 +5,9 @@
   <link rel="self" href="{{ feed_url }}"/>
   <link href="{{ page_url }}"/>
   <updated>{{ updated | instant }}</updated>
-  <author><name>Longline</name></author>
+  <author><name>{{ site.name }}</name></author>
+  <icon>{{ root }}{{ site.icon_path }}</icon>
+  {% if site.logo %}<logo>{{ root }}{{ site.logo_path }}</logo>{% endif %}
   {% for hit, url in entries %}
   <entry>
     <id>urn:longline:{{ hit.arrival.topic | urlencode }}:{{ hit.arrival.id }}</id>

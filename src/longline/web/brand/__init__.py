@@ -1,0 +1,1 @@
+"""The name, logo and colour that the owner gives the site."""
