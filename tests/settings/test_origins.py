@@ -22,7 +22,10 @@ def origins(typed):
         ("port.example/news", "https://port.example http://port.example"),
         ("localhost:3000", "https://localhost:3000 http://localhost:3000"),
         ("http://intranet", "http://intranet"),
-        ("https://a.example/，https://b.example、http://c.example。", "https://a.example https://b.example http://c.example"),
+        (
+            "https://a.example/，https://b.example、http://c.example。",
+            "https://a.example https://b.example http://c.example",
+        ),
         ("https://*.Port.example/", "https://*.port.example"),
     ],
 )
@@ -46,6 +49,11 @@ def test_what_names_no_site_is_refused_with_an_example(typed):
 def test_a_wildcard_covers_subdomains_and_nothing_else():
     listed = ["https://*.port.example", "http://a.example"]
     assert all(is_listed(each, listed) for each in ("https://a.b.port.example", "http://a.example"))
-    others = ["https://port.example", "http://a.port.example", "https://a.port.example:8", "https://aport.example"]
+    others = [
+        "https://port.example",
+        "http://a.port.example",
+        "https://a.port.example:8",
+        "https://aport.example",
+    ]
     others += ["https://a.port.example.other.example", "http://aXexample", "http://a.example:81", "null", ""]
     assert not any(is_listed(each, listed) for each in others)

@@ -42,7 +42,10 @@ def contrast(*colours):
 def test_any_colour_gives_shades_that_can_be_read_on_every_surface():
     assert (contrast("#000000", "#ffffff"), round(contrast("#767676", "#ffffff"), 2)) == (21, 4.54)
     sheet = (Path(web.__file__).parent / "static/site.css").read_text("utf-8")
-    modes = [dict(re.findall(r"--([\w-]+): (#\w+)", each)) for each in re.findall(r":root {(.*?)}", sheet, re.DOTALL)]
+    modes = [
+        dict(re.findall(r"--([\w-]+): (#\w+)", each))
+        for each in re.findall(r":root {(.*?)}", sheet, re.DOTALL)
+    ]
     for mode, derive in zip(modes[:2], (light_shades, dark_shades), strict=True):
         own = {name: re.sub(r"^#(.)(.)(.)$", r"#\1\1\2\2\3\3", value) for name, value in mode.items()}
         for channels in product((0, 70, 140, 245, 255), repeat=3):
@@ -57,15 +60,36 @@ def test_the_name_logo_and_colour_show_everywhere_at_once(harbour, console, admi
     harbour.write(title="Tides & berths", public=True)
     logo, stranger = png((64, 64)), Tab(console)
     assert save(admin, logo).status_code == 200
-    for path in ("/", "/topics/ports", "/search?q=a", "/account", "/admin", "/absent", "/api/docs", "/sign-in"):
+    for path in (
+        "/",
+        "/topics/ports",
+        "/search?q=a",
+        "/account",
+        "/admin",
+        "/absent",
+        "/api/docs",
+        "/sign-in",
+    ):
         shown = LexborHTMLParser(admin.get(path).text)
-        assert shown.css_first("title").text().endswith(NAME) and "Longline" not in shown.css_first("title").text()
+        assert (
+            shown.css_first("title").text().endswith(NAME)
+            and "Longline" not in shown.css_first("title").text()
+        )
         assert shown.css_first(".brand").text() == NAME
-    for address in (shown.css_first("img.logo").attributes["src"], shown.css_first("[rel=icon]").attributes["href"]):
+    for address in (
+        shown.css_first("img.logo").attributes["src"],
+        shown.css_first("[rel=icon]").attributes["href"],
+    ):
         assert stranger.get(address).content == logo
-    feed, description = (fromstring(stranger.get(f"/topics/ports/{each}").content) for each in ("feed", "opensearch.xml"))
+    feed, description = (
+        fromstring(stranger.get(f"/topics/ports/{each}").content) for each in ("feed", "opensearch.xml")
+    )
     assert feed.findtext("{*}title") == description.findtext("{*}Description") == f"Tides & berths – {NAME}"
-    assert stranger.get(feed.findtext("{*}logo")).content == logo == stranger.get(description.findtext("{*}Image")).content
+    assert (
+        stranger.get(feed.findtext("{*}logo")).content
+        == logo
+        == stranger.get(description.findtext("{*}Image")).content
+    )
     sheet = stranger.get("/static/brand/colours.css")
     assert "--brand: #ffff00" in sheet.text
     assert stranger.get(sheet.url, headers={"If-None-Match": sheet.headers["etag"]}).status_code == 304
@@ -117,7 +141,9 @@ def test_a_long_name_a_wide_logo_and_yellow_suit_a_small_phone(browser, harbour,
     root = f"http://127.0.0.1:{console.port}"
     save(admin, png((900, 90)))
     with browser.new_context(viewport={"width": 320, "height": 640}) as context:
-        context.add_cookies([{"name": name, "value": value, "url": root} for name, value in admin.cookies.items()])
+        context.add_cookies(
+            [{"name": name, "value": value, "url": root} for name, value in admin.cookies.items()]
+        )
         tab = context.new_page()
         for path, scheme in (("/topics/ports?q=fog", "light"), ("/admin/site", "dark")):
             tab.emulate_media(color_scheme=scheme)

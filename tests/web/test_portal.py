@@ -40,9 +40,15 @@ def port(tmp_path_factory):
         engine.accounts.add("ann", PASSWORD, is_admin=True)
         engine.write(title="港口通知", public=True, categories={"封航": ["封航"]})
         engine.write(name="merger")
-        notices = {f"{portal.url}/notice": notice("白沙港封航", 2), "http://a.example/3": notice("收费调整", 3)}
+        notices = {
+            f"{portal.url}/notice": notice("白沙港封航", 2),
+            "http://a.example/3": notice("收费调整", 3),
+        }
         notices |= {"http://a.example/9": notice(MARKUP, 9), "http://a.example/": notice("港务局首页")}
-        notices |= {"http://a.example/about": notice("机构简介"), "http://a.example/old": notice("航道疏浚", 400)}
+        notices |= {
+            "http://a.example/about": notice("机构简介"),
+            "http://a.example/old": notice("航道疏浚", 400),
+        }
         stock(engine, notices)
         stock(engine, {"http://a.example/secret": notice("封航与收购", 1)}, "merger")
         with serving(engine) as server, closing(Tab(server, "ann")) as admin, Tab(server) as stranger:
@@ -67,7 +73,10 @@ def snippet(port, **choices):
 @pytest.mark.parametrize("path", CALLS)
 def test_only_a_listed_site_may_call_and_only_for_a_public_topic(port, path):
     def call(topic, origin, method="GET"):
-        asked = {"Access-Control-Request-Method": "GET", "Access-Control-Request-Headers": "authorization,x-a"}
+        asked = {
+            "Access-Control-Request-Method": "GET",
+            "Access-Control-Request-Headers": "authorization,x-a",
+        }
         answer = port.stranger.request(method, path.format(topic), headers={"Origin": origin, **asked})
         assert "Origin" in answer.headers["vary"]
         return answer
@@ -109,10 +118,17 @@ def test_only_a_strangers_view_of_a_public_topic_may_be_framed(port):
         assert ancestors_of(port.admin.get(path.format("ports"))) == ["'none'"]
         framed = port.admin.get(path.format("ports"), headers={"Sec-Fetch-Dest": "iframe"})
         assert ancestors_of(framed) == listed and "csrf" not in framed.text
-    never = [path.format("merger") for path in PAGES] + ["/admin", "/account", "/sign-in", "/topics/ports/suggest"]
+    never = [path.format("merger") for path in PAGES] + [
+        "/admin",
+        "/account",
+        "/sign-in",
+        "/topics/ports/suggest",
+    ]
     for path in never:
         for tab in (port.admin, port.stranger):
-            answer = tab.get(f"{path}{'&' if '?' in path else '?'}embed=1", headers={"Sec-Fetch-Dest": "iframe"})
+            answer = tab.get(
+                f"{path}{'&' if '?' in path else '?'}embed=1", headers={"Sec-Fetch-Dest": "iframe"}
+            )
             assert ancestors_of(answer) == ["'none'"], path
     assert "收购" in port.admin.get("/search?q=封航").text
     assert "收购" not in port.admin.get("/search?q=封航&embed=1").text
@@ -143,7 +159,9 @@ def test_the_latest_go_by_date_without_front_pages_or_a_backlogs_undated_pages(p
     assert titles(category="封航", limit=1) == titles(q="白沙港") == ["白沙港封航"]
     assert titles(q="白沙港 台风") == []
     port.engine.write(name="crowded")
-    undated = {f"http://b.example/{n}": Document(title=f"Page {n}", text=f"w{n} x{n} y{n}") for n in range(120)}
+    undated = {
+        f"http://b.example/{n}": Document(title=f"Page {n}", text=f"w{n} x{n} y{n}") for n in range(120)
+    }
     stock(port.engine, {"http://b.example/fog": notice("大雾", 5), **undated}, "crowded")
     assert titles("crowded", limit=1) == ["大雾"]
     skip_hours(48)
@@ -165,7 +183,9 @@ def put_on_portal(port, *snippets):
     style = "a, li, input, button, h2, section, form { display: none !important; color: #eee !important }"
     head = f'<meta charset="gbk"><title>门户</title><style>{style}</style>'
     body = f'<html lang="zh">{head}<main><h1>门户</h1>{"".join(snippets)}</main>'
-    port.portal.pages["/"] = Reply(body=body.encode("gbk"), headers={"Content-Type": "text/html; charset=gbk"})
+    port.portal.pages["/"] = Reply(
+        body=body.encode("gbk"), headers={"Content-Type": "text/html; charset=gbk"}
+    )
 
 
 @pytest.mark.browser
@@ -176,7 +196,9 @@ def test_the_widgets_work_in_a_gbk_page_under_its_own_styles(port, tab):
     tab.goto(port.portal.url)
     links = tab.get_by_role("region", name="封航动态").get_by_role("link")
     expect(links).to_have_text(["更多", "白沙港封航", MARKUP])
-    assert links.nth(1).get_attribute("href") == f"{port.portal.url}/notice" and not tab.locator("img").count()
+    assert (
+        links.nth(1).get_attribute("href") == f"{port.portal.url}/notice" and not tab.locator("img").count()
+    )
     tab.get_by_text("Why?").click()
     expect(tab.get_by_text("“merger” is not public")).to_be_visible()
     assert serious_violations(tab) == []
@@ -232,6 +254,28 @@ def test_a_frame_on_a_sibling_host_is_a_strangers_though_an_admin_looks(port, ta
     expect(opened.value).to_have_title("原文")
     frame.locator(".hit a[href*='/copies/']").first.click()
     expect(frame.locator(".copy")).to_contain_text("请各单位注意")
+    tab.goto(tab.frames[1].url)
+    expect(tab.locator("#masthead").get_by_role("link", name="ann")).to_be_visible()
 
     tab.goto(f"http://other.port.test:{port.portal.port}")
     assert [each.locator("#masthead").count() for each in tab.frames] == [0, 0, 0]
+
+
+def test_under_a_path_prefix_the_snippet_and_its_links_use_the_public_address(tmp_path):
+    public = "https://port.example/find"
+    (tmp_path / "longline.toml").write_text(
+        f'[server]\npublic_url = "{public}"\nembed_origins = "{PORTAL}"\n'
+    )
+    with Harbour(tmp_path) as engine:
+        engine.write(public=True)
+        stock(engine, {"db:berths/1": Document(title="Berth 1", text="Closed.", link="javascript:alert(1)")})
+        engine.accounts.add("ann", PASSWORD, is_admin=True)
+        token = {"Authorization": f"Bearer {engine.accounts.new_token('ann', 'test')}"}
+        with serving(engine) as server, Tab(server, headers=token) as admin:
+            assert f'src="{public}/static/embed.js"' in snippet(SimpleNamespace(admin=admin))
+            answer = admin.get("/find/api/topics/ports/latest", headers={"Origin": PORTAL})
+            assert cors_of(answer) and answer.json()["notices"][0]["url"].startswith(
+                f"{public}/topics/ports/"
+            )
+            assert PORTAL in ancestors_of(admin.get("/find/topics/ports?embed=1"))
+            assert admin.get("/find/static/brand/colours.css").status_code == 200
