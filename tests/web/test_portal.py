@@ -1,7 +1,7 @@
 """Other sites may call, frame and embed the search: only the listed ones, and only for public topics."""
 
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -23,7 +23,7 @@ PAGES = ["/topics/{}", "/topics/{}?q=封航", "/topics/{}/rows", "/topics/{}/cop
 
 
 def ago(days):
-    return (date.today() - timedelta(days)).isoformat()
+    return (datetime.now().astimezone().date() - timedelta(days)).isoformat()
 
 
 def notice(title, days=None):
