@@ -268,7 +268,9 @@ def test_under_a_path_prefix_the_snippet_and_its_links_use_the_public_address(tm
     )
     with Harbour(tmp_path) as engine:
         engine.write(public=True)
-        stock(engine, {"db:berths/1": Document(title="Berth 1", text="Closed.", link="javascript:alert(1)")})
+        stock(
+            engine, {"db://berths/1": Document(title="Berth 1", text="Closed.", link="javascript:alert(1)")}
+        )
         engine.accounts.add("ann", PASSWORD, is_admin=True)
         token = {"Authorization": f"Bearer {engine.accounts.new_token('ann', 'test')}"}
         with serving(engine) as server, Tab(server, headers=token) as admin:
