@@ -108,7 +108,9 @@ class Batch:
 def _headline_in(sentence: str, links: Mapping[str, int]) -> int | None:
     """Return the target of the link whose words make up most of a sentence, if there is one."""
     letters = _letters(sentence)
-    return next((to for words, to in links.items() if 2 * len(words) > len(letters) and words in letters), None)
+    return next(
+        (to for words, to in links.items() if 2 * len(words) > len(letters) and words in letters), None
+    )
 
 
 def _letters(text: str) -> str:
