@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from longline.demo.topic import demo_home
+from longline.demo.topic import running_demo
 from tests.support.serving import PASSWORD, serving
 from tests.support.sites import page
 from tests.web.conftest import QUIET
@@ -12,7 +12,7 @@ pytestmark = pytest.mark.browser
 
 @pytest.fixture(scope="module")
 def server():
-    with demo_home() as engine, serving(engine) as server:
+    with running_demo() as (engine, _), serving(engine) as server:
         engine.crawl("ports")
         yield server
 

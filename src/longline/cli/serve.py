@@ -50,11 +50,12 @@ def demo(host: HostOption = None, port: PortOption = None) -> None:
     """Try Longline out. It crawls a small invented web on this machine, and serves the search site."""
     from longline.cli.crawl import print_summary
     from longline.cli.progress import show_progress
-    from longline.demo.topic import TOPIC, demo_home
+    from longline.demo.topic import TOPIC, running_demo
     from longline.web.server import Server
 
-    with demo_home() as engine:
+    with running_demo() as (engine, duty_room):
         server = Server(engine, host, port, or_any_port=port is None)
+        duty_room.server_url = server.url
         with show_progress() as progress:
             summary = engine.crawl(TOPIC, progress=progress)
         print_summary(summary)
@@ -62,6 +63,7 @@ def demo(host: HostOption = None, port: PortOption = None) -> None:
         for url in (server.url, *server.shared_urls):
             out.print(plain(f"Open {url}/topics/{TOPIC}", "bold"))
         out.print("Try 集装箱, 封航 or reefer. Ctrl-C ends the demo and removes its data.")
+        out.print(plain(f"To see tomorrow's news reach a chat group and a portal: {duty_room.url}"))
         _print_console_link(server)
         _run(server)
 
