@@ -22,7 +22,8 @@ from longline.model import Response
 from longline.runner.control import Control, Progress
 from longline.runtime import Runtime, Topic
 from longline.search.completion import complete
-from longline.search.results import Results, SearchRequest
+from longline.search.documents import DocumentPart
+from longline.search.results import Results, SearchRequest, parse_id
 from longline.search.rows.results import Rows
 from longline.search.service import SearchService
 from longline.settings import files
@@ -318,7 +319,7 @@ class Longline:
         top_terms: int = 10,
         fold: bool = True,
         explain: bool = False,
-        similar_to: int | None = None,
+        similar_to: int | str | None = None,
         correct: bool = True,
         unkept: bool = False,
     ) -> Results:
@@ -335,11 +336,21 @@ class Longline:
             top_terms,
             fold,
             explain,
-            similar_to=similar_to,
+            similar_to=None if similar_to is None else parse_id(similar_to),
             correct=correct,
             only_unkept=unkept,
         )
         return self.search_service.search(_names(topic), request)
+
+    def document(
+        self, id: int | str, topic: str | None = None, *, part: int | None = None, query: str = ""
+    ) -> DocumentPart | None:
+        """Return the document that has a hit's `id`, or None if a search could not give it.
+
+        Of a long text it gives `part`, or else the part that best shows `query`, or else the first.
+        """
+        names = [topic] if topic else [each.name for each in self._valid_topics(self.topics())]
+        return self.search_service.document(names, parse_id(id), part, query)
 
     def rows(
         self, topic: str, query: str = "", limit: int = 20, *, offset: int = 0, sort: str | None = None
@@ -466,12 +477,12 @@ class Longline:
 
         return export(self.open_topic(topic), output, format)
 
-    def original(self, topic: str, page: int) -> Response | None:
+    def original(self, topic: str, page: int | str) -> Response | None:
         """Return the stored original of the kept document whose hit has `page` as its `id`, or None."""
         from longline.search.record_originals import kept_record_original
         from longline.store.warc import from_record
 
-        opened = self.runtime.topic(topic)
+        opened, page = self.runtime.topic(topic), parse_id(page)
         with opened.store.read() as tx:
             if record := kept_record_original(tx, page):
                 return record

@@ -4,11 +4,14 @@ from urllib.parse import quote, urlencode
 
 from longline.gather.addresses import has_own_page
 from longline.model import is_web_page
+from longline.search.documents import DocumentPart
 from longline.search.results import Hit
 from longline.search.rows.results import Row
 from longline.search.rule_notes import Reference
 
 MAX_LINKED_QUERY = 200  # characters
+
+Found = Hit | Row | DocumentPart
 
 
 class HitLinks:
@@ -22,12 +25,12 @@ class HitLinks:
         """Whether the links are for someone who may know where files lie on the server."""
         return False
 
-    def original_of(self, hit: Hit) -> str:
+    def original_of(self, hit: Found) -> str:
         """Return the path that downloads a hit's stored original. It ends with the file's name."""
         name = hit.file_name or hit.url.partition("#version=")[0].rpartition("/")[2]
         return f"{self.base}/topics/{quote(hit.topic)}/originals/{hit.id}/{quote(name, safe='')}"
 
-    def copy_of(self, hit: Hit) -> str:
+    def copy_of(self, hit: Found) -> str:
         """Return the path that shows a hit's stored text."""
         return f"{self.base}/topics/{quote(hit.topic)}/copies/{hit.id}"
 
@@ -42,6 +45,14 @@ class HitLinks:
         if is_web_page(hit.url):
             return hit.passage["url"] or hit.url
         return hit.link or self.original_of(hit)
+
+    def citation_of(self, found: Found) -> str:
+        """Return the one address by which a document is cited: its own, if a browser would show it there."""
+        if found.archived or not has_own_page(found.url):
+            return self.copy_of(found)
+        if is_web_page(found.url):
+            return found.url
+        return found.link or (self.copy_of(found) if found.type == "record" else self.original_of(found))
 
     def link_to_section(self, hit: Hit, query: str) -> str:
         """Return where a click on a hit's heading leads: to the stored text, if no address opens the original there."""

@@ -10,7 +10,7 @@ from tests.support.sites import page
 
 # Whatever is not named here must be shut to all but admins, so a new route cannot be left open by oversight.
 FOR_ANYONE = r"/|/search(/feed)?|/sign-in|/health|/api/(docs|search|complete|topics)"
-FOR_READERS = r"/topics/.*|/api/topics/\{name\}/(search|rows)"
+FOR_READERS = r"/topics/.*|/api/topics/\{name\}/(search|rows|documents/.*)|/api/documents/.*"
 FOR_USERS = r"/sign-out|/account|/api/tokens.*"
 SECRETS = ("Gannet", "takeover", "merger")
 
@@ -32,9 +32,11 @@ def test_every_route_answers_each_role_as_it_should(harbour, serve, console, use
     site = serve({"/": page("Gannet", "The takeover terms.")})
     harbour.run(site.url, name="merger", title="Project Gannet")
     harbour.accounts.add("reader", PASSWORD, topics=["merger"]), harbour.accounts.add("outsider", PASSWORD)
+    [hit] = harbour.search("merger").hits
     values = {
         "name": "merger",
-        "page": harbour.search("merger").hits[0].id,
+        "page": hit.id,
+        "id": hit.id,
         "section": "rules",
         "position": 0,
         "action": "pause",
@@ -50,8 +52,10 @@ def test_every_route_answers_each_role_as_it_should(harbour, serve, console, use
         )
         asked = {"params": {"q": "terms", "url": site.url}, "follow_redirects": False}
         answer = tab.request(method, path, **asked)
-        is_open = (re.fullmatch(FOR_ANYONE, route) and (method == "GET" or route == "/sign-in")) or (
-            user and re.fullmatch(FOR_USERS, route)
+        is_open = (
+            (re.fullmatch(FOR_ANYONE, route) and (method == "GET" or route == "/sign-in"))
+            or route == "/mcp"
+            or (user and re.fullmatch(FOR_USERS, route))
         )
         is_readers = re.fullmatch(FOR_READERS, route) or (method, route) == (
             "POST",

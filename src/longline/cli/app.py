@@ -13,6 +13,7 @@ from longline.cli import (
     files,
     keep,
     lists,
+    mcp,
     model,
     rows,
     search,
@@ -39,6 +40,7 @@ app.command()(files.remove)
 app.command(context_settings={"ignore_unknown_options": True})(search.search)
 app.command(context_settings={"ignore_unknown_options": True})(rows.rows)
 app.command()(serve.serve)
+app.command()(mcp.mcp)
 app.command()(status.status)
 app.command()(status.why)
 app.command()(lists.lists)

@@ -4,22 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from math import ceil
 
 from longline.model import Archived, Document
 from longline.runtime import Topic
 from longline.search.best_section import SectionFinder, asked_names, block_end
-from longline.search.excerpts import best_passage
 from longline.search.results import SearchRequest
+from longline.search.text_parts import TextParts
 from longline.search.topic_search import TopicSearch
 from longline.search.unkept import Audience, is_findable
-from longline.store.documents import DocumentOutline
 from longline.structure import Element, FlatText, Heading, Paragraph, Table, elements_of
-from longline.structure.editing import joined, split_marks
+from longline.structure.editing import split_marks
 from longline.text.highlight import Highlighted, Highlighter
-from longline.text.passages import LONG_TEXT, PASSAGE_LENGTH
-
-PART_PASSAGES = LONG_TEXT // PASSAGE_LENGTH
+from longline.text.passages import LONG_TEXT
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +62,10 @@ def stored_copy(
         fetched_at = tx.pages.get([page])[page].fetched_at
         topic_search = TopicSearch(topic, tx, SearchRequest(query).text)
         finder = SectionFinder(topic_search.query.runs, asked_names(query, topic_search.filters.operators))
-        text, part, parts = _part_of(topic_search, page, outline, part, finder)
-    if part > parts:
-        return None
+        parts = TextParts(topic_search, page, outline, LONG_TEXT)
+        if (part := part or parts.best(finder)) > parts.count:
+            return None
+        text = parts.text(part)
     elements = elements_of(*text)
     before = _elements_up_to_best(text, outline.document.title, finder)
     target = elements[len(before) - 1] if 0 < len(before) <= len(elements) else None
@@ -80,7 +77,7 @@ def stored_copy(
         elements,
         finder,
         part,
-        parts,
+        parts.count,
         topic.date_of(fetched_at) if fetched_at else None,
         outline.archived,
         topic.date_of(outline.archived_at) if outline.archived_at else None,
@@ -104,23 +101,3 @@ def _elements_up_to_best(flat: FlatText, title: str, finder: SectionFinder) -> l
         return []
     end = block_end(flat.text, at, len(flat.text))
     return elements_of(flat.text[:end], split_marks(flat.marks, (0, end))[0], flat.places)
-
-
-def _part_of(
-    topic_search: TopicSearch, page: int, outline: DocumentOutline, part: int | None, finder: SectionFinder
-) -> tuple[FlatText, int, int]:
-    """Return a part's text, its number, and how many parts there are."""
-    if not outline.size:  # it is short, or waits to be processed again after an upgrade
-        part, whole = part or 1, outline.document.flat_text
-        if len(whole.text) > LONG_TEXT:
-            piece = FlatText(whole.text[(part - 1) * LONG_TEXT : part * LONG_TEXT], [], [])
-            return piece, part, ceil(len(whole.text) / LONG_TEXT)
-        return whole, part, 1
-    main_size = outline.main_size or 0
-    if part is None:
-        number = best_passage(topic_search, page, outline.size, finder)
-        part = 1 + (number // PART_PASSAGES if number < main_size else 0)
-    numbers = range((part - 1) * PART_PASSAGES, min(part * PART_PASSAGES, main_size))
-    passages = topic_search.tx.long_texts.passages(page, numbers).values()
-    text = joined(FlatText(each.text, list(each.marks), each.places) for each in passages)
-    return text, part, ceil(main_size / PART_PASSAGES) or 1

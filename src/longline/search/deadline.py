@@ -8,6 +8,7 @@ from longline.messages import Message
 
 Checkpoint = Callable[[], None]
 
+SEARCH_SECONDS = 15.0  # after which a reader's search is stopped
 SHORT_CPU_SECONDS = 0.3  # twenty times what a page of results takes
 # Past this a search is long from the start, since no checkpoint can interrupt one call to the index.
 MAX_SHORT_QUERY_LENGTH = 200

@@ -1,7 +1,6 @@
 """Hits: what is shown of the results on a page."""
 
 from collections.abc import Sequence
-from datetime import date
 from functools import cached_property
 
 from longline.embedding.chunks import ChunkPlace
@@ -9,24 +8,25 @@ from longline.model import SHOWN_FIELD_LENGTH, shortened, shown_validity
 from longline.search.best_section import SectionFinder
 from longline.search.excerpts import best_passage, excerpt
 from longline.search.folding import Fold
-from longline.search.results import Arrival, Hit
-from longline.search.rule_notes import reference_to, rule_note
+from longline.search.results import Arrival, Hit, SearchRequest, date_of
+from longline.search.rule_notes import References, title_of
 from longline.search.shown_passages import ShownPassage, shown_chunk, shown_passage
 from longline.search.text_scores import ScorePart
 from longline.search.topic_search import Candidate, TopicSearch
+from longline.search.unkept import Audience
 from longline.text.passages import Passage
-from longline.urls import page_id, readable
 
 
-def make_hits(page: Sequence[Candidate], folds: Sequence[Fold], explain: bool) -> list[Hit]:
+def make_hits(page: Sequence[Candidate], folds: Sequence[Fold], request: SearchRequest) -> list[Hit]:
     """Make the hits of one page of results. Each has its candidate's score, and shows its fold's leader."""
     explanations: dict[int, list[ScorePart]] = {}
-    for topic_search in {each.topic_search for each in page} if explain else ():
+    for topic_search in {each.topic_search for each in page} if request.explain else ():
         explanations |= topic_search.explain([each for each in page if each.topic_search is topic_search])
     leaders = [each.leader for each in folds]
+    audience: Audience = "review" if request.asker == "owner" else "reader"
     makers = {
         topic_search: _HitMaker(
-            topic_search, [each.signals.id for each in leaders if each.topic_search is topic_search]
+            topic_search, [each.signals.id for each in leaders if each.topic_search is topic_search], audience
         )
         for topic_search in {each.topic_search for each in leaders}
     }
@@ -37,11 +37,12 @@ def make_hits(page: Sequence[Candidate], folds: Sequence[Fold], explain: bool) -
 
 
 class _HitMaker:
-    def __init__(self, topic_search: TopicSearch, pages: list[int]) -> None:
+    def __init__(self, topic_search: TopicSearch, pages: list[int], audience: Audience) -> None:
         self._topic_search = topic_search
         self._runs = topic_search.query.runs
         self._names = topic_search.names
         self._outlines = topic_search.tx.documents.outlines(pages)
+        self._references = References(topic_search.topic, topic_search.tx, audience)
 
     @cached_property
     def _finder(self) -> SectionFinder:
@@ -76,7 +77,7 @@ class _HitMaker:
         finder = self._loose_finder if candidate.partial else self._finder
         meaning = self._topic_search.meaning if candidate.is_by_meaning else None
         chunk = meaning.best_chunk(signals.id) if meaning else None
-        title, shown = finder.mark(document.title or readable(url)), self._shown(signals.id, finder, chunk)
+        title, shown = finder.mark(title_of(document, url)), self._shown(signals.id, finder, chunk)
         is_unexplained = self._runs and not (
             chunk or shown.snippet.has_match or title.has_match or shown.heading
         )
@@ -92,17 +93,15 @@ class _HitMaker:
         snippet, place = shown.snippet, shown.place
         # An address with a fragment is a route or a row, which another fragment would lose.
         opened_at = f"{url}#{shown.fragment}" if shown.fragment and "#" not in url else url
-        notice = reference_to(
-            self._topic_search.tx, page_id(topic.store.id, document.parent) if document.parent else None
-        )
+        notice, (day, date_kind) = self._references.notice_of(document), date_of(document, signals)
         return Hit(
             id=signals.id,
             topic=topic.name,
             url=url,
             marked_title=title,
             marked_snippet=snippet,
-            date=date.fromordinal(signals.day).isoformat() if signals.day else None,
-            date_kind="published" if document.date else "listed" if signals.day else "first-seen",
+            date=day,
+            date_kind=date_kind,
             first_seen=topic.date_of(first_seen),
             arrival=Arrival(
                 earliest.topic_search.topic.name,
@@ -115,9 +114,9 @@ class _HitMaker:
             file_name=document.file_name,
             link=document.link,
             passage={"heading": shown.heading, "text": shown.text, "url": opened_at},
-            parent={"url": notice.url, "title": notice.title} if notice else None,
+            notice=notice,
             validity=shown_validity(signals.validity),
-            rule=rule_note(self._topic_search.tx, signals, notice and notice.id),
+            rule=self._references.rule_note(signals, notice),
             page=int(place) if place and document.place_kind == "page" else None,
             sheet=place if document.place_kind == "sheet" else None,
             author=document.author,

@@ -83,7 +83,7 @@ class Listing:
             *(self._folding.of(full) if self.count.has_copies else map(alone, full)),
             *(Folding(self._topic_searches, partial=True).of(loose) if self._folds else map(alone, loose)),
         ]
-        return make_hits(own, folds, self._request.explain)
+        return make_hits(own, folds, self._request)
 
     def leading_rows(self, hits: Sequence[Hit]) -> list[LeadingRows]:
         """Return the rows that stand above the first page of `hits`: each topic's from tables, or else records."""

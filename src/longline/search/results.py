@@ -1,23 +1,49 @@
 """What a search is asked, and what it returns."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Literal, NamedTuple
 
 from longline.errors import QueryError
 from longline.messages import Message
-from longline.model import Archived, FieldValue, Validity
+from longline.model import Archived, Document, FieldValue, Validity
 from longline.search.facets import FacetValue
 from longline.search.questions import InferredFilter
 from longline.search.rows.results import LeadingRows
-from longline.search.rule_notes import RuleNote
+from longline.search.rule_notes import Reference, RuleNote
 from longline.search.syntax import MAX_QUERY_LENGTH, with_filters
 from longline.search.text_scores import ScorePart
+from longline.store.documents import Signals
 from longline.text.highlight import Highlighted
 
 MAX_LIMIT = 1000
 MAX_DEPTH = 10_000  # results that can be paged through
 MAX_TOP_TERMS = 100
 MAX_UNKEPT_COUNT = 1000  # counting stops here, since each unkept match is put to the store
+ID_LIMIT = 2**63
+MAX_ID_DIGITS = 19
+
+DateKind = Literal["published", "listed", "first-seen"]
+
+
+def parse_id(given: int | str) -> int:
+    """Return a hit's id, given as a number or as JSON has it. Raise QueryError if no document could have it."""
+    text = str(given).strip()
+    if text.isascii() and text.isdigit() and len(text) <= MAX_ID_DIGITS and int(text) < ID_LIMIT:
+        return int(text)
+    raise QueryError(
+        Message(
+            "document-bad-id",
+            "an id is up to {most} digits; give it exactly as a search gave it",
+            most=MAX_ID_DIGITS,
+        )
+    )
+
+
+def date_of(document: Document, signals: Signals) -> tuple[str | None, DateKind]:
+    """Return the date that a page, or a list that links to it, gives it, and which of them did."""
+    day = date.fromordinal(signals.day).isoformat() if signals.day else None
+    return day, "published" if document.date else "listed" if day else "first-seen"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +119,7 @@ class Hit:
     marked_title: Highlighted
     marked_snippet: Highlighted
     date: str | None  # only where the page, or a list that links to it, gives one
-    date_kind: Literal["published", "listed", "first-seen"]
+    date_kind: DateKind
     first_seen: str
     arrival: Arrival
     archived: Archived | None
@@ -102,7 +128,7 @@ class Hit:
     file_name: str
     link: str | None  # where a row is shown on the web
     passage: dict[str, str | None]  # the `heading`, `text` and `url` of its best part
-    parent: dict[str, str] | None  # the `url` and `title` of the notice that it is attached to
+    notice: Reference | None  # that it is attached to
     validity: Validity | None
     rule: RuleNote | None  # if it is a rule whose validity is known, or that has yet to take effect
     page: int | None  # on which the snippet lies
@@ -131,6 +157,11 @@ class Hit:
         return str(self.marked_title)
 
     @property
+    def parent(self) -> dict[str, str] | None:
+        """The `url` and `title` of the notice that it is attached to."""
+        return {"url": self.notice.url, "title": self.notice.title} if self.notice else None
+
+    @property
     def snippet(self) -> str:
         """The snippet as HTML: escaped text, with the matches in <mark>."""
         return self.marked_snippet.__html__()
@@ -142,8 +173,9 @@ class Hit:
             {} if self.explanation is None else {"explanation": [part._asdict() for part in self.explanation]}
         )
         return (
-            {key: getattr(self, key) for key in keys.split()}
-            | {"rule": self.rule and self.rule.to_dict()}
+            {"id": str(self.id)}  # JavaScript would round so large a number
+            | {key: getattr(self, key) for key in keys.split()}
+            | {"parent_id": self.notice and str(self.notice.id), "rule": self.rule and self.rule.to_dict()}
             | parts
         )
 

@@ -1,11 +1,13 @@
-"""What a result says of a rule beside its badge: its number, the evidence, and its successor."""
+"""What a result says of other documents: its notice, and a rule's number, evidence and successor."""
 
 from typing import Any, NamedTuple
 
-from longline.model import SHOWN
+from longline.model import Document
+from longline.runtime import Topic
+from longline.search.unkept import Audience, is_findable
 from longline.store.documents import Signals
 from longline.store.topic import Transaction
-from longline.urls import readable
+from longline.urls import page_id, readable
 from longline.validity.facts import Standing
 
 
@@ -15,6 +17,9 @@ class Reference(NamedTuple):
     id: int
     url: str
     title: str
+
+    def to_dict(self) -> dict[str, str]:
+        return {"id": str(self.id), "url": self.url, "title": self.title}
 
 
 class RuleNote(NamedTuple):
@@ -28,31 +33,50 @@ class RuleNote(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            name: {"url": value.url, "title": value.title} if isinstance(value, Reference) else value
+            name: value.to_dict() if isinstance(value, Reference) else value
             for name, value in self._asdict().items()
         }
 
 
-def reference_to(tx: Transaction, page: int | None) -> Reference | None:
-    """Return a document's address and title as they are now, unless it has been hidden, removed or marked off topic."""
-    if page is None or (row := tx.pages.get([page]).get(page)) is None or row.outcome not in SHOWN:
-        return None
-    if row.reason.code == "verdict-marked-off":
-        return None
-    return Reference(page, row.url, tx.documents.outlines([page])[page].document.title or readable(row.url))
+def title_of(document: Document, url: str) -> str:
+    """Return a document's title, or else its address. A file's folders on the server are left out."""
+    return document.title or (url.rpartition("/")[2] if url.startswith("file:") else readable(url))
 
 
-def rule_note(tx: Transaction, signals: Signals, parent: int | None) -> RuleNote | None:
-    """Return the note on a document whose validity is known. An attachment may have its notice's."""
-    if signals.validity is None:
-        return None
-    found = tx.rules.standings([signals.id, parent or signals.id])
-    if (owner := signals.id if signals.id in found else parent) not in found:
-        return None
-    standing = Standing(*found[owner])
-    witness = standing.evidence_from or (owner if owner != signals.id else None)
-    reference = reference_to(tx, witness)
-    evidence = "" if witness and not reference else standing.evidence
-    return RuleNote(
-        standing.number, standing.effective, evidence, reference, reference_to(tx, standing.successor)
-    )
+class References:
+    """One topic's references between documents. Only a document that the audience can open is ever named."""
+
+    def __init__(self, topic: Topic, tx: Transaction, audience: Audience) -> None:
+        self._topic = topic
+        self._tx = tx
+        self._audience: Audience = audience
+        self._known: dict[int, Reference | None] = {}
+
+    def to(self, page: int | None) -> Reference | None:
+        """Return a document's address and title as they are now, or None if the audience cannot open it."""
+        if page is None:
+            return None
+        if page not in self._known:
+            self._known[page] = None
+            if is_findable(self._topic, self._tx, page, self._audience):
+                url, document, *_ = self._tx.documents.outlines([page])[page]
+                self._known[page] = Reference(page, url, title_of(document, url))
+        return self._known[page]
+
+    def notice_of(self, document: Document) -> Reference | None:
+        """Return the notice or mail that a file is attached to."""
+        return self.to(page_id(self._topic.store.id, document.parent)) if document.parent else None
+
+    def rule_note(self, signals: Signals, notice: Reference | None) -> RuleNote | None:
+        """Return the note on a document whose validity is known. An attachment may have its notice's."""
+        if signals.validity is None:
+            return None
+        owners = [signals.id, notice.id] if notice else [signals.id]
+        found = self._tx.rules.standings(owners)
+        if (owner := next(filter(found.__contains__, owners), None)) is None:
+            return None
+        standing = Standing(*found[owner])
+        witness = standing.evidence_from or (owner if owner != signals.id else None)
+        reference = self.to(witness)
+        evidence = "" if witness and not reference else standing.evidence
+        return RuleNote(standing.number, standing.effective, evidence, reference, self.to(standing.successor))

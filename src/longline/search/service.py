@@ -1,4 +1,4 @@
-"""The entry point of every search: from the site, the API, feeds, the command line and Python."""
+"""The entry point of every search: from the site, the API, feeds, assistants, the command line and Python."""
 
 from __future__ import annotations
 
@@ -17,10 +17,12 @@ from longline.search.deadline import (
     no_deadline,
     while_short,
 )
+from longline.search.documents import DocumentPart, read_document
 from longline.search.results import Results, SearchRequest
 from longline.search.row_search import export_rows, search_rows
 from longline.search.rows.results import Rows
 from longline.search.searcher import search
+from longline.search.unkept import Audience
 
 if TYPE_CHECKING:  # only a server loads these
     from longline.search.pool import SearchPool
@@ -32,7 +34,7 @@ T = TypeVar("T")
 
 
 class SearchClient(Protocol):
-    """Someone who searches through the server."""
+    """Someone who searches through the server, or through an assistant."""
 
     @property
     def deadline(self) -> Deadline:
@@ -41,6 +43,10 @@ class SearchClient(Protocol):
     @property
     def is_admin(self) -> bool:
         """Whether they see what the owner does."""
+
+    @property
+    def audience(self) -> Audience:
+        """Which of the pages that were not kept they may open."""
 
     def visible_url(self, url: str) -> str:
         """Return a URL as they may see it."""
@@ -96,6 +102,24 @@ class SearchService:
             name, reader, True, lambda topic, check: export_rows(topic, request, output, shown, check)
         )
 
+    def document(
+        self,
+        wanted: Sequence[str],
+        page: int,
+        part: int | None = None,
+        query: str = "",
+        reader: SearchClient | None = None,
+    ) -> DocumentPart | None:
+        """Return a part of the document that has this id, or None if none of the `wanted` topics shows it."""
+        audience = reader.audience if reader else "review"
+
+        def read(topic: Topic, check: Checkpoint) -> DocumentPart | None:
+            return read_document(topic, page, audience, part, query, check)
+
+        is_long = len(query) > MAX_SHORT_QUERY_LENGTH
+        names = reader.topics(wanted) if reader else wanted
+        return next(filter(None, (self._in_topic(name, reader, is_long, read) for name in names)), None)
+
     def _in_topic(
         self, name: str, reader: SearchClient | None, is_long: bool, work: Callable[[Topic, Checkpoint], T]
     ) -> T:
@@ -116,7 +140,9 @@ class SearchService:
         return work(topics)
 
     def _search(self, topics: list[Topic], request: SearchRequest, reader: SearchClient | None) -> Results:
-        if reader and self.searchers:
-            reader.deadline.renew()  # a topic that had to catch up with its settings is not the search's fault
+        if reader is None:
+            return search(topics, request)
+        reader.deadline.renew()  # a topic that had to catch up with its settings is not the search's fault
+        if self.searchers:
             return self.searchers.search(topics, request, reader.deadline)
-        return search(topics, request)
+        return search(topics, request, reader.deadline.check)

@@ -31,9 +31,10 @@ from longline.messages import Message, about, joined
 from longline.runner.control import start_thread
 from longline.search.deadline import DeadlineError
 from longline.search.pool import SearchPool
+from longline.service.rights import NO_SUCH_TOPIC
 from longline.service.supervisor import Supervisor
 from longline.settings.problems import describe_problem
-from longline.web import feeds, kept_lists, operations, pages, rows, sign_in
+from longline.web import assistants, feeds, kept_lists, operations, pages, rows, sign_in
 from longline.web.api import accounts, documents, jobs, model, search, topics
 from longline.web.console import activity, overview, ranking, settings, suggestions, users
 from longline.web.console import documents as console_documents
@@ -41,7 +42,7 @@ from longline.web.console import model as console_model
 from longline.web.fair_share import FairShareMiddleware
 from longline.web.guards import Guards
 from longline.web.rendering import render
-from longline.web.visitor import NO_SUCH_TOPIC, Visitor
+from longline.web.visitor import Visitor
 
 REBUILD_WAIT_SECONDS = 2.0  # for changed settings to take effect; then a request is answered under the old
 
@@ -76,7 +77,7 @@ def create_app(engine: Longline, host: str) -> FastAPI:
         kept_lists,
     ):
         app.include_router(part.router, prefix="/admin", include_in_schema=False)
-    for part in (pages, rows, feeds, sign_in):
+    for part in (pages, rows, feeds, sign_in, assistants):
         app.include_router(part.router, include_in_schema=False)
     app.include_router(operations.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
@@ -112,7 +113,7 @@ def _answer_error(request: Request, error: Exception) -> Response:
         visitor.user = None  # the error must be shown without the accounts
     path = visitor.path
     status, detail = _status_of(error, visitor)
-    if path.startswith(("/api/", "/metrics", "/health")):
+    if path.startswith(("/api/", "/mcp", "/metrics", "/health")):
         problems = {"problems": error.problems} if isinstance(error, InvalidSettingsError) else {}
         return JSONResponse({"error": detail, **problems}, status, getattr(error, "headers", None))
     if status == 401 and path.endswith("/feed"):

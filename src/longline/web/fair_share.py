@@ -13,7 +13,7 @@ from ipaddress import IPv6Address, IPv6Network
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as AsgiMessage
@@ -21,17 +21,17 @@ from starlette.types import Message as AsgiMessage
 from longline.logs import get_logger
 from longline.messages import Message
 from longline.runtime import Runtime
-from longline.search.deadline import Deadline, DeadlineError, LongSearchError
+from longline.search.deadline import SEARCH_SECONDS, Deadline, DeadlineError, LongSearchError
 from longline.search.pool import long_searches_at_once
 
 WAIT_SECONDS = 30.0  # for a permit, before the request is refused
-SEARCH_SECONDS = 15.0  # after which a search is stopped
 MIN_SHARE = 4  # requests of one client at once: enough to keep two cores busy
 MAX_SHARE = 12  # twice this leaves some of the 40 threads free for requests that need no permit
 IPV6_CLIENT_PREFIX = 64  # bits; one client can use every address in such a network
 
 # These are cheap for a stranger, and must answer when the rest is busy.
 _EXEMPT_PATHS = ("/health", "/metrics", "/static/", "/admin")
+MCP_PATH = "/mcp"  # where assistants search by POST
 
 Permit = asyncio.Future[None]
 
@@ -80,7 +80,7 @@ class FairShare:
 
 
 class FairShareMiddleware:
-    """Makes each GET request wait for a permit, and gives it a deadline.
+    """Makes each GET request and each MCP call wait for a permit, and gives it a deadline.
 
     A search that turns out to be long starts again in a separate queue, so that it holds up no short request.
     """
@@ -95,26 +95,40 @@ class FairShareMiddleware:
         self._long = FairShare(helpers, max(1, helpers - 1))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") != "GET" or scope["path"].removeprefix(scope["root_path"]).startswith(
-            _EXEMPT_PATHS
-        ):
+        method, path = scope.get("method"), scope.get("path", "").removeprefix(scope.get("root_path", ""))
+        if method == "GET" and not path.startswith(_EXEMPT_PATHS):
+            return await self._share(scope, b"", receive, send)
+        if (method, path) != ("POST", MCP_PATH):
             return await self._app(scope, receive, send)
+        try:
+            # It is read first, so that a slow sender holds no permit, and a long search can start again.
+            body = await Request(scope, receive).body()
+        except ClientDisconnect:
+            return None
+        except HTTPException as error:
+            response = await run_in_threadpool(self._answer_error, Request(scope), error)
+            return await response(scope, receive, send)
+        return await self._share(scope, body, receive, send)
+
+    async def _share(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
         disconnect = asyncio.create_task(_wait_for_disconnect(receive))
         try:
             with suppress(LongSearchError):
-                return await self._answer(scope, disconnect, send, is_long=False)
-            return await self._answer(scope, disconnect, send, is_long=True)
+                return await self._answer(scope, body, disconnect, send, is_long=False)
+            return await self._answer(scope, body, disconnect, send, is_long=True)
         finally:
             # Cancelling a task that has failed would silence asyncio's own report of it.
             if not disconnect.cancel() and not disconnect.cancelled() and (error := disconnect.exception()):
                 _log.error("waiting for a client to disconnect failed: %s", error, exc_info=error)
 
-    async def _answer(self, scope: Scope, disconnect: asyncio.Task[None], send: Send, is_long: bool) -> None:
+    async def _answer(
+        self, scope: Scope, body: bytes, disconnect: asyncio.Task[None], send: Send, is_long: bool
+    ) -> None:
         permits, client = self._long if is_long else self._short, client_key(scope["client"])
         held = [permit := permits.acquire(client)]
         scope["state"]["deadline"] = deadline = Deadline(SEARCH_SECONDS, is_long)
         disconnect.add_done_callback(lambda _: deadline.abandon())
-        unread: list[AsgiMessage] = [{"type": "http.request"}]
+        unread: list[AsgiMessage] = [{"type": "http.request", "body": body}]
 
         def release_permit() -> None:
             if held:

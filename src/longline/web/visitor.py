@@ -16,21 +16,16 @@ from fastapi.responses import RedirectResponse
 
 from longline.accounts.accounts import KEY_PREFIX, User
 from longline.engine import Longline
-from longline.errors import SettingsError, UnknownTopicError
-from longline.hit_links import HitLinks
-from longline.messages import Message
 from longline.search.deadline import Deadline
 from longline.search.query_log import QueryLogger, SearchVisit
 from longline.search.results import Hit, Results, SearchRequest
 from longline.search.shown_passages import split_heading
-from longline.search.unkept import Audience
-from longline.settings.topic import TopicSettings
+from longline.service.rights import Rights
 from longline.text.highlight import Highlighted
 from longline.web.guards import SAFE_METHODS
 from longline.web.language import choose_language
 
 PROPOSALS_FROM_ONE_ADDRESS = 10  # in a quarter of an hour
-NO_SUCH_TOPIC = Message("access-no-such-topic", "no such topic")
 
 _VIEW_PARAMETERS = (
     "sort",
@@ -42,7 +37,7 @@ _VIEW_PARAMETERS = (
 )  # they show the same search another way
 
 
-class Visitor(HitLinks):
+class Visitor(Rights):
     """The sender of one request, who may be a stranger, a reader or an admin."""
 
     def __init__(self, request: Request) -> None:
@@ -78,15 +73,6 @@ class Visitor(HitLinks):
         return self.engine.accounts.user_with_key(self.session, "session") if self.session else None
 
     @property
-    def is_admin(self) -> bool:
-        return bool(self.user and self.user.is_admin)
-
-    @property
-    def audience(self) -> Audience:
-        """Which of the pages that were not kept this visitor may open."""
-        return "review" if self.is_admin else "reader"
-
-    @property
     def csrf_token(self) -> str:
         """The value that this session's forms must send back."""
         return hmac.new(self.session.encode(errors="replace"), b"csrf", "sha256").hexdigest()
@@ -117,7 +103,7 @@ class Visitor(HitLinks):
 
     @property
     def deadline(self) -> Deadline:
-        """The deadline that the fair-share middleware gave this GET request."""
+        """The deadline that the fair-share middleware gave this request."""
         deadline: Deadline = self.request.state.deadline
         return deadline
 
@@ -141,18 +127,6 @@ class Visitor(HitLinks):
         )
         return SearchVisit(self.session or self.client, bool(may_be_follow_up))
 
-    def topic(self, name: str) -> TopicSettings:
-        """Return a topic's settings, or raise UnknownTopicError if this visitor may not search it."""
-        if self.is_admin:
-            return self.engine.home.topic(name)
-        with suppress(SettingsError):  # a file that cannot be read does not say "public"
-            settings = self.engine.home.topic(name)
-            if self.user and self.user.may_read(name):
-                return settings
-            if settings.public and self.engine.runtime.topic(name, settings).is_public():
-                return settings
-        raise UnknownTopicError(NO_SUCH_TOPIC)
-
     @staticmethod
     def heading_and_snippet(hit: Hit) -> tuple[Highlighted | None, Highlighted]:
         """Return the heading that a hit shows, if any, and the snippet that goes under it."""
@@ -160,16 +134,6 @@ class Visitor(HitLinks):
         if not heading or heading == hit.sheet:  # the sheet is among the hit's facts
             return None, hit.marked_snippet
         return split_heading(hit.marked_snippet, heading)
-
-    def topics(self, wanted: Sequence[str] = ()) -> dict[str, TopicSettings]:
-        """Return the settings of the `wanted` topics, or else of all that this visitor may search."""
-        if wanted:
-            return {name: self.topic(name) for name in wanted}
-        visible = {}
-        for name in self.engine.topics():
-            with suppress(UnknownTopicError, SettingsError):
-                visible[name] = self.topic(name)
-        return visible
 
 
 def is_own_path(path: str) -> bool:

@@ -49,7 +49,7 @@ class Row:
 
     def to_dict(self) -> dict[str, Any]:
         keys = "cells url title as_of current validity topic caption page sheet"
-        return {key: getattr(self, key) for key in keys.split()}
+        return {"id": str(self.id)} | {key: getattr(self, key) for key in keys.split()}
 
 
 @dataclass(frozen=True, slots=True)

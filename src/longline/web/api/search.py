@@ -1,18 +1,24 @@
-"""The API's routes for readers: searching, completing a query and suggesting a site."""
+"""The API's routes for readers: searching, getting a document, completing a query and suggesting a site."""
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from longline.model import Archived, Validity, is_web_page
-from longline.search.results import SearchRequest
+from longline.search.documents import NO_SUCH_DOCUMENT, DocumentPart
+from longline.search.results import DateKind, SearchRequest, parse_id
+from longline.search.results import Hit as FoundHit
 from longline.service.proposals import propose
 from longline.web.rows import rows_as_csv
 from longline.web.visitor import AnyVisitor, Visitor
 
 router = APIRouter(tags=["Search"])
+
+Id = Annotated[
+    str, Field(description="What /api/documents/{id} and like: take. It is too large for a number.")
+]
 
 
 class ScorePart(BaseModel):
@@ -23,9 +29,17 @@ class ScorePart(BaseModel):
     value: float
 
 
+class Parent(BaseModel):
+    """The notice or mail that a file is attached to."""
+
+    url: str
+    title: str
+
+
 class Reference(BaseModel):
     """Another document that a result points to."""
 
+    id: Id
     url: str
     title: str
 
@@ -48,36 +62,57 @@ class Rule(BaseModel):
     successor: Reference | None
 
 
-class Hit(BaseModel):
-    """One search result."""
+class Facts(BaseModel):
+    """What a hit and a document both say."""
 
+    id: Id
     url: str
     title: str
-    snippet: str = Field(description="HTML: escaped text, with the matches in <mark>.")
     date: str | None = Field(description="YYYY-MM-DD, from the page or a list that links to it.")
-    date_kind: Literal["published", "listed", "first-seen"]
+    date_kind: DateKind
     first_seen: str = Field(description="It stands in for a missing date in filters and sorting.")
     archived: Archived | None = Field(description="The site no longer has this page, or this version of it.")
     archived_on: str | None = Field(description="When Longline found that.")
+    kept: bool = Field(description="False for a stored page that was judged off topic.")
     topic: str
     type: str
-    page: int | None = Field(description="On which the snippet lies, in a PDF or OFD file.")
-    sheet: str | None
     link: str | None = Field(description="Where a row is shown on the web.")
-    parent: Reference | None = Field(description="The notice that it is attached to.")
     validity: Validity | None
     rule: Rule | None
-    passage: Passage
     original: str = Field("", description="For a file: the path on this server that gives its stored copy.")
     author: str | None
     source: str | None
     fields: dict[str, str | float]
+
+
+class Document(Facts):
+    """A document, with its text or a part of it."""
+
+    fetched_on: str | None
+    file_name: str
+    cells: dict[str, str] = Field(description="A record's, by header.")
+    parent: Reference | None = Field(description="The notice or mail that it is attached to.")
+    attachments: list[Reference]
+    part: int
+    parts: int = Field(description="More than 1 for a long text.")
+    next_part: int | None = Field(description="Pass it as `part` to get the text that follows.")
+    text: str = Field(description="A blank line ends a block, and a tab ends a table's cell.")
+
+
+class Hit(Facts):
+    """One search result."""
+
+    snippet: str = Field(description="HTML: escaped text, with the matches in <mark>.")
+    page: int | None = Field(description="On which the snippet lies, in a PDF or OFD file.")
+    sheet: str | None
+    parent: Parent | None
+    parent_id: str | None
+    passage: Passage
     score: float
     partial: bool = Field(
         description="It lacks some of the query's words, is a substitute's hit, or is not kept."
     )
     by_meaning: bool = Field(description="It lacks words, and is here mainly for its meaning.")
-    kept: bool = Field(description="False for a stored page that was judged off topic.")
     list_url: str | None = Field(description="For admins: a list that it stands in, if it is not kept.")
     similar: int = Field(description="How many copies are folded into it.")
     explanation: list[ScorePart] = Field([], description="With `explain`: parts that add up to the score.")
@@ -119,6 +154,7 @@ class Substitute(BaseModel):
 class Row(BaseModel):
     """One row of a table, or one record."""
 
+    id: str = Field(description="Of the document that it stands in.")
     cells: dict[str, str] = Field(
         description="By header. A header of several rows is its parts joined by spaces."
     )
@@ -181,6 +217,7 @@ class SearchParameters(BaseModel):
     explain: bool = False
     correct: bool = Field(True, description="If the query finds nothing, give a substitute's hits.")
     unkept: bool = Field(False, description="For admins: list the matches among the pages not kept instead.")
+    similar_to: str | None = Field(None, description="A hit's id: list the copies that are folded into it.")
 
 
 class MultiTopicParameters(SearchParameters):
@@ -202,24 +239,61 @@ def search_several(visitor: AnyVisitor, asked: Annotated[MultiTopicParameters, Q
 
 
 def _search(visitor: Visitor, wanted: list[str], asked: SearchParameters) -> Response:
-    options = asked.model_dump(exclude={"q", "topic", "unkept"})
-    results = visitor.search(wanted, SearchRequest(asked.q, only_unkept=asked.unkept, **options))
+    options = asked.model_dump(exclude={"q", "topic", "unkept", "similar_to"})
+    similar_to = None if asked.similar_to is None else parse_id(asked.similar_to)
+    request = SearchRequest(asked.q, only_unkept=asked.unkept, similar_to=similar_to, **options)
+    results = visitor.search(wanted, request)
     answer = results.to_dict()
     for hit, shown in zip(results.hits, answer["hits"], strict=True):
-        shown["url"] = visitor.visible_url(hit.url)
+        _set_addresses(visitor, hit, shown)
         shown["passage"] = hit.passage | {"url": visitor.visible_url(hit.passage["url"] or "")}
-        shown["parent"] = _visible(visitor, shown["parent"])
-        if rule := shown["rule"]:
-            rule |= {name: _visible(visitor, rule[name]) for name in ("evidence_from", "successor")}
-        if hit.type != "html" or hit.archived or not is_web_page(hit.url):
-            shown["original"] = visitor.original_of(hit)
     answer["rows"] = [_visible(visitor, row) for row in answer["rows"]]
     return Response(to_json(answer), media_type="application/json")
+
+
+def _set_addresses(visitor: Visitor, found: FoundHit | DocumentPart, shown: dict[str, Any]) -> None:
+    """Give a hit's or a document's JSON its URLs as the visitor may see them, and the path of its original."""
+    shown["url"] = visitor.visible_url(found.url)
+    shown["parent"] = _visible(visitor, shown["parent"])
+    if rule := shown["rule"]:
+        rule |= {name: _visible(visitor, rule[name]) for name in ("evidence_from", "successor")}
+    if found.type != "html" or found.archived or not is_web_page(found.url):
+        shown["original"] = visitor.original_of(found)
 
 
 def _visible(visitor: Visitor, described: dict[str, Any] | None) -> dict[str, Any] | None:
     """Return the description of a document, with its URL as the visitor may see it."""
     return described and described | {"url": visitor.visible_url(described["url"])}
+
+
+class DocumentParameters(BaseModel):
+    """The query string of a request for a document."""
+
+    part: int | None = Field(None, description="Of a long text, from 1.")
+    q: str = Field("", description="Without `part`: give the part that best shows this query.")
+
+
+@router.get("/documents/{id}", response_model=Document)
+def document(visitor: AnyVisitor, id: str, asked: Annotated[DocumentParameters, Query()]) -> Response:
+    """Get a document by a hit's id, from any topic that you may search."""
+    return _document(visitor, [], id, asked)
+
+
+@router.get("/topics/{name}/documents/{id}", response_model=Document)
+def document_of_topic(
+    visitor: AnyVisitor, name: str, id: str, asked: Annotated[DocumentParameters, Query()]
+) -> Response:
+    """Get a document of one topic by a hit's id."""
+    return _document(visitor, [name], id, asked)
+
+
+def _document(visitor: Visitor, wanted: list[str], id: str, asked: DocumentParameters) -> Response:
+    found = visitor.engine.search_service.document(wanted, parse_id(id), asked.part, asked.q, visitor)
+    if found is None:
+        raise HTTPException(404, NO_SUCH_DOCUMENT)
+    _set_addresses(visitor, found, answer := found.to_dict())
+    answer["attachments"] = [_visible(visitor, each) for each in answer["attachments"]]
+    return Response(to_json(answer), media_type="application/json")
 
 
 @router.get("/topics/{name}/rows", response_model=Rows)

@@ -13,6 +13,7 @@ from longline.messages import Message
 from longline.reports.status import Status, status
 from longline.service import proposals
 from longline.service.job_queue import JobQueue
+from longline.service.rights import NO_SUCH_TOPIC
 from longline.service.topics import create_topic, delete_topic
 from longline.settings.templates import templates
 from longline.store.jobs import Job
@@ -20,7 +21,7 @@ from longline.web.access import Admin, PostedForm, lines_in, text_in
 from longline.web.console import console_path
 from longline.web.console.fields import without_key
 from longline.web.rendering import Problem, render
-from longline.web.visitor import NO_SUCH_TOPIC, Visitor
+from longline.web.visitor import Visitor
 
 router = APIRouter()
 

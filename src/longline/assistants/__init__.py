@@ -1,0 +1,1 @@
+"""The tools that assistants use through the Model Context Protocol, over HTTP and standard input alike."""
