@@ -84,7 +84,7 @@ class Result(Described):
             links,
             hit,
             hit.notice,
-            snippet=hit.passage["text"],
+            snippet=(hit.passage["text"] or "").strip(),
             heading=hit.passage["heading"],
             page=hit.page,
             sheet=hit.sheet,

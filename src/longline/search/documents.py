@@ -153,6 +153,8 @@ def _part_length(tx: Transaction, page: int, outline: DocumentOutline) -> int:
 
 def _attached_files(tx: Transaction, page: int, url: str) -> list[int]:
     """Return the files that a page links to, directly or by a redirect, and that have it as their parent."""
-    linked = tx.pages.get([target for row in tx.links.of_pages([page]) for target in unpack_targets(row.targets)])
+    linked = tx.pages.get(
+        [target for row in tx.links.of_pages([page]) for target in unpack_targets(row.targets)]
+    )
     own = [row.redirect or row.id for row in linked.values() if row.parent == page][:MAX_ATTACHMENTS]
     return [file for file, each in tx.documents.outlines(own).items() if each.document.parent == url]
