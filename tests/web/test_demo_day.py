@@ -30,6 +30,12 @@ def test_tomorrows_news_reaches_the_chat_group_and_the_portal(browser):
         tab.goto(room.url)
         tab.get_by_role("button", name="到明天").click(timeout=60_000)
         messages = dict(each.split("\n", 1) for each in tab.locator("article").all_inner_texts())
-        assert len(messages) == 3 and "关于主航道复航的通知" in messages["复航：港口物流 Port logistics有 1 条更新"]
-        assert "远帆7: 靠泊 was 周二 21:30, now 周三 16:00" in messages["远帆7: 1 update from 港口物流 Port logistics"]
+        assert (
+            len(messages) == 3
+            and "关于主航道复航的通知" in messages["复航：港口物流 Port logistics有 1 条更新"]
+        )
+        assert (
+            "远帆7: 靠泊 was 周二 21:30, now 周三 16:00"
+            in messages["远帆7: 1 update from 港口物流 Port logistics"]
+        )
         expect(tab.locator("longline-latest li").first).to_contain_text("关于主航道复航的通知")

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from longline.demo.duty_room import INBOX, DutyRoom, DutyRoomHandler
 from longline.demo.web import demo_web, on_loopback
-from longline.settings.home import Home
 from longline.engine import Longline
+from longline.settings.home import Home
 
 TOPIC = "ports"
 

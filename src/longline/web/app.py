@@ -32,9 +32,20 @@ from longline.messages import Message, about, joined
 from longline.runner.control import start_thread
 from longline.search.deadline import DeadlineError
 from longline.search.pool import SearchPool
+from longline.service.rights import NO_SUCH_TOPIC
 from longline.service.supervisor import Supervisor
 from longline.settings.problems import describe_problem
-from longline.web import brand_files, feeds, kept_lists, operations, pages, rows, sign_in, subscriptions
+from longline.web import (
+    assistants,
+    brand_files,
+    feeds,
+    kept_lists,
+    operations,
+    pages,
+    rows,
+    sign_in,
+    subscriptions,
+)
 from longline.web.api import accounts, documents, jobs, model, search, topics
 from longline.web.api import subscriptions as api_subscriptions
 from longline.web.console import activity, channels, overview, ranking, settings, suggestions, users
@@ -48,7 +59,7 @@ from longline.web.guards import Guards
 from longline.web.portal import latest
 from longline.web.portal.cross_origin import CrossOrigin
 from longline.web.rendering import render
-from longline.web.visitor import NO_SUCH_TOPIC, Visitor
+from longline.web.visitor import Visitor
 
 REBUILD_WAIT_SECONDS = 2.0  # for changed settings to take effect; then a request is answered under the old
 
@@ -83,7 +94,7 @@ def create_app(engine: Longline, host: str) -> FastAPI:
         kept_lists,
     ):
         app.include_router(part.router, prefix="/admin", include_in_schema=False)
-    for part in (pages, rows, feeds, sign_in):
+    for part in (pages, rows, feeds, sign_in, assistants):
         app.include_router(part.router, include_in_schema=False)
     app.include_router(operations.router)
     app.include_router(api_subscriptions.router, prefix="/api")
@@ -127,7 +138,7 @@ def _answer_error(request: Request, error: Exception) -> Response:
         visitor.user = None  # the error must be shown without the accounts
     path = visitor.path
     status, detail = _status_of(error, visitor)
-    if path.startswith(("/api/", "/metrics", "/health")):
+    if path.startswith(("/api/", "/mcp", "/metrics", "/health")):
         problems = {"problems": error.problems} if isinstance(error, InvalidSettingsError) else {}
         return JSONResponse({"error": detail, **problems}, status, getattr(error, "headers", None))
     if status == 401 and path.endswith("/feed"):
