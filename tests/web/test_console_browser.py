@@ -212,6 +212,7 @@ def test_a_chinese_owner_goes_through_the_console_on_a_phone_by_keyboard(browser
             "/admin/new?start=copy:ports",
             "/account",
         ]
+        paths += ["/admin/site"]
         # These pages are made of the same parts, so the two schemes take turns.
         for at, path in enumerate(paths + [home + each for each in tabs]):
             tab.goto(server.url + path)

@@ -13,6 +13,7 @@ from longline.cli import (
     files,
     keep,
     lists,
+    mcp,
     model,
     notify,
     rows,
@@ -41,6 +42,7 @@ app.command(context_settings={"ignore_unknown_options": True})(search.search)
 app.command(context_settings={"ignore_unknown_options": True})(rows.rows)
 app.command()(serve.serve)
 app.command()(notify.notify)
+app.command()(mcp.mcp)
 app.command()(status.status)
 app.command()(status.why)
 app.command()(lists.lists)
