@@ -134,7 +134,7 @@ VALIDITY = Stage(
 # Changed documents and verdicts reach the index through the change log, so it follows no stage.
 INDEX = Stage(
     "index",
-    version=2,
+    version=3,
     settings=("categories", "rules.fields", "dictionary"),  # packed records are analysed only here
     rebuild="longline.indexing.indexer:rebuild_index",
     other_inputs=lambda topic, tx: [

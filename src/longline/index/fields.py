@@ -16,6 +16,7 @@ LEXICON = "lexicon"  # words, "pinyin=word" and "folded=word", for completions a
 TAGS = "tags"  # "operator=value", for every value that a lenient filter accepts
 FACETS = ("site", "section", "type", "category", "validity")
 DAY = "day"
+NO_DAY = 0  # the DAY of an undated list or front page. It lies before every date's ordinal.
 ARRIVAL = "arrival"  # its position in the change log
 TITLE_LENGTH = "title_length"
 ID = "id"

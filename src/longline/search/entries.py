@@ -36,6 +36,8 @@ MAX_MENTIONS = 3  # are enough for a category in a text of any length
 # Matches every document that has a copy in the index. The tag may stay after the copy has gone.
 HAS_COPIES = Tokens(fields.TAGS, ("has_copies",))
 HAS_TABLES = Tokens(fields.TAGS, ("has_tables",))
+IS_LIST = Tokens(fields.TAGS, ("is=list",))  # or a front page
+IS_UNDATED = Tokens(fields.TAGS, ("is=undated",))  # never a record, since those of a block share their tags
 
 _FRONT_PAGE = re.compile(r"https?://[^/]+/(?:(?:index|default|home)\.\w+)?(?:#/?)?", re.IGNORECASE)
 _FAMILIES = {
@@ -102,7 +104,9 @@ class EntryMaker:
 
     def make(self, document: Indexable, categories: Sequence[str] = ()) -> Entry:
         """Return a document's entry. It is in the `categories` besides those that its words give."""
-        card, categories = document.card, [*categories, *self.categories_of(document.analysis)]
+        # A list's text is the titles of its items, which have categories of their own.
+        by_title = document.is_list and not document.tables_changed_at
+        card, categories = document.card, [*categories, *self.categories_of(document.analysis, by_title)]
         labels: dict[str, list[str]] = {
             "site": [host_of(document.url)],
             "section": [card.section or _section_of(document.url)],
@@ -119,19 +123,15 @@ class EntryMaker:
         ]
         tags += HAS_COPIES.tokens if document.has_copies else ()
         tags += HAS_TABLES.tokens if document.tables_changed_at else ()
-        tags += (
-            [tag("is", "list")]
-            if document.is_list or (is_front_page(document.url) and not document.day)
-            else []
-        )
+        tags += IS_LIST.tokens if _is_list(document) else ()
+        tags += IS_UNDATED.tokens if not document.day and card.type != "record" else ()
         tags += names.tokens.split() if (names := document.analysis.get("names")) else ()
         texts = document_texts(
             document.analysis, analyse(document.anchors, self._dictionary), document.words, document.url
         )
         texts[fields.TAGS] = " ".join([*tags, *_site_tags(document.url)])
-        seen_at = document.tables_changed_at or document.first_seen
         numbers: dict[str, float] = {
-            fields.DAY: document.day or datetime.fromtimestamp(seen_at, self._zone).toordinal(),
+            fields.DAY: document.day or self._day_of_undated(document),
             fields.TITLE_LENGTH: len(document.analysis["title"].tokens),
         }
         if document.arrival:
@@ -157,6 +157,13 @@ class EntryMaker:
         profile = write_copy_key(facets, card.source or "", document.analysis, card.is_variant)
         return Entry(document.id, document.group, profile, texts, cleaned, numbers)
 
+    def _day_of_undated(self, document: Indexable) -> int:
+        """Return the day on which its tables changed, or else on which it was first seen, unless it is a list."""
+        if _is_list(document) and not document.tables_changed_at:
+            return fields.NO_DAY
+        seen_at = document.tables_changed_at or document.first_seen
+        return datetime.fromtimestamp(seen_at, self._zone).toordinal()
+
     def own_number(self, name: str, value: FieldValue) -> float | None:
         """Return a value as the index holds it in a field of numbers or dates, or None if it does not fit."""
         if (kind := self._index_schema.own_fields.get(name)) == field_kind_of(value):
@@ -169,18 +176,22 @@ class EntryMaker:
         number = find_number(str(value), whole=True) if kind == "number" else None
         return None if number is None else number + 0.0
 
-    def categories_of(self, analysis: Analysis) -> Iterator[str]:
+    def categories_of(self, analysis: Analysis, by_title: bool = False) -> Iterator[str]:
         """Yield the categories whose words are in the title or keywords, or often enough in the body."""
         if not self._categories:
             return
         title, body = (
             f" {analysis['title'].tokens} {GAP} {analysis['keywords'].tokens} ",
-            f" {analysis['body'].tokens} ",
+            "" if by_title else f" {analysis['body'].tokens} ",
         )
         needed = min(MAX_MENTIONS, 1 + body.count(" ") // TOKENS_PER_MENTION)
         for name, words in self._categories.items():
             if any(word in title for word in words) or sum(map(body.count, words)) >= needed:
                 yield name
+
+
+def _is_list(document: Indexable) -> bool:
+    return document.is_list or (is_front_page(document.url) and not document.day)
 
 
 def as_label(value: str) -> str:

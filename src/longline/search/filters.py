@@ -1,12 +1,14 @@
 """The operators that narrow a search."""
 
+import math
+import re
 from collections.abc import Collection, Mapping
 
 from longline.index import fields
 from longline.index.clauses import Clause, Group, PageIds, Range, Tokens
 from longline.index.fields import IndexSchema
 from longline.model import FieldKind
-from longline.search.entries import as_label, tag
+from longline.search.entries import IS_LIST, as_label, tag
 from longline.search.facets import Facet
 from longline.search.ranges import Span, day_range, is_range, number_range
 from longline.search.syntax import Part
@@ -31,8 +33,12 @@ DATE_OPERATORS = frozenset({*_COMPARISONS, "日期", "news"})
 VALIDITY_OPERATORS = ("validity", "有效性")
 # A topic's own field of one of these names goes first, even that of another topic in the same search.
 _YIELDING = frozenset({"news", *VALIDITY_OPERATORS})
+# These two take numbers that the front page's links supply.
+ARRIVED_AFTER = "arrived_after"  # a position in the change log
+IN_TABLE = "in_table"  # a document's id, a hyphen, and the number of one of its tables
 
-_IS_LIST = Tokens(fields.TAGS, (tag("is", "list"),))
+_POSITION = re.compile(r"[0-9]{1,15}")
+_TABLE = re.compile(r"([0-9]{1,19})-([0-9]{1,9})")
 _IN_FORCE, _REPEALED, _DRAFT = (
     Tokens(fields.TAGS, (tag("validity", each),)) for each in ("in-force", "repealed", "draft")
 )
@@ -60,6 +66,8 @@ class Filters:
         self.operators = {
             "title",
             "like",
+            ARRIVED_AFTER,
+            IN_TABLE,
             *_COMPARISONS,
             *fields.FACETS,
             *fields.NAMED,
@@ -111,6 +119,10 @@ class Filters:
             return PageIds(())
         if name in _YIELDING and name not in self._own:
             return self._news(part.text) if name == "news" else _validity(part)
+        if name == ARRIVED_AFTER:
+            return news_after(int(part.text)) if _POSITION.fullmatch(part.text) else None
+        if name == IN_TABLE:
+            return PageIds([named[0]]) if (named := read_table(part.text)) else None
         kind: FieldKind
         field, kind = (fields.DAY, "date") if name in _COMPARISONS else self._own.get(name, (name, "text"))
         if kind != "text":
@@ -123,6 +135,8 @@ class Filters:
                 and not _spells(part.text, span, Facet(field, kind))
             ):
                 span = None  # it is another topic's value, as "2024" is no day and "1..5" no number
+            if span and field == fields.DAY:
+                return dated(*span)
             return Range(field, *span) if span else PageIds(()) if part.is_exact else None
         if part.is_exact and name != "title":
             return Tokens(fields.label(field), (as_label(part.text),))
@@ -137,8 +151,24 @@ class Filters:
         if (span := day_range(period, self._today)) is None:
             return None
         rows = self.pages_with_rows
-        lists = Group(all_of=[_IS_LIST], none_of=[PageIds(rows)]) if rows else _IS_LIST
-        return Group(all_of=[Range(fields.DAY, *span)], none_of=[lists])
+        lists = Group(all_of=[IS_LIST], none_of=[PageIds(rows)]) if rows else IS_LIST
+        return Group(all_of=[dated(*span)], none_of=[lists])
+
+
+def dated(first: float = -math.inf, last: float = math.inf) -> Clause:
+    """Return the clause for the documents whose day is in a range. An undated list is in none."""
+    return Range(fields.DAY, max(first, fields.NO_DAY + 1), last)
+
+
+def news_after(position: int) -> Clause:
+    """Return the clause for what arrived after a position in the change log, apart from lists and front pages."""
+    return Group([Range(fields.ARRIVAL, position + 1, math.inf)], none_of=[IS_LIST])
+
+
+def read_table(value: str) -> tuple[int, int] | None:
+    """Parse the value of `in_table:` into a document's id and a table's number, or return None."""
+    found = _TABLE.fullmatch(value)
+    return (int(found[1]), int(found[2])) if found and int(found[1]) < 2**63 else None
 
 
 def _validity(part: Part) -> Clause | None:

@@ -29,6 +29,8 @@ class Listing:
     def __init__(self, topic_searches: list[TopicSearch], request: SearchRequest) -> None:
         self._topic_searches = topic_searches
         self._request = request
+        for topic_search in topic_searches:
+            topic_search.keeps_faint = request.faint
         if request.similar_to is not None:
             self._keep_to_copies_of(request.similar_to)
         self._folds = request.fold and request.similar_to is None

@@ -1,11 +1,15 @@
 """A query as clauses for the index: what matches in full, what matches loosely, and how both score."""
 
+import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from longline.index import fields
 from longline.index.clauses import Clause, Group, PageIds, Tokens, Worth
 from longline.search.query import Query
 from longline.settings.topic import RankingSettings
+from longline.text.fold import fold
+from longline.text.tokens import HAN, is_han
 
 MAX_SCORED_TERMS = 256
 # A few words name a page, and its title settles which. A long query describes one, and a title that happens
@@ -30,6 +34,27 @@ def loose_matches(query: Query, scores: Sequence[Clause], near: Collection[int] 
         return None
     options = [*scores, Worth(PageIds(near), 0.0)] if near else scores
     return Group(all_of=query.required, any_of=options, none_of=[*query.excluded, Group(all_of=query.words)])
+
+
+def more_than_characters(query: Query, text: str, near: Collection[int]) -> Clause:
+    """Return the clause for the documents that share more with a query than scattered Han characters.
+
+    A character that stands alone in the query's `text` is a word. Being `near` in meaning is enough too.
+    """
+    alone = re.findall(rf"(?<![{HAN}])[{HAN}](?![{HAN}])", fold(text))
+    tokens = {token for run in query.runs for token in run if not is_han(token) or token in alone}
+    pairs = {
+        a + b for run in (query.sequence, *query.runs) for a, b in pairwise(run) if is_han(a) and is_han(b)
+    }
+    words = [word for word in query.words if not (isinstance(word, Tokens) and word.field == fields.TEXT)]
+    return Group(
+        any_of=[
+            PageIds(near),
+            *words,
+            *(Tokens(fields.TEXT, (token,)) for token in sorted(tokens)[:MAX_SCORED_TERMS]),
+            *(Tokens(fields.PAIRS, (pair,)) for pair in sorted(pairs)[:MAX_SCORED_TERMS]),
+        ]
+    )
 
 
 def scoring(query: Query, weights: RankingSettings) -> list[Clause]:

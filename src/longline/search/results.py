@@ -36,6 +36,7 @@ class SearchRequest:
     by_arrival: bool = False  # what came into search last goes first, whatever the sort
     narrowings: int = 0  # how many words to offer that would narrow the results
     correct: bool = True  # if the query finds nothing, seek a correction and show a substitute's hits
+    faint: bool = True  # loose matches may share only single Han characters with the query
     only_unkept: bool = False  # for the owner: the matches among the pages not kept, on any site
     # `SearchService` sets it. With None, only kept pages match.
     asker: Literal["reader", "owner"] | None = None

@@ -17,6 +17,7 @@ from longline.search.deadline import (
     no_deadline,
     while_short,
 )
+from longline.search.front import Front, front_of
 from longline.search.results import Results, SearchRequest
 from longline.search.row_search import export_rows, search_rows
 from longline.search.rows.results import Rows
@@ -86,6 +87,10 @@ class SearchService:
             request.offset + request.limit > MAX_SHORT_ROWS or len(request.text) > MAX_SHORT_QUERY_LENGTH
         )
         return self._in_topic(name, reader, is_long, lambda topic, check: search_rows(topic, request, check))
+
+    def front(self, name: str, since: int | None, reader: SearchClient | None = None) -> Front:
+        """Return what a topic's front page shows, with what arrived after the position `since` if one is given."""
+        return self._in_topic(name, reader, False, lambda topic, check: front_of(topic, since, check))
 
     def export_rows(
         self, name: str, request: SearchRequest, output: IO[bytes], reader: SearchClient | None = None

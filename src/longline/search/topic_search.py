@@ -18,9 +18,9 @@ from longline.search.best_section import asked_names
 from longline.search.deadline import Checkpoint, no_deadline
 from longline.search.entries import HAS_TABLES
 from longline.search.facets import value_field
-from longline.search.filters import Filters
+from longline.search.filters import Filters, dated
 from longline.search.likeness import add_likeness
-from longline.search.matching import full_matches, loose_matches, scoring
+from longline.search.matching import full_matches, loose_matches, more_than_characters, scoring
 from longline.search.passage_scores import passage_shares
 from longline.search.precedence import favour_rows, favour_rules_in_force
 from longline.search.query import Query
@@ -108,6 +108,7 @@ class TopicSearch:
         if self.query.like:
             add_likeness(self.query, self.query.like, self.scope)
         self._scores = self._scoring()
+        self.keeps_faint = True  # the loose matches that share only single Han characters with the query
 
     def _open_index(self) -> Snapshot:
         return snapshot_of(self.topic)
@@ -184,7 +185,10 @@ class TopicSearch:
         """Return the clause for the full matches, or with `partial` for the loose ones and those by meaning."""
         if not partial:
             return full_matches(self.query, self._scores)
-        return loose_matches(self.query, self._scores, self.meaning.neighbours if self.meaning else ())
+        near = self.meaning.neighbours if self.meaning else ()
+        if (loose := loose_matches(self.query, self._scores, near)) is None or self.keeps_faint:
+            return loose
+        return Group([more_than_characters(self.query, self.scope.text, near)], any_of=[loose])
 
     def boosted_signals(self, pages: Collection[int]) -> dict[int, BoostedSignals]:
         return boosted_signals(self.topic.store, self.tx, self._boosts, pages)
@@ -270,13 +274,25 @@ class TopicSearch:
 
         An `order` of None means that this topic lacks the field.
         """
-        keys = self.index.first(full_matches(self.query), depth, order or SortOrder(fields.DAY, True))
+        keys = self._first_keys(depth, order or SortOrder(fields.DAY, True))
         chosen: Clause = Group(all_of=[PageIds(keys)], bonuses=self._scores)
         texts = self.index.best(chosen, len(keys)) if keys and self._scores else {}
         candidates = self._candidates({page: texts.get(page, 0.0) for page in keys}, partial=False)
         for each in candidates:
             each.key = keys[each.signals.id] if order else None
         return candidates, len(keys) < depth
+
+    def _first_keys(self, depth: int, order: SortOrder) -> dict[int, str | float | None]:
+        """Return the first full matches with their sort keys. Undated lists come last by date, either way."""
+        matches = full_matches(self.query)
+        if order != SortOrder(fields.DAY, False):
+            return self.index.first(matches, depth, order)
+        keys = self.index.first(Group([matches, dated()]), depth, order)
+        if len(keys) < depth:
+            keys |= dict.fromkeys(
+                self.index.first(Group([matches], none_of=[dated()]), depth - len(keys), order)
+            )
+        return keys
 
     def _candidates(self, texts: dict[int, float], partial: bool) -> list[Candidate]:
         boosted_of = self.boosted_signals(texts).get

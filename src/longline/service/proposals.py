@@ -1,5 +1,6 @@
 """Keeps the sites that readers suggest. Nothing is fetched from one until an admin has approved it."""
 
+import re
 import time
 from collections.abc import Sequence
 
@@ -7,11 +8,18 @@ from longline.engine import Longline
 from longline.errors import AddressError, ThrottledError
 from longline.messages import Message
 from longline.store.teaching import Proposal
-from longline.urls import parse_typed
+from longline.urls import hostname_of, parse_typed
 
 MAX_WAITING = 200  # for one topic, since strangers can send them
 MAX_NOTE_LENGTH = 500
 MAX_URL_LENGTH = 2000
+
+_DOMAIN = re.compile(r".+\.[a-z]{2,}")
+# The Chinese top-level domains that sites use. Any other Han ending is the end of a name or a sentence.
+_HAN_DOMAINS = tuple(
+    f".{name.encode('idna').decode()}"
+    for name in "中国 中國 香港 台湾 台灣 澳門 新加坡 公司 网络 网址 政务 公益 集团 商城 在线".split()
+)
 
 
 def propose(engine: Longline, name: str, typed: str, note: str) -> None:
@@ -24,6 +32,14 @@ def propose(engine: Longline, name: str, typed: str, note: str) -> None:
         url = parse_typed(typed)
     except ValueError as error:
         raise AddressError(Message.of(error)) from None
+    if not _is_address(typed, hostname_of(url)):
+        raise AddressError(
+            Message(
+                "proposal-not-an-address",
+                "“{text}” is not a web address; open the site, and copy its address, such as https://port.example/",
+                text=typed.strip(),
+            )
+        )
     if len(url) > MAX_URL_LENGTH:
         raise AddressError(
             Message(
@@ -39,6 +55,15 @@ def propose(engine: Longline, name: str, typed: str, note: str) -> None:
             )
         if url not in topic.settings.seeds and url not in tx.rejections.all():
             tx.proposals.add(Proposal(url, " ".join(note.split())[:MAX_NOTE_LENGTH], time.time()))
+
+
+def _is_address(typed: str, host: str) -> bool:
+    """Return whether a reader gave an address, and not a site's name, which would make a valid host too."""
+    if _DOMAIN.fullmatch(host) or host.endswith(_HAN_DOMAINS):
+        return True
+    # An IP address or a name on an intranet counts only as it was typed: 2024 would be read as 0.0.7.232.
+    typed = typed.strip().lower()
+    return "xn--" not in host and host in typed and ("://" in typed or host.count(".") == 3)
 
 
 def waiting(engine: Longline, name: str) -> list[Proposal]:

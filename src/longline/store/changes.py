@@ -98,6 +98,11 @@ class ChangeLog(Tables):
         mine = cursors.c.topic == self._topic, cursors.c.consumer == consumer
         return self._connection.scalar(select(cursors.c.position).where(*mine)) or 0
 
+    def cursors(self) -> dict[str, int]:
+        """Return every consumer's `cursor`, by its name."""
+        query = select(cursors.c.consumer, cursors.c.position).where(cursors.c.topic == self._topic)
+        return dict(self._connection.execute(query).all())
+
     def advance(self, consumer: str, position: int) -> None:
         """Move a consumer's cursor to `position`."""
         self._upsert(cursors, [{"topic": self._topic, "consumer": consumer, "position": position}])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -41,7 +41,7 @@ from longline.web.console import model as console_model
 from longline.web.fair_share import FairShareMiddleware
 from longline.web.guards import Guards
 from longline.web.rendering import render
-from longline.web.visitor import NO_SUCH_TOPIC, Visitor
+from longline.web.visitor import NO_SUCH_TOPIC, SIGN_IN_PARAMETER, Visitor, is_own_path
 
 REBUILD_WAIT_SECONDS = 2.0  # for changed settings to take effect; then a request is answered under the old
 
@@ -112,13 +112,16 @@ def _answer_error(request: Request, error: Exception) -> Response:
         visitor.user = None  # the error must be shown without the accounts
     path = visitor.path
     status, detail = _status_of(error, visitor)
+    if status == 404 and path.endswith("/") and is_own_path(bare := path.rstrip("/")):
+        query = request.scope["query_string"].decode("latin-1")
+        return RedirectResponse(f"{visitor.base}{bare}{'?' * bool(query)}{query}", 308)
     if path.startswith(("/api/", "/metrics", "/health")):
         problems = {"problems": error.problems} if isinstance(error, InvalidSettingsError) else {}
         return JSONResponse({"error": detail, **problems}, status, getattr(error, "headers", None))
     if status == 401 and path.endswith("/feed"):
         return Response(detail, status, getattr(error, "headers", None), "text/plain")
-    if status == 401:
-        return visitor.redirect("/sign-in", **{"next": path} if request.method == "GET" else {})
+    if status == 401 or (status == 404 and SIGN_IN_PARAMETER in request.query_params and not visitor.user):
+        return visitor.redirect_to_sign_in()
     return render(
         visitor, "error.html", status=status, detail=detail, is_overload=isinstance(error, DeadlineError)
     )

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import cookie_parser
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as AsgiMessage
@@ -15,6 +16,9 @@ from longline.messages import Message
 from longline.settings.home import ServerSettings
 
 MAX_BODY_BYTES = 2**20  # apart from uploads
+VISIT_COOKIES = (
+    "longline-visit-"  # begins the names of those that say what is new, which open nothing private
+)
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 _HEADERS = {
@@ -65,7 +69,8 @@ class Guards:
         A private page is not stored, or Back would show it after signing out.
         """
         headers = Headers(scope=scope)
-        may_be_private = "cookie" in headers or "authorization" in headers
+        cookies = cookie_parser("; ".join(headers.getlist("cookie")))
+        may_be_private = "authorization" in headers or not all(n.startswith(VISIT_COOKIES) for n in cookies)
         is_static = scope["path"].startswith(f"{self._prefix}/static/")
         return "no-store" if may_be_private and not is_static else "private, no-cache"
 

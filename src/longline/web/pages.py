@@ -1,8 +1,9 @@
 """The search site: plain links and forms, rendered on the server."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
-from typing import Annotated, NamedTuple
+from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Path, Query, Response
@@ -15,31 +16,21 @@ from longline.extract.names import file_name
 from longline.messages import Message
 from longline.search.copy import stored_copy
 from longline.search.download import open_original
+from longline.search.ranges import PERIODS
 from longline.search.results import MAX_DEPTH, SearchRequest
 from longline.service.proposals import propose
-from longline.settings.topic import TopicSettings
 from longline.web.access import PostedForm, text_in
+from longline.web.front import front_page
 from longline.web.language import format_phrase
 from longline.web.rendering import render
+from longline.web.search_scope import SearchScope, scope_of
 from longline.web.visitor import AnyVisitor, Visitor
+from longline.web.visits import Visits
 
 PAGE_SIZE = 10
 NARROWINGS = 14  # frequent words that are offered beside the results
-LATEST = 6  # documents on a topic's front page
 
 router = APIRouter()
-
-
-class SearchScope(NamedTuple):
-    """The topics that a search box searches, with the path and title of their page."""
-
-    path: str
-    title: str
-    topics: list[str]
-
-
-def scope_of(name: str, settings: TopicSettings) -> SearchScope:
-    return SearchScope(f"/topics/{quote(name)}", settings.title or name, [name])
 
 
 @router.get("/")
@@ -66,6 +57,7 @@ class SearchParameters(BaseModel):
     fold: bool = True
     explain: bool = False
     correct: bool = True
+    faint: bool = False
     unkept: bool = False
     similar_to: int | None = Field(None, ge=0, lt=2**63)
     topic: list[str] = []
@@ -74,16 +66,10 @@ class SearchParameters(BaseModel):
 @router.get("/topics/{name}")
 def topic(visitor: AnyVisitor, name: str, asked: Annotated[SearchParameters, Query()]) -> Response:
     """Show a topic's front page, or its results if the address holds a search."""
-    settings = visitor.topic(name)
-    scope = scope_of(name, settings)
+    scope = scope_of(name, visitor.topic(name))
     if asked.model_dump(exclude_defaults=True) or "q" in visitor.request.query_params:
-        return _results(visitor, scope, asked)
-    newest = visitor.search([name], SearchRequest("", LATEST, top_terms=0, by_arrival=True))
-    counts = {each.value: each for each in newest.facets["category"]}
-    guide = [counts[name] for name in dict.fromkeys([*settings.categories, *counts]) if name in counts]
-    return render(
-        visitor, "front.html", scope=scope, state=visitor.engine.status(name), latest=newest.news, guide=guide
-    )
+        return Visits(visitor, scope.path).prolong(_results(visitor, scope, asked))
+    return front_page(visitor, scope)
 
 
 @router.get("/search")
@@ -111,9 +97,13 @@ def _results(visitor: Visitor, scope: SearchScope, asked: SearchParameters) -> R
         similar_to=asked.similar_to,
         narrowings=NARROWINGS,
         correct=asked.correct,
+        faint=asked.faint,
         only_unkept=asked.unkept,
     )
     results = visitor.search(scope.topics, request)
+    has_faint = not (results.hits or asked.faint or request.offset) and bool(
+        visitor.search(scope.topics, replace(request, limit=1, faint=True), is_logged=False).hits
+    )
     titles = {name: each.title or name for name, each in visitor.topics(scope.topics).items()}
     return render(
         visitor,
@@ -122,6 +112,9 @@ def _results(visitor: Visitor, scope: SearchScope, asked: SearchParameters) -> R
         asked=asked,
         results=results,
         titles=titles,
+        has_faint=has_faint,
+        page_size=PAGE_SIZE,
+        PERIODS=PERIODS,
         kept_lists=_kept_lists(visitor, scope) if visitor.is_admin else [],
     )
 
@@ -169,7 +162,9 @@ def text_copy(
 
 @router.get("/topics/{name}/suggest")
 def suggestion_form(visitor: AnyVisitor, name: str) -> Response:
-    return render(visitor, "suggest.html", scope=scope_of(name, visitor.topic(name)), url="", note="")
+    return render(
+        visitor, "suggest.html", scope=scope_of(name, visitor.topic(name)), url="", note="", error=None
+    )
 
 
 @router.post("/topics/{name}/suggest")
@@ -179,7 +174,10 @@ def suggest(visitor: AnyVisitor, name: str, form: PostedForm) -> Response:
     try:
         visitor.count_proposal()
         propose(visitor.engine, name, url, note)
-    except (AddressError, ThrottledError) as error:
-        status = 429 if isinstance(error, ThrottledError) else 400
-        return render(visitor, "suggest.html", status, scope=scope, url=url, note=note, problem=error)
+    except AddressError as error:
+        return render(visitor, "suggest.html", 400, scope=scope, url=url, note=note, error=error)
+    except ThrottledError as error:
+        return render(
+            visitor, "suggest.html", 429, scope=scope, url=url, note=note, error=None, problem=error
+        )
     return visitor.redirect(f"{scope.path}/suggest", done="proposed")

@@ -50,12 +50,16 @@ def render(visitor: Visitor, template: str, status: int = 200, **values: Any) ->
     asked = visitor.request.query_params
 
     def here(**changes: object) -> str:
-        """Return a link to the first page of this view with some parameters changed. None removes one."""
+        """Return a link to this view with some parameters changed. None removes one.
+
+        Any change but the language's leads to the first page.
+        """
+        first_page = {"page": None} if changes.keys() - {"lang"} else {}
         merged = {key: asked.getlist(key) for key in asked} | {
             "lang": None,
             "token": None,
             "done": None,
-            "page": None,
+            **first_page,
             **changes,
         }
         return "?" + urlencode({key: value for key, value in merged.items() if value is not None}, doseq=True)

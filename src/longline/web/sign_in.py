@@ -1,6 +1,7 @@
 """The pages for signing in and out, and for a user's own password and tokens."""
 
 from typing import Any
+from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Response
 
@@ -51,7 +52,7 @@ def sign_in_page(visitor: AnyVisitor, token: str = "") -> Response:
 
 @router.post("/sign-in")
 def sign_in(visitor: AnyVisitor, form: PostedForm, next: str = "") -> Response:
-    """Check a name and password, and redirect to `next` if that is a path on this server."""
+    """Check a name and password, and redirect to `next` if that is a page on this server."""
     name = text_in(form, "name")
     try:
         signed_in = visitor.engine.accounts.sign_in(name, text_in(form, "password"), visitor.client)
@@ -62,8 +63,12 @@ def sign_in(visitor: AnyVisitor, form: PostedForm, next: str = "") -> Response:
             visitor, 403, name, Message("account-wrong-credentials", "the name or the password is wrong")
         )
     user, session = signed_in
-    path = next if is_own_path(next) else "/admin" if user.is_admin else "/"
-    return _with_session(visitor, session, visitor.redirect(path))
+    path, _, query = next.partition("?")
+    if is_own_path(path) and path != "/sign-in":
+        onward = visitor.redirect(path, **parse_qs(query, keep_blank_values=True))
+    else:
+        onward = visitor.redirect("/admin" if user.is_admin else "/")
+    return _with_session(visitor, session, onward)
 
 
 @router.post("/sign-out")

@@ -30,6 +30,9 @@ from longline.web.guards import SAFE_METHODS
 from longline.web.language import choose_language
 
 PROPOSALS_FROM_ONE_ADDRESS = 10  # in a quarter of an hour
+# On a page that is not found, this asks to sign in and come back. A link with `next` would name the topic, and
+# the page of a private topic would then differ from that of an unknown one.
+SIGN_IN_PARAMETER = "sign_in"
 NO_SUCH_TOPIC = Message("access-no-such-topic", "no such topic")
 
 _VIEW_PARAMETERS = (
@@ -105,6 +108,13 @@ class Visitor(HitLinks):
     def redirect(self, path: str, /, **query: object) -> RedirectResponse:
         """Return a 303 redirect within the site, so that a reload does not post a form again."""
         return RedirectResponse(f"{self.base}{path}{'?' * bool(query)}{urlencode(query, doseq=True)}", 303)
+
+    def redirect_to_sign_in(self) -> RedirectResponse:
+        """Return a redirect to the sign-in form, which leads back to this page with its query."""
+        if self.request.method != "GET":
+            return self.redirect("/sign-in")
+        asked = [each for each in self.request.query_params.multi_items() if each[0] != SIGN_IN_PARAMETER]
+        return self.redirect("/sign-in", next=f"{self.path}{'?' * bool(asked)}{urlencode(asked)}")
 
     def count_proposal(self) -> None:
         """Count one suggested site against this address, or raise ThrottledError."""

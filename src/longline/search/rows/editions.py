@@ -25,6 +25,8 @@ class Edition(NamedTuple):
     changed_at: float
     matter: str = ""  # what its name says that it is about
     stamp: int = 0  # of all that its document's rows depend on
+    series: int = 0  # a hash of its site and its columns
+    table: int = 0  # its number among its document's data tables
 
     def write(self) -> str:
         return json.dumps(self)
@@ -34,8 +36,12 @@ class Edition(NamedTuple):
     def read(profile: str) -> "Edition":
         return Edition(*json.loads(profile))
 
+    @property
+    def is_undated(self) -> bool:
+        return "T" in self.as_of
+
     def is_later_than(self, other: "Edition") -> bool:
-        are_undated = "T" in self.as_of and "T" in other.as_of
+        are_undated = self.is_undated and other.is_undated
         return self.moment > other.moment + SAME_CRAWL_SECONDS * are_undated
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic_core import from_json, to_json
 
 from longline.index import fields
-from longline.index.clauses import Tokens
+from longline.index.clauses import Clause, CopyGroups, Group, Tokens
 from longline.index.fields import Entry
 from longline.model import Analysed, Document
 from longline.search.entry_texts import matched_texts
@@ -51,6 +51,20 @@ def about(subject: float) -> Tokens:
     return Tokens(fields.TAGS, (f"about={subject:.0f}",))
 
 
+def in_series(series: int) -> Tokens:
+    """Return the clause for the first row of each table in a series."""
+    return Tokens(fields.TAGS, (f"series={series}",))
+
+
+def in_table(page: int, table: int) -> Clause:
+    """Return the clause for the rows of one of a document's tables."""
+    return Group([CopyGroups([page]), _in_table_number(table)])
+
+
+def _in_table_number(table: int) -> Tokens:
+    return Tokens(fields.TAGS, (f"table={table}",))
+
+
 def order_of(moment: float) -> float:
     """Return the highest value of the field ORDER among the rows whose edition has this moment."""
     return moment // 60 * (1 << ROW_NUMBER_BITS)
@@ -60,14 +74,13 @@ def row_entries(document: Document, facts: TableFacts, zone: tzinfo | None) -> I
     """Yield an entry for each row of each of a document's data tables."""
     numbers = count()
     changed_on = datetime.fromtimestamp(facts.changed_at, zone).date()
-    for table in data_tables(document):
+    for number, table in enumerate(data_tables(document)):
         day = (stated := stated_day(table, document)) or own_day(facts)
         columns = _typed_columns(table, day or changed_on)
         if day and not stated and is_stale(day, columns, changed_on):
             day = None
-        maker = _RowEntryMaker(
-            document, facts, table, columns, edition_of(facts, day, matter_of(table, document), zone)
-        )
+        edition = edition_of(facts, day, matter_of(table, document), zone)
+        maker = _RowEntryMaker(document, facts, table, columns, edition._replace(table=number))
         for at in range(len(table.rows)):
             yield maker.make(at, next(numbers))
 
@@ -104,7 +117,10 @@ class _RowEntryMaker:
         self._trip = trip_column(table.headers)
         self._dates = [each.values for each in columns if each.kind == "date"]
         self._series = f"{site_of(facts.url)} {series_key(table.headers)}"
+        edition = edition._replace(series=hash63(self._series.encode()))
         self._profile = edition.write()
+        self._tags = _in_table_number(edition.table).tokens
+        self._first_row_tags = (*FIRST_ROW.tokens, *in_series(edition.series).tokens)
         self._order = order_of(edition.moment)
         self._day = date.fromisoformat(edition.as_of[:10]).toordinal()
         self._presences = " ".join(each.presence.tokens[0] for each in self._columns)
@@ -120,7 +136,7 @@ class _RowEntryMaker:
         cells = list(map(self._analyse, row))
         numbers = {name: value for name, values in self._values if (value := values[at]) is not None}
         numbers |= {fields.DAY: self._day, fields.ORDER: self._order - number}
-        tags = [self._presences, *FIRST_ROW.tokens * (at == 0)]
+        tags = [self._presences, *self._tags, *self._first_row_tags * (at == 0)]
         if thing := "".join(cells[each].tokens for each in self._subject):
             numbers[fields.SUBJECT] = hash63(f"{self._series} {thing}".encode()) % 2**SUBJECT_BITS
             tags += about(numbers[fields.SUBJECT]).tokens

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from longline.errors import DamagedIndexError
 from longline.index import fields
-from longline.index.clauses import Clause, Group, PageIds
+from longline.index.clauses import Clause, CopyGroups, Group, PageIds
 from longline.index.protocol import DAMAGED, Snapshot
 from longline.runtime import Topic
 from longline.search.deadline import Checkpoint
-from longline.search.entries import has_tables
-from longline.search.filters import Filters
+from longline.search.entries import HAS_COPIES, has_tables
+from longline.search.filters import ARRIVED_AFTER, Filters
 from longline.search.query import ClauseMaker, Query, holds, parse
 from longline.search.rows.conditions import Headers
 from longline.search.syntax import Part
@@ -49,7 +49,8 @@ class Scope:
     def _on_documents(self, part: Part) -> Clause | None:
         """Return an operator's clause. A header finds the documents that have such a row, or say so in words."""
         if self.filters.knows(part.operator):
-            return self.filters.clause(part)
+            clause = self.filters.clause(part)
+            return self._without_reposts(clause) if clause and part.operator == ARRIVED_AFTER else clause
         self.checkpoint()
         pages = set(self.rows.columns(self.headers.on_rows(part), [fields.GROUP])[0]) if self.rows else set()
         records = self.headers.on_records(part)
@@ -59,6 +60,14 @@ class Scope:
         return Group(
             any_of=[PageIds(pages), records, holds(token_run(prepare(f"{part.operator}:{part.text}")))]
         )
+
+    def _without_reposts(self, news: Clause) -> Clause:
+        """Narrow a clause for recent arrivals to those that have no copy among the other documents."""
+        [groups] = self.documents.columns(Group([news, HAS_COPIES]), [fields.GROUP])
+        if not groups:
+            return news
+        [older] = self.documents.columns(Group([CopyGroups(set(groups))], none_of=[news]), [fields.GROUP])
+        return Group([news], none_of=[CopyGroups(set(older))]) if older else news
 
 
 def _row_index_of(topic: Topic) -> Snapshot:

@@ -9,10 +9,11 @@ from longline.index import fields
 from longline.index.clauses import Clause, CopyGroups, Group, PageIds, Range
 from longline.index.protocol import Snapshot, SortOrder
 from longline.search.entries import HAS_TABLES
+from longline.search.filters import IN_TABLE, read_table
 from longline.search.rows.columns import name_of
 from longline.search.rows.conditions import either
 from longline.search.rows.editions import Edition
-from longline.search.rows.entries import FIRST_ROW, ROW_NUMBER_BITS, StoredRow, about, order_of
+from longline.search.rows.entries import FIRST_ROW, ROW_NUMBER_BITS, StoredRow, about, in_table, order_of
 from longline.search.rows.matching import (
     full_matches,
     loose_matches,
@@ -61,6 +62,8 @@ class TableRows:
 
     def _clause(self, part: Part) -> Clause | None:
         scope = self._scope
+        if part.operator == IN_TABLE and (named := read_table(part.text)):
+            return in_table(*named)
         columns = scope.headers.of_tables(part.operator)
         is_filter = scope.filters.knows(part.operator)
         of_documents = self._of_documents(part) if is_filter else None
@@ -164,6 +167,14 @@ class TableRows:
         found = scored(self._index, self._statements(PageIds(ids)), self._scores) if ids else []
         self._set_successors(found)
         return found
+
+    def newest(self, rows: Clause, limit: int) -> list[Statement]:
+        """Return the newest of some rows, whatever the query, without scores or successors."""
+        ids = self._index.first(rows, limit, SortOrder(fields.ORDER, True))
+        return self._statements(PageIds(ids)) if ids else []
+
+    def count(self, rows: Clause) -> int:
+        return self._index.count(rows).total
 
     def _statements(self, rows: Clause) -> list[Statement]:
         ids, pages, *others = self._index.columns(rows, _FACTS)
