@@ -34,7 +34,7 @@ def test_a_reader_searches_pages_on_and_narrows(browser, server, width, locale, 
     assert len(first_page) == 10 and tab.locator("mark").first.inner_text() == "集装箱"
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
 
-    tab.get_by_role("link", name=next_page).click()
+    tab.get_by_role("link", name=next_page).last.click()
     assert not set(first_page) & set(tab.locator(".hit h2").all_inner_texts())
     tab.locator(".refine .chips a").first.click()
     assert len(tab.get_by_role("combobox").input_value().split()) == 2

@@ -16,7 +16,7 @@ from longline.search.facets import DATE, Facet, FacetValue
 from longline.search.filters import ARRIVED_AFTER, news_after
 from longline.search.listing import Listing
 from longline.search.results import Hit, SearchRequest
-from longline.search.rows.series import CurrentTable, current_tables
+from longline.search.current_tables import CurrentTable, current_tables
 from longline.search.topic_search import Candidate, TopicSearch, snapshot_of
 from longline.store.topic import TopicStore, Transaction
 

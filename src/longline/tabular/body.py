@@ -32,6 +32,7 @@ class Body:
     rows: list[list[str]] = field(default_factory=list)
     bands: dict[int, str] = field(default_factory=dict)  # by the index of the row that follows
     notes: list[str] = field(default_factory=list)
+    is_properties: bool = False  # its one row is made of labels and values, such as a notice's number
 
 
 def bodies_of(table: Table) -> Iterator[Body]:

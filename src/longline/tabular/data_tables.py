@@ -34,6 +34,7 @@ class DataTable(NamedTuple):
     place: str | None = None  # the page or sheet on which it begins
     above: tuple[str, ...] = ()  # the short lines just before it, the nearest first
     notes: tuple[str, ...] = ()  # its rows that are notes, and the short lines just after it
+    is_properties: bool = False  # its one row is made of labels and values
 
 
 def data_tables(document: Document) -> list[DataTable]:
@@ -61,7 +62,7 @@ def data_tables(document: Document) -> list[DataTable]:
                 caption = body.title or element.caption
                 table = DataTable(
                     headers, rows, caption, heading.text, heading.anchor, place, above, (*body.notes, *below)
-                )
+                )._replace(is_properties=body.is_properties)
                 # A grid with frozen columns is drawn twice.
                 if not (tables and tables[-1][:6] == table[:6]):
                     tables.append(table)
@@ -80,7 +81,7 @@ def _data_in(table: Table, earlier_names: list[str]) -> Iterator[Body]:
         return
     goes_on = not table.header_rows and len(earlier_names) == width > 2
     if not (table.header_rows or goes_on) and (pairs := properties_of(table)):
-        yield Body([label for label, _ in pairs], rows=[[value for _, value in pairs]])
+        yield Body([label for label, _ in pairs], rows=[[value for _, value in pairs]], is_properties=True)
         return
     for body in bodies_of(table):
         if goes_on and not any(body.names):

@@ -24,6 +24,7 @@ from longline.text.tokens import GAP, analyse
 from longline.urls import hash63, site_of
 
 FIRST_ROW = Tokens(fields.TAGS, ("first",))  # of a table
+FIRST_IN_GRID = Tokens(fields.TAGS, ("grid",))  # the first row of a table that is no list of properties
 ROW_NUMBER_BITS = 27  # the rest of a double's 53 are for the minute of the row's edition
 SUBJECT_BITS = 52  # a double holds these exactly
 CACHED_CELLS = 20_000  # of one table: most columns repeat a few texts
@@ -121,6 +122,7 @@ class _RowEntryMaker:
         self._profile = edition.write()
         self._tags = _in_table_number(edition.table).tokens
         self._first_row_tags = (*FIRST_ROW.tokens, *in_series(edition.series).tokens)
+        self._first_row_tags += () if table.is_properties else FIRST_IN_GRID.tokens
         self._order = order_of(edition.moment)
         self._day = date.fromisoformat(edition.as_of[:10]).toordinal()
         self._presences = " ".join(each.presence.tokens[0] for each in self._columns)

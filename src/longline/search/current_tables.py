@@ -8,7 +8,7 @@ from longline.index import fields
 from longline.index.clauses import Clause, CopyGroups, Group
 from longline.search.entries import HAS_TABLES
 from longline.search.filters import IN_TABLE
-from longline.search.rows.entries import FIRST_ROW, in_series, in_table
+from longline.search.rows.entries import FIRST_IN_GRID, in_series, in_table
 from longline.search.rows.results import Row
 from longline.search.rows.source import Statement
 from longline.search.rows.tables import TableRows
@@ -69,11 +69,11 @@ def _by_series(topic_search: TopicSearch, rows: TableRows) -> list[list[Statemen
         return bool(found)
 
     for _ in range(MAX_ROUNDS):
-        if not take(Group([FIRST_ROW], none_of=list(map(in_series, series)))):
+        if not take(Group([FIRST_IN_GRID], none_of=list(map(in_series, series)))):
             break
     in_force = Group([HAS_TABLES, *topic_search.parse("validity:in-force").required])
     if pages := topic_search.index.columns(in_force, [fields.ID])[0]:
-        take(Group([FIRST_ROW, CopyGroups(pages)]))
+        take(Group([FIRST_IN_GRID, CopyGroups(pages)]))
     return [list(each.values()) for each in series.values()]
 
 
