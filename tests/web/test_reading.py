@@ -84,7 +84,9 @@ def test_switching_language_keeps_the_page(tab):
     assert query_of(link_in(visit(tab, "?q=封航&page=2"), "a[lang=zh]"))["page"] == ["2"]
 
 
-@pytest.mark.parametrize(("view", "last"), [("/topics/ports?q=封航", "3"), ("/topics/ports/rows?q=远帆", "1")])
+@pytest.mark.parametrize(
+    ("view", "last"), [("/topics/ports?q=封航", "3"), ("/topics/ports/rows?q=远帆", "1")]
+)
 def test_a_page_past_the_end_leads_to_the_last(tab, view, last):
     html = visit(tab, f"{view}&page=9")
     assert html.css_first(".empty h2").text() == "The results end before page 9"

@@ -10,13 +10,13 @@ from longline.index import fields
 from longline.index.clauses import Clause, Group
 from longline.index.protocol import SortOrder
 from longline.runtime import Topic
+from longline.search.current_tables import CurrentTable, current_tables
 from longline.search.deadline import Checkpoint
 from longline.search.entries import IS_UNDATED, as_label
 from longline.search.facets import DATE, Facet, FacetValue
 from longline.search.filters import ARRIVED_AFTER, news_after
 from longline.search.listing import Listing
 from longline.search.results import Hit, SearchRequest
-from longline.search.current_tables import CurrentTable, current_tables
 from longline.search.topic_search import Candidate, TopicSearch, snapshot_of
 from longline.store.topic import TopicStore, Transaction
 
