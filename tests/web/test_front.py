@@ -1,7 +1,7 @@
 """A topic's front page: what is new, the categories and the tables."""
 
 import tomllib
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -21,7 +21,7 @@ PROPERTIES = (
 
 
 def ago(days):
-    return str(date.today() - timedelta(days))
+    return str(datetime.now().astimezone().date() - timedelta(days))
 
 
 PAGES = {
@@ -121,6 +121,16 @@ def test_news_lasts_through_a_visit_and_ends_with_it(server, tab):
     assert new() == [] and "Nothing new since" in tab.get("/topics/news").text
     damaged = "; ".join(f"{name}={'9' * 99}-x" for name in tab.cookies)
     assert "Notice 2" in tab.get("/topics/news", headers={"Cookie": damaged}).text
+
+
+def test_a_later_crawl_leads_whatever_its_dates_and_in_their_order(server, serve, tab):
+    def crawl(days):
+        pages = {f"/{n}": article(f"{n} days old", f"<p>Berth {n} is closed.</p>", ago(n)) for n in days}
+        server.harbour.run(serve({"/": page("Index", links=list(pages)), **pages}).url, name="two", public=True)
+
+    crawl([2, 1])
+    crawl([30, 10, 20])
+    assert [int(each.split()[0]) for each in texts(visit(tab, topic="two"), ".latest li a")] == [10, 20, 30, 1, 2]
 
 
 def test_an_empty_topic_says_so(tab):

@@ -1,6 +1,6 @@
 """A reader keeps their place and their choices, and every screen serves a phone and a keyboard."""
 
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -20,7 +20,9 @@ PAGES = {
 }
 NOTICES = {
     f"http://msa.example/{n}": Document(
-        title=f"第{n}号航行通告", text=f"{n}号泊位因台风封航。", date=str(date.today() - timedelta(3 * n))
+        title=f"第{n}号航行通告",
+        text=f"{n}号泊位因台风封航。",
+        date=str(datetime.now().astimezone().date() - timedelta(3 * n)),
     )
     for n in range(25)
 }

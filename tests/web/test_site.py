@@ -136,6 +136,7 @@ def test_new_pages_show_while_a_crawl_runs(harbour, serve):
         crawl = pool.submit(harbour.command, "crawl", "ports")
         wait_until(lambda: total("early"))
         assert total("late") == 0
+        assert "Pages are being gathered" in httpx.get(f"{server.url}/topics/ports").text
         release.set()
         assert (crawl.result().returncode, total("late")) == (0, 1)
 

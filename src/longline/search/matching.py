@@ -42,7 +42,7 @@ def more_than_characters(query: Query, text: str, near: Collection[int]) -> Clau
     A character that stands alone in the query's `text` is a word. Being `near` in meaning is enough too.
     """
     alone = re.findall(rf"(?<![{HAN}])[{HAN}](?![{HAN}])", fold(text))
-    tokens = {token for run in query.runs for token in run if not is_han(token) or token in alone}
+    tokens = [term for term in query.terms if not is_han(term) or term in alone]
     pairs = {
         a + b for run in (query.sequence, *query.runs) for a, b in pairwise(run) if is_han(a) and is_han(b)
     }
@@ -51,7 +51,7 @@ def more_than_characters(query: Query, text: str, near: Collection[int]) -> Clau
         any_of=[
             PageIds(near),
             *words,
-            *(Tokens(fields.TEXT, (token,)) for token in sorted(tokens)[:MAX_SCORED_TERMS]),
+            *(Tokens(fields.TEXT, (token,)) for token in tokens[:MAX_SCORED_TERMS]),
             *(Tokens(fields.PAIRS, (pair,)) for pair in sorted(pairs)[:MAX_SCORED_TERMS]),
         ]
     )
