@@ -126,11 +126,19 @@ def test_news_lasts_through_a_visit_and_ends_with_it(server, tab):
 def test_a_later_crawl_leads_whatever_its_dates_and_in_their_order(server, serve, tab):
     def crawl(days):
         pages = {f"/{n}": article(f"{n} days old", f"<p>Berth {n} is closed.</p>", ago(n)) for n in days}
-        server.harbour.run(serve({"/": page("Index", links=list(pages)), **pages}).url, name="two", public=True)
+        server.harbour.run(
+            serve({"/": page("Index", links=list(pages)), **pages}).url, name="two", public=True
+        )
 
     crawl([2, 1])
     crawl([30, 10, 20])
-    assert [int(each.split()[0]) for each in texts(visit(tab, topic="two"), ".latest li a")] == [10, 20, 30, 1, 2]
+    assert [int(each.split()[0]) for each in texts(visit(tab, topic="two"), ".latest li a")] == [
+        10,
+        20,
+        30,
+        1,
+        2,
+    ]
 
 
 def test_an_empty_topic_says_so(tab):
