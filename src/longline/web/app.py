@@ -35,30 +35,12 @@ from longline.search.pool import SearchPool
 from longline.service.rights import NO_SUCH_TOPIC
 from longline.service.supervisor import Supervisor
 from longline.settings.problems import describe_problem
-from longline.web import (
-    assistants,
-    brand_files,
-    feeds,
-    kept_lists,
-    operations,
-    pages,
-    rows,
-    sign_in,
-    subscriptions,
-)
-from longline.web.api import accounts, documents, jobs, model, search, topics
-from longline.web.api import subscriptions as api_subscriptions
-from longline.web.console import activity, channels, overview, ranking, settings, suggestions, users
-from longline.web.console import documents as console_documents
-from longline.web.console import model as console_model
-from longline.web.console import portal as console_portal
-from longline.web.console import site as console_site
-from longline.web.console import subscriptions as console_subscriptions
+from longline.web import operations
+from longline.web.cross_origin import CrossOrigin
 from longline.web.fair_share import FairShareMiddleware
 from longline.web.guards import Guards
-from longline.web.portal import latest
-from longline.web.portal.cross_origin import CrossOrigin
 from longline.web.rendering import render
+from longline.web.routes import add_routes
 from longline.web.visitor import SIGN_IN_PARAMETER, Visitor, is_own_path
 
 REBUILD_WAIT_SECONDS = 2.0  # for changed settings to take effect; then a request is answered under the old
@@ -80,29 +62,7 @@ def create_app(engine: Longline, host: str) -> FastAPI:
     )
     app.state.engine, app.state.proposal_throttle = engine, Throttle()
     app.state.metrics = metrics = operations.Metrics(engine)
-    for part in (search, topics, jobs, documents, model, accounts):
-        app.include_router(part.router, prefix="/api")
-    for part in (
-        overview,
-        activity,
-        console_documents,
-        console_model,
-        ranking,
-        settings,
-        suggestions,
-        users,
-        kept_lists,
-    ):
-        app.include_router(part.router, prefix="/admin", include_in_schema=False)
-    for part in (pages, rows, feeds, sign_in, assistants):
-        app.include_router(part.router, include_in_schema=False)
-    app.include_router(operations.router)
-    app.include_router(api_subscriptions.router, prefix="/api")
-    app.include_router(channels.router, prefix="/admin", include_in_schema=False)
-    app.include_router(console_subscriptions.router, prefix="/admin", include_in_schema=False)
-    app.include_router(subscriptions.router, include_in_schema=False)
-    for router in (latest.router, brand_files.router, console_portal.router, console_site.router):
-        app.include_router(router)
+    add_routes(app)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(CrossOrigin)
     app.add_middleware(FairShareMiddleware, engine.runtime, _answer_error)

@@ -12,7 +12,7 @@ from longline.web.visitor import AnyVisitor, Visitor
 # An SVG file that is opened by itself is a document. This one can run no script, load nothing, and has no origin.
 _INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
-router = APIRouter(prefix=FILES_PATH, include_in_schema=False)
+router = APIRouter(prefix=FILES_PATH)
 
 
 @router.get("/colours.css")

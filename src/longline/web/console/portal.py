@@ -10,16 +10,16 @@ from pydantic import BaseModel, Field
 from longline.errors import SettingsError
 from longline.settings.editing import HomeFile
 from longline.web.access import Admin, PostedForm, lines_in, text_in
+from longline.web.api.latest import DEFAULT_NOTICES, MAX_NOTICES, category_filter
 from longline.web.console.site import field_problems
+from longline.web.cross_origin import FRAME_PARAMETER
 from longline.web.language import LANGUAGES, format_phrase
-from longline.web.portal.cross_origin import FRAME_PARAMETER
-from longline.web.portal.latest import DEFAULT_NOTICES, MAX_NOTICES, category_filter
 from longline.web.rendering import Problem, render
 from longline.web.visitor import Visitor
 
 _ORIGINS_KEY = "server.embed_origins"
 
-router = APIRouter(prefix="/admin", include_in_schema=False)
+router = APIRouter()
 
 
 class Widget(BaseModel):

@@ -21,7 +21,7 @@ UPLOADED_LOGO = (
     "uploaded-logo"  # its file's name in the home, before the suffix; an owner's own file is never touched
 )
 
-router = APIRouter(prefix="/admin", include_in_schema=False)
+router = APIRouter()
 
 
 @router.get("/site")

@@ -17,7 +17,7 @@ MAX_NOTICES = 30
 CANDIDATES = 100
 BACKLOG_AGE = timedelta(days=7)  # a document that is older when it arrives came with a site's backlog
 
-router = APIRouter(prefix="/api", tags=["Search"])
+router = APIRouter(tags=["Search"])
 
 
 class Notice(BaseModel):
