@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 CONTRACT := tests/search tests/crawl/test_recrawl.py tests/crawl/test_frontier.py tests/ingest/test_rows.py \
-	tests/ingest/test_packed_records.py
+	tests/ingest/test_packed_records.py tests/subscriptions
 
 # Tests start thousands of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE

@@ -28,7 +28,8 @@ def choose_language(request: Request) -> str:
 def phrases(language: str) -> dict[str, str]:
     """Load a language's phrases by key."""
     parts = sorted((Path(__file__).with_name("phrases") / language).glob("*.toml"))
-    return {key: text for part in parts for key, text in tomllib.loads(part.read_text("utf-8")).items()}
+    # As one document, so that a key which two files have is an error.
+    return tomllib.loads("\n".join(part.read_text("utf-8") for part in parts))
 
 
 def explain(language: str, message: Message | Exception) -> str:
