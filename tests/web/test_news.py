@@ -52,7 +52,7 @@ def test_an_upload_is_news_whatever_its_date(harbour, tab, tmp_path):
 
 
 def test_a_copy_of_what_is_there_is_no_news(harbour, tab):
-    stock(harbour, {"http://news.example/": notice(99, "2026-06-01", source="MSA")})
+    stock(harbour, {"http://news.example/99": notice(99, "2026-06-01", source="MSA")})
     stock(harbour, {"http://msa.example/100": notice(100, "2026-06-01")})
     before, front = entries(tab), latest(tab)
     stock(harbour, {f"http://mirror.example/{n}": notice(n, "2026-06-01") for n in range(40)})
@@ -61,7 +61,13 @@ def test_a_copy_of_what_is_there_is_no_news(harbour, tab):
     stock(harbour, {"http://msa.example/99": notice(99, "2026-06-01")})
     after = entries(tab)
     assert [each["id"] for each in after] == [each["id"] for each in before]
-    assert (before[1]["link"], after[1]["link"]) == ("http://news.example/", "http://msa.example/99")
+    assert (before[1]["link"], after[1]["link"]) == ("http://news.example/99", "http://msa.example/99")
+
+
+def test_a_front_page_is_no_news(harbour, tab):
+    before = entries(tab)
+    stock(harbour, {"http://port.example/": Document(title="Welcome", text="Book a berth with us.")})
+    assert "Welcome" in tab.get("/topics/ports?q=book").text and entries(tab) == before
 
 
 def test_a_feed_of_several_topics_is_in_the_order_of_arrival(harbour, tab):

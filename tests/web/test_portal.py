@@ -111,6 +111,19 @@ def test_a_page_reads_only_what_a_stranger_may_whatever_it_sends(port):
     assert not cors_of(port.admin.get("/api/documents/1", headers={"Origin": PORTAL}))
 
 
+@pytest.mark.parametrize("path", ["/api/documents/{id}", "/api/topics/{topic}/documents/{id}"])
+def test_a_listed_site_may_read_only_public_documents(port, path):
+    def call(tab, topic, origin=PORTAL):
+        found = port.engine.search(topic, "封航").hits[0]
+        answer = tab.get(path.format(topic=topic, id=found.id), headers={"Origin": origin})
+        return "请各单位注意" in answer.text, cors_of(answer)
+
+    assert call(port.stranger, "ports") == (True, {"access-control-allow-origin": PORTAL})
+    assert call(port.stranger, "ports", "https://other.example") == (True, {})
+    assert call(port.stranger, "merger") == (False, {})
+    assert call(port.admin, "merger")[1] == {}
+
+
 def test_only_a_strangers_view_of_a_public_topic_may_be_framed(port):
     listed = port.engine.home.settings().server.embed_origins
     for path in PAGES:
@@ -150,7 +163,7 @@ def test_the_console_changes_the_sites_at_once_and_says_what_is_amiss(port):
     assert is_allowed()
 
 
-def test_the_latest_go_by_date_without_front_pages_or_a_backlogs_undated_pages(port, skip_hours):
+def test_the_latest_go_by_date_without_front_pages_or_a_backlogs_undated_pages(port, tmp_path):
     def titles(topic="ports", **asked):
         answer = port.admin.get(f"/api/topics/{topic}/latest", params=asked)
         return [each["title"] for each in answer.json()["notices"]]
@@ -164,8 +177,8 @@ def test_the_latest_go_by_date_without_front_pages_or_a_backlogs_undated_pages(p
     }
     stock(port.engine, {"http://b.example/fog": notice("大雾", 5), **undated}, "crowded")
     assert titles("crowded", limit=1) == ["大雾"]
-    skip_hours(48)
-    stock(port.engine, {"http://b.example/new": notice("新到的文件")}, "crowded")
+    (tmp_path / "new.md").write_text("# 新到的文件\n\n请各单位注意。", "utf-8")
+    port.engine.add("crowded", tmp_path / "new.md")
     assert titles("crowded", limit=2) == ["新到的文件", "大雾"]
 
 
@@ -255,7 +268,7 @@ def test_a_frame_on_a_sibling_host_is_a_strangers_though_an_admin_looks(port, ta
     frame.locator(".hit a[href*='/copies/']").first.click()
     expect(frame.locator(".copy")).to_contain_text("请各单位注意")
     tab.goto(tab.frames[1].url)
-    expect(tab.locator("#masthead").get_by_role("link", name="ann")).to_be_visible()
+    expect(tab.locator("#masthead").get_by_text("ann", exact=True)).to_be_visible()
 
     tab.goto(f"http://other.port.test:{port.portal.port}")
     assert [each.locator("#masthead").count() for each in tab.frames] == [0, 0, 0]

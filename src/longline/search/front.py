@@ -1,32 +1,26 @@
 """What a topic's front page shows: its news, its categories and its tables."""
 
-import math
-from collections.abc import Callable, Sequence
-from itertools import chain, islice, pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from longline.index import fields
-from longline.index.clauses import Clause, Group
 from longline.index.protocol import SortOrder
 from longline.runtime import Topic
+from longline.search.counting import Count
 from longline.search.current_tables import CurrentTable, current_tables
 from longline.search.deadline import Checkpoint
-from longline.search.entries import IS_UNDATED, as_label
-from longline.search.facets import DATE, Facet, FacetValue
+from longline.search.entries import as_label
+from longline.search.facets import DATE, FacetValue
 from longline.search.filters import ARRIVED_AFTER, news_after
+from longline.search.latest import Latest, category_filter
 from longline.search.listing import Listing
 from longline.search.results import Hit, SearchRequest
-from longline.search.topic_search import Candidate, TopicSearch, snapshot_of
+from longline.search.topic_search import TopicSearch, snapshot_of
 from longline.store.topic import TopicStore, Transaction
 
 LATEST = 6  # documents
 NEW = 10  # documents, of those that arrived since a reader's last visit
 IN_CATEGORY = 3  # latest documents
-RECENT = 200  # arrivals, among which those of one crawl are put in order of date
-
-_NEWS = news_after(0)
-_CATEGORY = Facet(fields.label("category"), "text")
 
 
 class Category(NamedTuple):
@@ -103,13 +97,13 @@ class _FrontMaker:
     def contents(self) -> Contents:
         everything = self._search("")
         count = Listing([everything], SearchRequest("")).count
-        last = everything.index.first(_NEWS, 1, SortOrder(fields.ARRIVAL, True))
+        last = everything.index.first(news_after(0), 1, SortOrder(fields.ARRIVAL, True))
         own = map(as_label, self._topic.settings.categories)
         names = dict.fromkeys([*own, *(each.value for each in count.facets["category"])])
         return Contents(
             total=count.total,
             position=int(next(iter(last.values()), 0) or 0),
-            latest=_distinct(self._latest("", 2 * LATEST))[:LATEST],
+            latest=self._latest("").by_arrival(LATEST),
             categories=list(filter(None, map(self._category, names))),
             tables=current_tables(everything),
             has_records=bool(self._tx.own_fields.columns()),
@@ -117,62 +111,22 @@ class _FrontMaker:
 
     def news(self, since: int) -> News | None:
         text = f"{ARRIVED_AFTER}:{since}"
-        total = self._listing(text).count.total
-        return News(total, text, self._latest(text, NEW)) if total else None
+        total = self._count(text).total
+        return News(total, text, self._latest(text).arrivals(NEW)) if total else None
 
     def _category(self, name: str) -> Category | None:
-        text = _CATEGORY.filter("category", name)
-        if not (count := self._listing(text).count).total:
+        text = category_filter(name)
+        if not (count := self._count(text)).total:
             return None
         this_week = next((each for each in count.facets[DATE] if each.value == "week"), None)
-        latest = _distinct(self._by_date(text, 2 * IN_CATEGORY))[:IN_CATEGORY]
+        latest = self._latest(text).by_date(IN_CATEGORY)
         return Category(name, count.total, text, this_week, latest)
 
-    def _latest(self, text: str, limit: int) -> list[Hit]:
-        """Return the last arrivals. Those of one crawl, whose order is chance, go by date."""
-        listing = self._listing(text, [_NEWS], RECENT, by_arrival=True)
-        crawls = self._crawls()
-        backlog_until = crawls[0][1] if crawls else -math.inf
-        later = [each for each in listing.full()[:RECENT] if (each.signals.arrived_at or 0) > backlog_until]
-        hits = listing.hits(sorted(later, key=_by_crawl_and_date(crawls), reverse=True)[:limit])
-        if len(hits) < limit:
-            shown = {hit.id for hit in hits}
-            hits += [hit for hit in self._by_date(text, limit) if hit.id not in shown]
-        return hits[:limit]
+    def _latest(self, text: str) -> Latest:
+        return Latest(self._topic, self._tx, text, self._checkpoint)
 
-    def _crawls(self) -> list[tuple[float, float]]:
-        """Return when each crawl began and ended, the first first. One that was killed ends at the next."""
-        runs = self._tx.runs.with_visits()[::-1]
-        starts = pairwise([*(run.started_at for run in runs), math.inf])
-        return [(start, run.ended_at or until) for run, (start, until) in zip(runs, starts, strict=True)]
-
-    def _by_date(self, text: str, limit: int) -> list[Hit]:
-        """Return the news with the latest dates, followed by what is undated."""
-        kinds = Group([_NEWS], none_of=[IS_UNDATED]), Group([_NEWS, IS_UNDATED])
-        listings = (self._listing(text, [each]) for each in kinds)
-        return list(islice(chain.from_iterable(each.hits(each.full()[:limit]) for each in listings), limit))
-
-    def _listing(
-        self, text: str, conditions: Sequence[Clause] = (), limit: int = 1, by_arrival: bool = False
-    ) -> Listing:
-        topic_search = self._search(text)
-        topic_search.query.required += conditions
-        return Listing([topic_search], SearchRequest("", limit, sort=DATE, by_arrival=by_arrival))
+    def _count(self, text: str) -> Count:
+        return Listing([self._search(text)], SearchRequest("")).count
 
     def _search(self, text: str) -> TopicSearch:
         return TopicSearch(self._topic, self._tx, text, self._checkpoint)
-
-
-def _by_crawl_and_date(crawls: Sequence[tuple[float, float]]) -> Callable[[Candidate], tuple[float, int]]:
-    def key(candidate: Candidate) -> tuple[float, int]:
-        at = candidate.signals.arrived_at or 0.0
-        began = next((start for start, end in crawls if start <= at <= end), None)
-        return (at, 0) if began is None else (began, candidate.signals.day or 0)
-
-    return key
-
-
-def _distinct(hits: list[Hit]) -> list[Hit]:
-    """Leave out the attachments that only repeat the title of a notice that is shown."""
-    shown = {(hit.url, hit.title) for hit in hits}
-    return [hit for hit in hits if not (hit.parent and (hit.parent["url"], hit.title) in shown)]

@@ -11,6 +11,7 @@ from longline.index import fields
 from longline.index.protocol import SortOrder
 from longline.messages import Message
 from longline.search.counting import Count, count
+from longline.search.filters import news_after
 from longline.search.folding import Fold, Folding, Member, alone, first_of_each_group
 from longline.search.hits import make_hits
 from longline.search.results import Hit, SearchRequest
@@ -31,6 +32,8 @@ class Listing:
         self._request = request
         for topic_search in topic_searches:
             topic_search.keeps_faint = request.faint
+            if request.by_arrival:
+                topic_search.query.required.append(news_after(0))
         if request.similar_to is not None:
             self._keep_to_copies_of(request.similar_to)
         self._folds = request.fold and request.similar_to is None

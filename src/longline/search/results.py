@@ -59,7 +59,7 @@ class SearchRequest:
     explain: bool = False
     filters: tuple[str, ...] = ()  # chosen by a click; they read as part of the query
     similar_to: int | None = None  # a hit's id: only the copies that are folded into it
-    by_arrival: bool = False  # what came into search last goes first, whatever the sort
+    by_arrival: bool = False  # what came into search last goes first, and lists are left out
     narrowings: int = 0  # how many words to offer that would narrow the results
     correct: bool = True  # if the query finds nothing, seek a correction and show a substitute's hits
     faint: bool = True  # loose matches may share only single Han characters with the query

@@ -19,7 +19,8 @@ from longline.search.deadline import (
 )
 from longline.search.documents import DocumentPart, read_document
 from longline.search.front import Front, front_of
-from longline.search.results import Results, SearchRequest
+from longline.search.latest import latest_matches
+from longline.search.results import Hit, Results, SearchRequest
 from longline.search.row_search import export_rows, search_rows
 from longline.search.rows.results import Rows
 from longline.search.searcher import search
@@ -97,6 +98,13 @@ class SearchService:
     def front(self, name: str, since: int | None, reader: SearchClient | None = None) -> Front:
         """Return what a topic's front page shows, with what arrived after the position `since` if one is given."""
         return self._in_topic(name, reader, False, lambda topic, check: front_of(topic, since, check))
+
+    def latest(self, name: str, request: SearchRequest, reader: SearchClient | None = None) -> list[Hit]:
+        """Return the notices with the latest dates among a request's full matches."""
+        is_long = len(request.text) > MAX_SHORT_QUERY_LENGTH
+        return self._in_topic(
+            name, reader, is_long, lambda topic, check: latest_matches(topic, request, check)
+        )
 
     def export_rows(
         self, name: str, request: SearchRequest, output: IO[bytes], reader: SearchClient | None = None

@@ -8,9 +8,10 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from longline.errors import SettingsError
+from longline.search.latest import category_filter
 from longline.settings.editing import HomeFile
 from longline.web.access import Admin, PostedForm, lines_in, text_in
-from longline.web.api.latest import DEFAULT_NOTICES, MAX_NOTICES, category_filter
+from longline.web.api.latest import DEFAULT_NOTICES, MAX_NOTICES
 from longline.web.console.site import field_problems
 from longline.web.cross_origin import FRAME_PARAMETER
 from longline.web.language import LANGUAGES, format_phrase
