@@ -44,14 +44,17 @@ def change_channel(engine: Longline, name: str, to: str, topics: Sequence[str]) 
     )
 
 
+def check_addresses(engine: Longline, key: str, written: Sequence[str]) -> None:
+    """Raise InvalidSettingsError for the setting `key` if one of the addresses cannot be used."""
+    try:
+        services_of(engine, written)
+    except SettingsError as error:
+        raise InvalidSettingsError(Message.of(error), {key: Message.of(error)}) from None
+
+
 def _save(engine: Longline, position: int, values: dict[str, object]) -> None:
     if to := values.get("to"):
-        try:
-            services_of(engine, [str(to)])
-        except SettingsError as error:
-            raise InvalidSettingsError(
-                Message.of(error), {f"channels.{position}.to": Message.of(error)}
-            ) from None
+        check_addresses(engine, f"channels.{position}.to", [str(to)])
     HomeFile(engine.home).change({"channels": {str(position): values}})
 
 

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from longline.engine import Longline
 from longline.errors import InvalidSettingsError, JobError, SettingsError, UnknownTopicError
+from longline.logs import MASK
 from longline.messages import Message, about
 from longline.plugins.manager import Plugins
 from longline.runtime import Topic
@@ -103,7 +104,7 @@ def _copy_marks(original: Topic, copy: Topic) -> None:
 
 
 def change_topic(engine: Longline, name: str, patch: Patch, version: str | None = None) -> None:
-    """Apply a merge patch to a topic's file, unless it would publish signed-in pages or break a plugin.
+    """Apply a merge patch to a topic's file, unless it would publish signed-in pages, or break a plugin or an address.
 
     With `version`, the file must not have changed since that version was read.
     """
@@ -120,12 +121,26 @@ def change_topic(engine: Longline, name: str, patch: Patch, version: str | None 
             problem = Message.of(error)  # made by `about`, with the plugin's key as its subject
             key, cause = problem.parameters["subject"], problem.parameters["cause"]
             raise InvalidSettingsError(problem, {key: cause}) from None
+    if patch.get("subscriptions"):
+        _check_typed_addresses(engine, patch["subscriptions"])
     try:
         file.change(patch, version)
     except InvalidSettingsError as error:
         if patch.get("logins") and WOULD_PUBLISH in error.problems.values():
             raise InvalidSettingsError(LOGIN_ON_PUBLIC_TOPIC, {"": LOGIN_ON_PUBLIC_TOPIC}) from None
         raise
+
+
+def _check_typed_addresses(engine: Longline, entries: object) -> None:
+    """Check the addresses in a patch of subscriptions, which is a whole list or goes by position.
+
+    A patch of any other shape is refused when it is applied.
+    """
+    by_position = dict(enumerate(entries)) if isinstance(entries, list) else entries
+    for position, entry in by_position.items() if isinstance(by_position, Mapping) else ():
+        if isinstance(entry, Mapping) and (to := entry.get("to")) and to != MASK:
+            typed = list(map(str, to)) if isinstance(to, list) else [str(to)]
+            channels.check_addresses(engine, f"subscriptions.{position}.to", typed)
 
 
 def decide_categories(
