@@ -90,6 +90,7 @@ def test_back_shows_nothing_private_after_signing_out(browser, chromium, harbour
         tab.goto(f"{server.url}/topics/ports?q=terms")
         tab.get_by_role("link", name="Stored copy").click()
         tab.get_by_text("takeover").wait_for()
+        tab.locator(".user summary").click()
         tab.get_by_role("button", name="Sign out").click()
         tab.wait_for_url(f"{server.url}/")
         for path in ("/copies/", "?q=terms"):

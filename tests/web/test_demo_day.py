@@ -18,14 +18,22 @@ def test_tomorrows_news_reaches_the_chat_group_and_the_portal(browser):
         tab.goto(server.sign_in_url())
         tab.goto(f"{server.url}/topics/ports?q=复航")
         tab.get_by_role("link", name="订阅", exact=True).first.click()
+        expect(tab.get_by_label("每日汇总时间")).to_be_hidden()
+        tab.get_by_label("每天定时").check()
+        expect(tab.get_by_label("每日汇总时间")).to_be_visible()
         faults += serious_violations(tab)
+        tab.get_by_label("一有新内容").check()
         tab.get_by_role("button", name="订阅", exact=True).click()
         expect(tab.get_by_role("status")).to_have_text("已订阅。")
         for path in ("/subscriptions", "/admin/channels", "/admin/topics/ports/subscriptions"):
             tab.goto(server.url + path)
             faults += serious_violations(tab)
             assert tab.evaluate("document.documentElement.scrollWidth") <= 375
-        assert faults == []
+        tab.locator(".user summary").click()
+        expect(tab.get_by_role("link", name="我的订阅")).to_be_visible()
+        assert faults + serious_violations(tab) == []
+        tab.keyboard.press("Escape")
+        expect(tab.get_by_role("link", name="我的订阅")).to_be_hidden()
 
         tab.goto(room.url)
         tab.get_by_role("button", name="到明天").click(timeout=60_000)

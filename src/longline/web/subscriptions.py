@@ -21,6 +21,8 @@ from longline.web.visitor import Visitor
 EXAMPLES = 3  # of the latest matches, which show what would be sent
 USUAL_DIGEST_TIME = "08:00"
 
+_WITHOUT_LISTS = "news:1900.."  # unless their rows match, since only those would be sent
+
 router = APIRouter()
 
 
@@ -40,7 +42,8 @@ def _form(
     errors: Mapping[str, Message] = {},
 ) -> Response:
     topics = visitor.topics(asked.topic)
-    latest = SearchRequest(asked.q, EXAMPLES, sort="date", top_terms=0, filters=tuple(asked.f), correct=False)
+    filters = (*asked.f, _WITHOUT_LISTS)
+    latest = SearchRequest(asked.q, EXAMPLES, sort="date", top_terms=0, filters=filters, correct=False)
     hits = (
         visitor.search(list(topics), latest, is_logged=False).hits if visitor.request.method == "GET" else []
     )
