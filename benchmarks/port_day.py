@@ -77,7 +77,8 @@ def day(tab, sites, hook, picture):
     picture("closures")
     found = sum(any(port in title for title in titles) for port in CLOSED)
     results = [check(f"{found} of {len(CLOSED)} closures, among {len(titles)} results", found == len(CLOSED))]
-    press(tab, "订阅", "link"), add_channel(tab, hook.address), picture("subscribe"), confirm_subscription(tab)
+    press(tab, "订阅", "link"), add_channel(tab, hook.address)
+    picture("subscribe"), confirm_subscription(tab)
     tab.goto(front)
     tab.locator("input[name=q]").fill(SHIP), tab.keyboard.press("Enter")
     tab.wait_for_url("**q=*"), press(tab, "订阅", "link"), confirm_subscription(tab)
@@ -92,7 +93,9 @@ def day(tab, sites, hook, picture):
         print(f"\n{each['title']}\n{each['message']}\n")
     texts = [each["message"] for each in hook.messages]
     results.append(check("one message brings the reopening", sum(REOPENING in each for each in texts) == 1))
-    results.append(check("one brings the ship's new time", sum(f"{SHIP}：计划靠泊 原为" in each for each in texts) == 1))
+    results.append(
+        check("one brings the ship's new time", sum(f"{SHIP}：计划靠泊 原为" in each for each in texts) == 1)
+    )
     results.append(check("there is no other", [len(each["items"]) for each in hook.messages] == [1, 1]))
     tab.goto(f"{console}/subscriptions"), picture("subscriptions")
     return all(results)

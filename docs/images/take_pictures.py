@@ -95,6 +95,7 @@ class Console:
         self.en, self.zh = self.pages = [
             browser.new_page(base_url=base, locale=locale, viewport=WINDOW) for locale in ("en", "zh-CN")
         ]
+        self.examples = (self.zh, "zh", "港口物流", "封航"), (self.en, "en", "Port logistics", "vessel")
         for page in self.pages:
             page.set_default_timeout(PATIENCE_MS)
         self.en.goto(link)
@@ -152,10 +153,7 @@ def first_search_site(console: Console, seeds: list[str]) -> None:
     console.picture("new-topic", ".sided")
     console.press("Create the topic")
     console.wait_for_crawl()
-    for page, language, title, query in (
-        (console.zh, "zh", "港口物流", "封航"),
-        (console.en, "en", "Port logistics", "vessel"),
-    ):
+    for page, language, title, query in console.examples:
         console.en.goto(f"{TOPIC}/settings/basics")
         console.en.fill("[name=title]", title)
         console.press("Save")
@@ -202,7 +200,11 @@ def members(console: Console, site: str) -> None:
     console.zh.reload()
     with console.zh.expect_navigation():
         console.zh.click("button[value=test]")
+    for page in console.pages:  # in a low window, the bar of buttons would cover the password
+        page.set_viewport_size(WINDOW | {"height": 1600})
     console.picture("login", ".sided", 575)
+    for page in console.pages:
+        page.set_viewport_size(WINDOW)
     console.en.goto(f"{TOPIC}/settings/basics")
     seeds = console.en.locator("[name=seeds]")
     seeds.fill(f"{seeds.input_value()}\n{site}")
@@ -237,17 +239,44 @@ def sharing(console: Console) -> None:
     console.press("Make the account")
 
 
+def news_and_portal(console: Console) -> None:
+    """Nothing is subscribed to, so nothing is sent to the channel's address."""
+    console.open("/admin/channels")
+    console.en.fill("#add-channel [name=name]", "Duty room 值班群")
+    console.en.fill("#add-channel [name=to]", "json://chat.port.example/duty-room")
+    console.en.check("#add-channel [value=ports]")
+    console.press("Add a channel")
+    console.open("/admin/portal")
+    console.en.fill("[name=origins]", "http://www.port.example")
+    console.press("Save")
+    for page, language, title, query in console.examples:
+        console.en.goto(f"{TOPIC}/settings/basics")
+        console.en.fill("[name=title]", title)
+        console.en.check("[name=public][type=checkbox]")
+        console.press("Save")
+        page.goto(f"/subscribe?topic=ports&q={query}")
+        page.check("[value=digest]")
+        save(page, f"subscribe.{language}", "main form", 900)
+        page.goto("/admin/portal?kind=latest&topic=ports&count=3")
+        page.wait_for_selector("longline-latest li")
+        save(page, f"portal.{language}", "main", 760)
+    console.en.goto(f"{TOPIC}/settings/basics")
+    console.en.uncheck("[name=public][type=checkbox]")
+    console.press("Save")
+
+
 def main() -> None:
     with (
         TemporaryDirectory() as folder,
-        demo_web(Path(folder, "sites")) as seeds,
+        demo_web(Path(folder, "sites")) as web,
         members_site() as site,
         longline_server(Path(folder, "home")) as link,
         sync_playwright() as playwright,
     ):
         console = Console(playwright.chromium.launch(executable_path=shutil.which("chromium")), link)
-        first_search_site(console, seeds)
-        missing_page(console, seeds, Path(folder, "sites"))
+        first_search_site(console, web.seeds)
+        news_and_portal(console)
+        missing_page(console, web.seeds, Path(folder, "sites"))
         members(console, site)
         files(console, Path(folder))
         sharing(console)

@@ -25,7 +25,7 @@ def test_tomorrows_news_reaches_the_chat_group_and_the_portal(browser):
         tab.get_by_label("一有新内容").check()
         tab.get_by_role("button", name="订阅", exact=True).click()
         expect(tab.get_by_role("status")).to_have_text("已订阅。")
-        for path in ("/subscriptions", "/admin/channels", "/admin/topics/ports/subscriptions"):
+        for path in ("/admin/channels", "/admin/topics/ports/subscriptions", "/subscriptions"):
             tab.goto(server.url + path)
             faults += serious_violations(tab)
             assert tab.evaluate("document.documentElement.scrollWidth") <= 375

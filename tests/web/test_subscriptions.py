@@ -119,13 +119,13 @@ def test_a_channels_address_is_checked_and_never_shown(harbour, add, hook, admin
 
 def test_a_subscriptions_own_address_is_checked_like_a_channels(harbour, add, admin):
     form, api = "/admin/topics/ports/settings/subscriptions/0", "/api/topics/ports/settings"
-    entry = {"subscriptions.0.name": "Desk", "subscriptions.0.to": "nosuch://s3cret"}
+    entry = {"name": "Desk", "to": "nosuch://s3cret"}
     refused = admin.submit(form, entry)
     assert refused.status_code == 400 and "aria-invalid" in refused.text and "s3cret" not in refused.text
     by_api = admin.patch(api, json={"subscriptions": [{"name": "Desk", "to": ["nosuch://s3cret"]}]})
     assert by_api.status_code == 400 and harbour.home.topic("ports").subscriptions == []
     with JsonReceiver() as receiver:
-        admin.submit(form, entry | {"subscriptions.0.to": receiver.address}).raise_for_status()
-        admin.submit(form, {"subscriptions.0.query": "封港"}).raise_for_status()
+        admin.submit(form, entry | {"to": receiver.address}).raise_for_status()
+        admin.submit(form, {"query": "封港"}).raise_for_status()
         add("甲港")
         assert titles(receiver) == [["甲港"]]
