@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
+from longline.errors import OutageError
+from longline.subscriptions.finder import NewsFinder
 from tests.support.files import write_all, zipped
 from tests.support.news import Board, article, lines, subscription, table, taken, titles
 from tests.support.prose import prose
@@ -255,3 +257,61 @@ def test_a_row_that_moves_to_the_next_page_is_no_news(harbour, board, hook):
     publish(6), harbour.run(board.url, subscriptions=[subscription(hook, "远帆")])
     publish(7), again(harbour)
     assert lines(hook) == ["远帆7: 航次 7E; 泊位 3号; 计划靠泊 2026-03-07 10:00"]
+
+
+def test_the_same_words_on_one_site_are_a_repost_only_if_they_name_the_day_or_say_so(harbour, board, hook):
+    daily = "根据1月9日施行的规定，北湾港今日18时起封港。"
+    english = "The gale (封港) shuts North Quay from 6 March."
+    board.publish("/daily", "北湾港封港通知", daily), board.publish("/en", "North Quay shuts", english)
+    harbour.run(board.url, subscriptions=[subscription(hook)])
+    board.publish("/named", "东湾港封港通知", CLOSED.format("东湾港"), day="2026-09-01")
+    board.publish("/en2", "North Quay shuts", english, day="2026-03-07")
+    board.publish("/marked", "【转载】北湾港封港通知", f"{daily}（来源：北湾港）", day="2026-03-06")
+    board.publish("/second", "北湾港封港通知", daily, day="2026-03-12")
+    again(harbour)
+    assert [item["url"] for [item] in taken(hook)] == [f"{board.url}/second"]
+
+
+def test_the_same_edit_to_two_notices_of_one_title_is_told_for_each(harbour, board, hook):
+    for port in ("甲港", "乙港"):
+        board.publish(f"/{ord(port[0])}", "封港通知", CLOSED.format(port))
+    harbour.run(board.url, subscriptions=[subscription(hook)])
+    for port in ("甲港", "乙港"):
+        board.publish(f"/{ord(port[0])}", "封港通知", f"{CLOSED.format(port)}现已恢复。"), again(harbour)
+        assert lines(hook) == ["added “现已恢复。”"]
+
+
+def test_a_record_without_a_key_says_what_changed_but_a_next_voyage_is_new(harbour, hook, tmp_path):
+    def add(*rows):
+        write_all(tmp_path, {"calls.csv": "\n".join(["船名,航次,泊位,计划靠泊", *rows]).encode()})
+        harbour.add("ports", tmp_path / "calls.csv", rows=True)
+
+    harbour.write(subscriptions=[subscription(hook, "长荣荣耀")])
+    add("长荣荣耀,021E,3号,08:00", "海丰大阪,7N,3号,09:00")
+    add("长荣荣耀,021E,3号,14:30", "海丰大阪,7N,3号,10:00")
+    assert lines(hook) == ["计划靠泊 was 08:00, now 14:30"]
+    add("长荣荣耀,022E,3号,14:30", "海丰大阪,7N,3号,10:00")
+    [line] = lines(hook)
+    assert "022E" in line and "was" not in line
+
+
+def test_a_fault_in_finding_news_costs_only_its_document_and_is_told(harbour, board, hook, monkeypatch):
+    def item(finder, hit, *rest):
+        if "西湾" in hit.title and finder._subscription.name == "faulty":
+            raise fault
+        return sound(finder, hit, *rest)
+
+    harbour.run(board.url, subscriptions=[subscription(hook, name=name) for name in ("faulty", "sound")])
+    sound, fault = NewsFinder._item, OutageError("the index is away")
+    monkeypatch.setattr(NewsFinder, "_item", item)
+    for number, port in enumerate(["西湾港", "南湾港", "北湾港"]):
+        board.publish(f"/{number}", port, CLOSED.format(port))
+    with pytest.raises(OutageError):  # which loses nothing
+        again(harbour)
+
+    fault = KeyError("berth")
+    [warning] = harbour.notify("ports").failures
+    assert warning.startswith("faulty: 1 document could not be checked") and "KeyError" in warning
+    [note, *others], whole = titles(hook)
+    assert "may be missing" in note and others == ["北湾港", "南湾港"] and len(whole) == 3
+    assert [len(each.problems) for each in harbour.engine.subscriptions("ports")] == [1, 0]

@@ -5,7 +5,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from sqlalchemy import delete, func, select
+from sqlalchemy.exc import InterfaceError, OperationalError
 
+from longline.errors import StoreError
 from longline.model import Document
 from longline.store.changes import Change, ChangeLog
 from longline.store.packed_records import IN_BLOCK, PackedRecords
@@ -24,6 +26,8 @@ from longline.store.subscriptions import Subscriptions
 
 # A verdict may wait for vectors or for the next fit. One that comes later follows the settings, and not the site.
 VERDICT_SECONDS = 3 * 86400.0
+# The driver's errors become StoreError only as they leave a transaction.
+BACKEND_ERRORS = (StoreError, OperationalError, InterfaceError, OSError)
 
 
 class Novelty(NamedTuple):

@@ -11,12 +11,20 @@ from longline.search.entries import is_front_page
 from longline.search.rows.entries import row_id
 from longline.store.packing import unpack_link_texts, unpack_targets
 from longline.store.topic import Transaction
-from longline.subscriptions.row_changes import Difference, RowChange, changed_rows, row_key, row_keys
+from longline.subscriptions.row_changes import (
+    Difference,
+    RowChange,
+    changed_rows,
+    replaced_record,
+    row_key,
+    row_keys,
+)
 from longline.subscriptions.text_changes import changed_sentences, sentences_of
 
 MIN_HEADLINE_LETTERS = 5  # a shorter link in a cell is a name or a button, and not a list's entry
 MIN_LIST_ENTRIES = 2
 SAMPLED_SENTENCES = 50
+MAX_DEPARTURES = 1000  # the latest, with which new documents are compared
 MAX_LINKS = 2000  # of one page, among which headlines are looked for
 
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
@@ -40,6 +48,24 @@ class Batch:
         self.revision_of = cache(self._revision_of)
         self._links_of = cache(self._read_links)
         self._is_mostly_links = cache(self._judge_links)
+
+    def pages_after(self, position: int) -> set[int]:
+        """Return the pages that arrived or changed after a position in the change log."""
+        return {
+            page for page, each in (*self.arrivals.items(), *self.changed.items()) if each.position > position
+        }
+
+    @cached_property
+    def departed(self) -> dict[int, Document]:
+        """The documents that have just left search, without the text of the long ones."""
+        gone = set(self.tx.novelties.departures(self.start, MAX_DEPARTURES)).difference(self.arrivals)
+        return {page: each.document for page, each in self.tx.documents.outlines(gone).items()}
+
+    def record_edits(self, page: int) -> list[Difference]:
+        """Return how a new record differs from the one that it replaces, as a changed record without a key does."""
+        record = self._document(page) if self.departed else None
+        earlier = record and replaced_record(record, self.departed.values())
+        return RowChange((), record.cells, earlier).differences if record and earlier else []
 
     def articles_among(self, pages: Collection[int]) -> set[int]:
         """Return the pages that are neither lists nor front pages."""

@@ -21,7 +21,7 @@ from longline.store.novelties import Novelty
 from longline.store.subscriptions import NewItem, Subscription
 from longline.subscriptions import wording
 from longline.subscriptions.batch import Batch, Revision
-from longline.subscriptions.reposts import reposts_among
+from longline.subscriptions.reposts import reposts_among, say_the_same
 from longline.subscriptions.row_changes import Difference, RowChange
 from longline.text.highlight import Highlighter
 
@@ -45,17 +45,16 @@ class NewsFinder:
         self._highlighter = Highlighter(self._search.query.runs)
         self._left_out = 0
 
-    def find(self) -> list[NewItem]:
-        """Return the news, the oldest first."""
+    def find(self, pages: Collection[int]) -> list[NewItem]:
+        """Return the news of some of the batch's pages, the oldest first."""
         batch, subscription = self._batch, self._subscription
-        arrived = {page: each for page, each in batch.arrivals.items() if each.position > subscription.since}
+        arrived, changed = (
+            {page: of[page] for page in pages if page in of and of[page].position > subscription.since}
+            for of in (batch.arrivals, batch.changed)
+        )
         for page in self._tx.news.known_pages(subscription.id, arrived):  # it has left and come back
             del arrived[page]
-        changed = {
-            page: each
-            for page, each in batch.changed.items()
-            if each.position > subscription.since and page not in arrived
-        }
+        changed = {page: each for page, each in changed.items() if page not in arrived}
         items = [*self._of_arrivals(arrived), *self._untold(list(self._of_changes(changed)))]
         if self._left_out:
             at = min(each.at for each in (*arrived.values(), *changed.values()))
@@ -64,7 +63,7 @@ class NewsFinder:
 
     def _of_arrivals(self, arrived: Mapping[int, Novelty]) -> Iterator[NewItem]:
         pages = self._latest(self._matching(arrived), arrived)
-        pages -= reposts_among(self._search, pages, self._batch.start) if pages else set()
+        pages -= reposts_among(self._search, pages, self._batch) if pages else set()
         stored, articles = self._tx.pages.get(pages), self._batch.articles_among(pages)
         rows = self._new_rows(articles, needs_a_cell=True) | self._new_rows(
             pages - articles, needs_a_cell=False
@@ -77,6 +76,8 @@ class NewsFinder:
                     line for row, line in zip(own, found, strict=True) if self._batch.is_news(hit.id, row)
                 )
                 yield from (self._item(hit, at, [line]) for line in news)
+            elif hit.type == "record" and (edits := self._batch.record_edits(hit.id)):
+                yield self._item(hit, at, self._edit_lines(hit, edits))
             elif found or stored[hit.id].parent not in articles:  # else its notice is sent, and leads to it
                 more = [wording.more_rows(len(found) - MAX_ROWS)] * (len(found) > MAX_ROWS)
                 yield self._item(hit, at, found[:MAX_ROWS] + more, "" if found else str(hit.marked_snippet))
@@ -95,7 +96,7 @@ class NewsFinder:
                 yield self._item(hit, at, [wording.row_line(row)])
 
     def _untold(self, items: list[NewItem]) -> list[NewItem]:
-        """Leave out the changes that were told of lately for another page of the same title, as for a repost's original."""
+        """Leave out the changes that were told of lately for another page that says the same, such as a repost's original."""
         latest = (
             self._tx.news.after(self._subscription.id, self._subscription.queued - MAX_WAITING)
             if items
@@ -105,8 +106,15 @@ class NewsFinder:
         return [
             each
             for each in items
-            if told.get((each.content["title"], *each.content["lines"]), each.page) == each.page
+            if not self._repeats(each.page, told.get((each.content["title"], *each.content["lines"])))
         ]
+
+    def _repeats(self, page: int | None, other: int | None) -> bool:
+        """Return whether two pages' equal changes are one. A row says what it is about, but a sentence may not."""
+        if page is None or other is None or other == page:
+            return False
+        documents = [each.document for each in self._tx.documents.outlines([page, other]).values()]
+        return bool(self._batch.revision_of(page).rows) or (len(documents) == 2 and say_the_same(*documents))
 
     def _matching(self, pages: Collection[int]) -> set[int]:
         matches, index = full_matches(self._search.query), self._search.index

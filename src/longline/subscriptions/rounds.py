@@ -37,18 +37,18 @@ def send_after_run(topic: Topic, stop: threading.Event) -> list[Message]:
         home = files.settings()
     except SettingsError as error:  # only its channels have to wait
         warnings.append(Message.of(error))
-    _collect(topic, home, subscriptions)
-    return warnings + _send(topic, home, Urgency.AFTER_RUN, stop).failures
+    warnings += _collect(topic, home, subscriptions)
+    return _send(topic, home, Urgency.AFTER_RUN, stop, warnings).failures
 
 
 def send_now(topic: Topic, home: HomeSettings, stop: threading.Event) -> "NotifySummary":
     """Send all that a topic's subscriptions have waiting, digests too."""
     from longline.subscriptions.courier import Urgency
 
-    _collect(topic, home, refresh(topic))
+    warnings = _collect(topic, home, refresh(topic))
     with topic.store.write() as tx:
         tx.subscriptions.release()
-    return _send(topic, home, Urgency.NOW, stop)
+    return _send(topic, home, Urgency.NOW, stop, warnings)
 
 
 def send_in_turn(topic: Topic, home: HomeSettings, stop: threading.Event) -> "NotifySummary":
@@ -59,20 +59,24 @@ def send_in_turn(topic: Topic, home: HomeSettings, stop: threading.Event) -> "No
     with topic.store.read() as tx:
         unread = tx.changes.read(tx.changes.cursor(CONSUMER), 1)
     digests = (last_digest_time(each.at, now, topic.zone) for each in subscriptions if each.at)
-    if unread and unread[0].at <= max([now - MAX_UNCOLLECTED_SECONDS, *digests]):
-        _collect(topic, home, subscriptions)
-    return _send(topic, home, Urgency.IN_TURN, stop)
+    is_due = unread and unread[0].at <= max([now - MAX_UNCOLLECTED_SECONDS, *digests])
+    warnings = _collect(topic, home, subscriptions) if is_due else []
+    return _send(topic, home, Urgency.IN_TURN, stop, warnings)
 
 
-def _collect(topic: Topic, home: HomeSettings, subscriptions: list[Subscription]) -> None:
+def _collect(topic: Topic, home: HomeSettings, subscriptions: list[Subscription]) -> list[Message]:
     from longline.subscriptions.collector import collect
     from longline.subscriptions.outlets import public_base
 
-    if any(each.origin != "alerts" for each in subscriptions):
-        collect(topic, public_base(home))
+    has_searches = any(each.origin != "alerts" for each in subscriptions)
+    return collect(topic, public_base(home)) if has_searches else []
 
 
-def _send(topic: Topic, home: HomeSettings, urgency: "Urgency", stop: threading.Event) -> "NotifySummary":
+def _send(
+    topic: Topic, home: HomeSettings, urgency: "Urgency", stop: threading.Event, warnings: list[Message]
+) -> "NotifySummary":
+    """Send what is due. The summary's failures start with the round's earlier `warnings`."""
     from longline.subscriptions.courier import Courier
 
-    return Courier(topic, home, urgency, stop).send(refresh(topic))
+    summary = Courier(topic, home, urgency, stop).send(refresh(topic))
+    return replace(summary, failures=warnings + summary.failures)

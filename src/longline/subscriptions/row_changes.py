@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -79,6 +79,24 @@ def changed_rows(before: Document, after: Document, today: date) -> dict[int, Ro
         changes |= {number + at: change for at, change in _compare(earlier, table, today)}
         number += len(table.rows)
     return changes
+
+
+def replaced_record(record: Document, gone: Iterable[Document]) -> Cells | None:
+    """Return the cells of the only record that has gone and had the same title, columns and voyage, if most are the same."""
+    if not (cells := record.cells):
+        return None
+    headers = list(cells)
+    trip = [headers[at] for at in [trip_column(headers)] if at is not None]
+    rivals = [
+        each.cells
+        for each in gone
+        if each.title == record.title
+        and each.cells
+        and each.cells.keys() == cells.keys()
+        and all(each.cells[header] == cells[header] for header in trip)
+        and 2 * len(each.cells.items() & cells.items()) >= len(cells)
+    ]
+    return rivals[0] if len(rivals) == 1 else None
 
 
 class _Versions:

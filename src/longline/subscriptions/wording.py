@@ -47,6 +47,12 @@ def overflow(count: int) -> dict[str, Any]:
     return {"more": count}
 
 
+def gap(language: str) -> dict[str, Any]:
+    """Return what the queue stores in place of news that could not be looked for."""
+    note = Message("news-gap", "Some news may be missing, because of a fault; the search has it all")
+    return {"title": note.in_language(language)}
+
+
 def count_in(items: Sequence[QueuedItem]) -> int:
     """Return how many pieces of news some items of the queue stand for."""
     return sum(each.content.get("more", 1) for each in items)
@@ -111,7 +117,8 @@ def notification_of(
                 "{count:,} more, too many to list; the search has them all",
                 count=count_in([first, *others]),
             )
-            shown.append(Item(f"{key}-{first.number}", more.in_language(language), search_url or None))
+            note = content.get("title") or more.in_language(language)
+            shown.append(Item(f"{key}-{first.number}", note, search_url or None))
             continue
         lines = [content["facts"], *[content["snippet"]] * (not is_brief)]
         lines += (line for each in (first, *others) for line in each.content["lines"])
