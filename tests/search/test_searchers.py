@@ -7,11 +7,15 @@ from tests.support.serving import Tab, serving
 from tests.support.sites import page, wait_until
 
 
-def helpers():
+def workers():
     return [each for each in psutil.Process().children() if "longline.runner.worker" in each.cmdline()]
 
 
 def test_a_busy_server_gives_the_same_answers_through_its_helpers(tmp_path, serve):
+    def helpers():
+        return [each for each in workers() if each not in of_other_servers]
+
+    of_other_servers = workers()
     (tmp_path / "longline.toml").write_text("processes = 2")
     site = serve(
         {"/": page("Home", links=[f"/{n}" for n in range(30)]), "*": lambda r: page(r.path, "berth")}

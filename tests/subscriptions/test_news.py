@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from longline.errors import OutageError
+from longline.errors import OutageError, StoreError
 from longline.subscriptions.finder import NewsFinder
 from tests.support.files import write_all, zipped
 from tests.support.news import Board, article, lines, subscription, table, taken, titles
@@ -269,7 +269,7 @@ def test_the_same_words_on_one_site_are_a_repost_only_if_they_name_the_day_or_sa
     board.publish("/marked", "【转载】北湾港封港通知", f"{daily}（来源：北湾港）", day="2026-03-06")
     board.publish("/second", "北湾港封港通知", daily, day="2026-03-12")
     again(harbour)
-    assert [item["url"] for [item] in taken(hook)] == [f"{board.url}/second"]
+    assert [item["url"] for message in taken(hook) for item in message] == [f"{board.url}/second"]
 
 
 def test_the_same_edit_to_two_notices_of_one_title_is_told_for_each(harbour, board, hook):
@@ -306,7 +306,8 @@ def test_a_fault_in_finding_news_costs_only_its_document_and_is_told(harbour, bo
     monkeypatch.setattr(NewsFinder, "_item", item)
     for number, port in enumerate(["西湾港", "南湾港", "北湾港"]):
         board.publish(f"/{number}", port, CLOSED.format(port))
-    with pytest.raises(OutageError):  # which loses nothing
+    monkeypatch.setattr("longline.runner.retry.MAX_OUTAGE_SECONDS", 0)
+    with pytest.raises(StoreError, match="is away"):  # which loses nothing
         again(harbour)
 
     fault = KeyError("berth")
@@ -314,4 +315,4 @@ def test_a_fault_in_finding_news_costs_only_its_document_and_is_told(harbour, bo
     assert warning.startswith("faulty: 1 document could not be checked") and "KeyError" in warning
     [note, *others], whole = titles(hook)
     assert "may be missing" in note and others == ["北湾港", "南湾港"] and len(whole) == 3
-    assert [len(each.problems) for each in harbour.engine.subscriptions("ports")] == [1, 0]
+    assert [len(each.problems) for each in harbour.subscriptions("ports")] == [1, 0]

@@ -72,11 +72,11 @@ def test_a_new_query_keeps_the_filters_and_the_sort(tab, path, sort):
     assert kept == [("f", "date:week"), ("f", "type:html"), ("sort", sort)]
 
 
-def test_a_period_replaces_a_longer_one_and_is_subscribed_to_with_the_rest(tab):
+def test_a_period_replaces_a_longer_one_and_is_left_out_of_a_subscription(tab):
     month = visit(tab, "?q=封航&f=category:封航&f=date:month")
     assert [each.text() for each in month.css(".periods a")] == ["Last day 1", "Last week 3"]
     week = visit(tab, month.css(".periods a")[1].attributes["href"])
-    wanted = {"topic": ["ports"], "q": ["封航"], "f": ["category:封航", "date:week"]}
+    wanted = {"topic": ["ports"], "q": ["封航"], "f": ["category:封航"]}
     assert len(week.css(".hit")) == 3 and query_of(link_in(week, ".subscribe")) == wanted
     nothing = visit(tab, "?q=包干费&f=date:week")
     assert nothing.css(".subscribe") and visit(tab, link_in(nothing, ".empty .button")).css(".hit")

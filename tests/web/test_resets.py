@@ -10,7 +10,7 @@ ACCOUNTS = "/admin/accounts"
 
 def form_of(admin, name):
     """Return what a browser would send for this user, with nothing changed."""
-    forms = LexborHTMLParser(admin.get(ACCOUNTS).text).css("details form")
+    forms = LexborHTMLParser(admin.get(ACCOUNTS).text).css("main details form")
     [form] = (each for each in forms if each.css_first("[name=name]").attributes["value"] == name)
     role = form.css_first("option[selected]") or form.css_first("option")
     return {

@@ -18,10 +18,10 @@ NOINDEX = '<meta name="robots" content="noindex">'
 @pytest.fixture
 def server(harbour, serve):
     site = serve(
-        {"/": page("<script>alert(1)</script> 港口", "&lt;img src=x onerror=alert(1)&gt; 港口封航。")}
+        {"/a": page("<script>alert(1)</script> 港口", "&lt;img src=x onerror=alert(1)&gt; 港口封航。")}
     )
-    harbour.run(site.url, title="港口物流", public=True)
-    harbour.run(site.url, name="merger", title="Project Gannet")
+    harbour.run(f"{site.url}/a", title="港口物流", public=True)
+    harbour.run(f"{site.url}/a", name="merger", title="Project Gannet")
     with serving(harbour) as server:
         yield server
 

@@ -15,10 +15,12 @@ class SettingsWatcher:
         self.topic = self._latest = load()  # as it is being crawled
         self.problem: Message | None = None  # with the file as it is now
         self._load = load
+        self._has_changed = False
 
     def has_changed(self) -> bool:
-        """Reload the file, and return whether its settings, or the embedding model, differ from those in use.
+        """Reload the file, and return whether its settings, or the embedding model, have changed since they were adopted.
 
+        A change that was undone counts too, since a crawl may have stopped for it.
         A mistake in the file is kept in `problem`, and the last valid settings still count.
         """
         try:
@@ -28,9 +30,13 @@ class SettingsWatcher:
         except (SettingsError, UnknownTopicError) as error:
             self.problem = Message.of(error)
         latest, used = self._latest, self.topic
-        return (latest.settings, latest.embedding_model) != (used.settings, used.embedding_model)
+        self._has_changed |= (latest.settings, latest.embedding_model) != (
+            used.settings,
+            used.embedding_model,
+        )
+        return self._has_changed
 
     def adopt_latest(self) -> Topic:
         """Switch to the latest valid settings, and return the topic with them."""
-        self.topic = self._latest
+        self.topic, self._has_changed = self._latest, False
         return self.topic

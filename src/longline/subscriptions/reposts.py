@@ -114,7 +114,7 @@ def _month_number(month: str) -> int:
 
 
 def _bare_sketch(document: Document) -> Sketch:
-    text = _CREDIT_IN_LINE.sub("", fold(document.text[:MAX_COMPARED_LENGTH]))
-    bare = replace(document, date=None, title=_REPOST_MARK.sub("", fold(document.title)))
+    bare = replace(document, date=None, title=_REPOST_MARK.sub("", title := fold(document.title)))
+    text = _CREDIT_IN_LINE.sub("", fold(document.text[:MAX_COMPARED_LENGTH]).replace(title, bare.title, 1))
     # A text of nothing but credits is a copy only of itself.
     return sketch(bare, text, number_words(tokenise(prepare(text))), text)
