@@ -14,13 +14,13 @@ QUICK := tests/settings tests/text tests/accounts tests/test_urls.py tests/test_
 	tests/crawl/test_frontier.py tests/ingest/test_archives.py tests/maintenance/test_stages.py \
 	tests/search/test_matching.py tests/search/test_operators.py tests/search/test_ranking.py tests/web/test_admission.py
 
-.PHONY: demo bench test test-quick test-browser test-cluster cluster-up cluster-down lint messages
+.PHONY: demo bench test test-quick test-browser test-cluster test-hdfs cluster-up cluster-down lint messages
 
 demo: .venv/installed
 	$(BIN)/longline demo
 
 test: lint
-	$(BIN)/pytest --numprocesses auto -m "not browser and not cluster"
+	$(BIN)/pytest --numprocesses auto -m "not browser and not cluster and not hdfs"
 
 # About a minute on two cores, once mypy has its cache.
 test-quick: lint
@@ -33,6 +33,11 @@ test-browser: .venv/installed-dev
 test-cluster: cluster-up
 	$(BIN)/pytest -m cluster && $(BIN)/pytest --numprocesses 2 --backends=database,originals,index $(CONTRACT); \
 	status=$$?; $(MAKE) cluster-down; exit $$status
+
+# The tests start and stop the servers themselves.
+test-hdfs: .venv/installed-dev
+	$(BIN)/python -m tests.hdfs.programs
+	$(BIN)/pytest -m hdfs tests/store/test_originals_contract.py tests/hdfs
 
 # About an hour and a half. docs/benchmarks.md says what DATA and WEB are.
 bench: .venv/installed-bench

@@ -98,6 +98,14 @@ class OutageError(StoreError):
     """A backend cannot be reached, or cannot answer in full. It may be back soon."""
 
 
+class RefusalError(StoreError):
+    """A backend refuses, and will until someone changes a permission, a quota or a setting."""
+
+
+class LostLockError(StoreError):
+    """Another process has taken a lock from this one, which was cut off from the database."""
+
+
 class DamagedIndexError(StoreError):
     """A damaged index has been set aside. The next use of its topic builds it again."""
 

@@ -182,6 +182,10 @@ class Runtime:
         if self._backends.originals is None:
             return LocalOriginals(self.home.make_data_folder() / "originals" / key)
         with cluster_clients():
+            if self._backends.originals.startswith(("hdfs://", "webhdfs://")):
+                from longline.store.hdfs.originals import HdfsOriginals
+
+                return HdfsOriginals(self._backends.originals, self._backends.originals_options, key)
             from longline.store.remote_originals import RemoteOriginals
 
         return RemoteOriginals(self._backends.originals, self._backends.originals_options, key)

@@ -106,7 +106,11 @@ def parse_typed(text: str) -> str:
         url = normalize_url(text if _HAS_SCHEME.match(text) else f"http://{text}")
     except ValueError:
         url = ""
-    if not url.startswith(("http://", "https://")) or text.startswith(("/", ".")):
+    if (
+        not url.startswith(("http://", "https://"))
+        or text.startswith(("/", "."))
+        or len(hostname_of(url)) > MAX_HOST_LENGTH
+    ):
         raise ValueError(
             Message("url-invalid", "{text!r} is not a web address such as https://port.example/", text=text)
         )

@@ -39,8 +39,7 @@ def check_backends(runtime: Runtime) -> list[Backend]:
             return _ANSWERS
 
     def originals() -> Message:
-        runtime.open_originals(_NO_TOPIC).sizes()
-        return _ANSWERS
+        return runtime.open_originals(_NO_TOPIC).check() or _ANSWERS
 
     checks: dict[str, tuple[str | None, Callable[[], Message]]] = {
         "workers": (backends.workers, workers),

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from longline.engine import Longline
-from longline.errors import LonglineError
+from longline.errors import LonglineError, LostLockError
 from longline.logs import get_logger
 from longline.messages import Message
 from longline.runner.pool import child_options
@@ -49,16 +49,20 @@ class Supervisor:
         while not self._closed.is_set():
             # Of several servers on one home, one runs the jobs.
             with self._logging_errors(), self._store.lock("supervisor", False) as is_ours:
-                while not self._closed.wait(TICK_SECONDS) and is_ours:
-                    with self._logging_errors():
-                        self._tick()
-                self._stop_children()
+                try:
+                    while not self._closed.wait(TICK_SECONDS) and is_ours:
+                        with self._logging_errors(but=(LostLockError,)):
+                            self._tick()
+                finally:
+                    self._stop_children()
 
     @contextmanager
-    def _logging_errors(self) -> Iterator[None]:
+    def _logging_errors(self, but: tuple[type[Exception], ...] = ()) -> Iterator[None]:
         """Log an error and pause, so that the thread outlives an outage or a full disk."""
         try:
             yield
+        except but:
+            raise
         except (LonglineError, OSError) as error:
             _log.error("%s", error)
             self._closed.wait(STOP_SECONDS)

@@ -25,7 +25,8 @@ class Database(Protocol):
     def lock(self, name: str, wait: bool) -> AbstractContextManager[bool]:
         """Take a named lock for the block, and yield whether it was got. With `wait`, it always is.
 
-        The lock holds across threads and processes, and is freed when its process dies.
+        The lock holds across threads and processes, and is freed when its process dies. A holder that
+        loses it while cut off gets LostLockError from each transaction, until it leaves the block.
         """
 
     def copy_to(self, path: Path) -> None:

@@ -14,8 +14,9 @@ from uuid import uuid4
 
 from isal import igzip, isal_zlib
 
-from longline.errors import DamagedOriginalError
+from longline.errors import DamagedOriginalError, OutageError, RefusalError, StoreError
 from longline.messages import Message
+from longline.settings.backends import without_password
 
 PIECE_BYTES = 16 * 2**20  # read from a backend at once: few requests, and little memory
 UNPACKED_BYTES = 2**20  # decompressed at once
@@ -30,7 +31,10 @@ class Location(NamedTuple):
 
 
 class Originals(Protocol):
-    """The backend that stores one topic's segments."""
+    """The backend that stores one topic's segments.
+
+    A remote one raises OutageError for a failure that may pass, and RefusalError for one that will not.
+    """
 
     def put(self, segment: str, data: bytes) -> None:
         """Store a new segment. When this returns, it survives a loss of power."""
@@ -47,6 +51,9 @@ class Originals(Protocol):
     def delete(self, segment: str) -> None:
         """Remove a segment; one that is already gone is no error."""
 
+    def check(self) -> Message | None:
+        """Raise unless segments can be written and read. Return anything that the owner should still know."""
+
 
 def missing_segment(segment: str) -> Message:
     """Return the message that a segment cannot be found, with its remedy."""
@@ -58,19 +65,59 @@ def missing_segment(segment: str) -> Message:
     )
 
 
+def unreachable(url: str, cause: object) -> OutageError:
+    """Return the error for a backend that may be back soon."""
+    return OutageError(
+        Message(
+            "originals-unreachable",
+            "the originals at {url} cannot be reached: {cause}",
+            url=without_password(url),
+            cause=cause,
+        )
+    )
+
+
+def refusal(url: str, cause: object) -> RefusalError:
+    """Return the error for a backend that it is no use waiting for."""
+    return RefusalError(
+        Message(
+            "originals-refused",
+            "the store of originals at {url} refuses: {cause}",
+            url=without_password(url),
+            cause=cause,
+        )
+    )
+
+
+def wrong_length(location: Location, found: int) -> DamagedOriginalError:
+    """Return the error for a segment that has more or fewer bytes at a location than it should."""
+    return DamagedOriginalError(
+        Message(
+            "segment-wrong-length",
+            "the file of originals {segment} gave {found:,} bytes where {expected:,} were asked for",
+            segment=location.segment,
+            found=found,
+            expected=location.length,
+        )
+    )
+
+
 def of_full_length(data: bytes, location: Location) -> bytes:
     """Return `data`, or raise DamagedOriginalError if it is not as long as the location says."""
     if len(data) != location.length:
-        raise DamagedOriginalError(
-            Message(
-                "segment-wrong-length",
-                "the file of originals {segment} gave {found:,} bytes where {expected:,} were asked for",
-                segment=location.segment,
-                found=len(data),
-                expected=location.length,
-            )
-        )
+        raise wrong_length(location, len(data))
     return data
+
+
+def try_out(originals: Originals) -> None:
+    """Write, read and delete a small segment. Raise what a crawl would meet."""
+    [location] = write_segment(originals, {0: igzip.compress(b"longline")}).values()
+    try:
+        read_record(originals, location)
+    except FileNotFoundError:
+        raise StoreError(missing_segment(location.segment)) from None
+    finally:
+        originals.delete(location.segment)
 
 
 def read_record(originals: Originals, location: Location) -> bytes:
@@ -144,6 +191,9 @@ class LocalOriginals:
 
     def delete(self, segment: str) -> None:
         (self._folder / segment).unlink(missing_ok=True)
+
+    def check(self) -> None:
+        try_out(self)
 
 
 def _sync_folder(folder: Path) -> None:

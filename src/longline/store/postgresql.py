@@ -1,8 +1,7 @@
 """The cluster's database: PostgreSQL."""
 
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,12 +16,11 @@ from longline.errors import OutageError, SettingsError, StoreError
 from longline.messages import Message, about
 from longline.settings.backends import without_password
 from longline.store.migrate import stored_version, upgrade
+from longline.store.postgresql_locks import Locks
 from longline.store.schema import FORMAT_VERSION, metadata
 from longline.store.sql import lock_for_transaction
 from longline.store.sqlite import SqliteDatabase
-from longline.urls import hash63
 
-POLL_SECONDS = 0.1  # between tries for a lock
 COPIED_ROWS = 1000  # at a time
 
 _CONNECTING = {
@@ -33,6 +31,7 @@ _CONNECTING = {
     "keepalives_idle": 10,
     "keepalives_interval": 5,
     "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
 }
 _SESSION = (
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; SET jit = off; "
@@ -74,6 +73,7 @@ class PostgresDatabase:
         self._engine = create_engine(
             "postgresql+psycopg://", creator=self._connect, pool_pre_ping=True, max_overflow=-1
         )
+        self._locks = Locks(self._engine)
         with self.read() as connection:
             is_current = stored_version(connection) == FORMAT_VERSION
         if not is_current:
@@ -100,28 +100,10 @@ class PostgresDatabase:
 
     @contextmanager
     def lock(self, name: str, wait: bool) -> Iterator[bool]:
-        """Take an advisory lock. A connection holds it, so a restart of the server frees it too."""
-        key = hash63(f"lock {name}".encode())
-        with self._translating_errors():
-            pooled = self._engine.raw_connection()
-        try:
+        with ExitStack() as held:
             with self._translating_errors():
-                while not (is_ours := self._call(pooled, "pg_try_advisory_lock", key)) and wait:
-                    time.sleep(POLL_SECONDS)
+                is_ours = held.enter_context(self._locks.hold(name, wait))
             yield is_ours
-        finally:
-            try:
-                self._call(pooled, "pg_advisory_unlock_all")
-                pooled.close()
-            except psycopg.Error:
-                pooled.invalidate()
-
-    def _call(self, pooled: Any, function: str, *keys: int) -> bool:
-        cursor = pooled.cursor()
-        cursor.execute(f"SELECT {function}({', '.join(['%s::bigint'] * len(keys))})", keys)
-        [answer] = cursor.fetchone()
-        pooled.commit()
-        return bool(answer)
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
@@ -130,6 +112,13 @@ class PostgresDatabase:
             yield
         except (OperationalError, InterfaceError, psycopg.OperationalError) as error:
             cause = " ".join(str(getattr(error, "orig", error)).partition("\n")[0].split())
+            if isinstance(getattr(error, "orig", None), psycopg.errors.ProgramLimitExceeded):
+                too_long = Message(
+                    "postgresql-too-long",
+                    "an address or name is too long for PostgreSQL ({cause})",
+                    cause=cause,
+                )
+                raise StoreError(too_long) from error
             raise OutageError(
                 Message(
                     "postgresql-unreachable",

@@ -1,0 +1,1 @@
+"""Originals on HDFS, through WebHDFS or its own protocol, with no Java."""
