@@ -252,7 +252,7 @@ class Longline:
         from longline.ingest.files import AddOptions, add, list_files
 
         listing, control = list_files(_as_texts(paths), self.home.data), _control(progress, stop)
-        if not self.home.topic_path(topic).exists():
+        if not self.home.has_topic(topic):
             self.extend(topic)
         opened = self.open_topic(topic).with_crawl(mass_removal=mass_removal or None)
         return control.run(add([opened], listing, AddOptions(False, rows, key), control))

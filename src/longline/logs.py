@@ -7,6 +7,7 @@ import logging
 import re
 from collections.abc import Iterable
 from concurrent.futures import Future
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Any
@@ -69,7 +70,21 @@ def send_logs_to(handler: logging.Handler, level: int) -> None:
 def rotating_file(path: Path) -> logging.Handler:
     """Open a log file of bounded size. Only one process may write to it at a time."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    return RotatingFileHandler(path, "a", FILE_BYTES, OLDER_FILES, "utf-8", errors="replace")
+    return _RotatingFile(path, "a", FILE_BYTES, OLDER_FILES, "utf-8", errors="replace")
+
+
+class _RotatingFile(RotatingFileHandler):
+    """Writes on while Windows will not rename a log that is being read. Python's own would lose lines and files."""
+
+    def doRollover(self) -> None:
+        if self.stream:
+            self.stream.close()
+        files = [Path(self.baseFilename + f".{age}" * (age > 0)) for age in range(self.backupCount + 1)]
+        free = next((age for age, file in enumerate(files) if not file.exists()), self.backupCount)
+        with suppress(PermissionError):
+            for age in range(free, 0, -1):
+                files[age - 1].replace(files[age])
+        self.stream = self._open()
 
 
 def log_failure(work: Future[Any], logger: logging.Logger, what: str) -> None:

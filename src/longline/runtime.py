@@ -137,13 +137,13 @@ class Runtime:
 
     def refuse_orphans_name(self, name: str) -> None:
         """Raise if a new topic of this name would take on an orphan's data, which may be private."""
-        if not (path := self.home.topic_path(name)).exists() and name in self.orphans():
+        if not self.home.has_topic(name) and name in self.orphans():
             problem = Message(
                 "topic-name-has-orphan-data",
                 "the data of an earlier topic {name} is still stored; "
                 "choose another name, put {path} back, or run `longline topic delete {name}`",
                 name=name,
-                path=path,
+                path=self.home.topic_path(name),
             )
             raise InvalidSettingsError(problem, {"name": problem})
 

@@ -139,6 +139,12 @@ def file_url(path: Path) -> str:
     return f"file://{'' if posix.startswith('/') else '/'}{posix}"
 
 
+def path_in(url: str) -> str:
+    """Return the path in a URL that `file_url` made, or any other URL as it is."""
+    path = url.removeprefix("file://")
+    return path[1:] if path.startswith("/") and Path(path[1:]).drive.endswith(":") else path
+
+
 def url_of(named: str, must_exist: bool = True) -> str:
     """Return the URL that a person means by a URL or a path. Raises ValueError with the cause."""
     if named.startswith(("file:", "db:")) or ("!/" in named and "://" in named):
@@ -165,7 +171,8 @@ def url_or_host(named: str) -> str:
     try:
         return url_of(named)
     except ValueError:
-        return url_of(named, must_exist=False) if named.startswith(("/", ".", "~")) else parse_typed(named)
+        is_path = named.startswith(("/", ".", "~")) or Path(named).is_absolute()
+        return url_of(named, must_exist=False) if is_path else parse_typed(named)
 
 
 def page_key(url: str) -> str:

@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from tests.support.sites import page
+from tests.support.systems import ON_WINDOWS, ask_to_end
 
 NOTICE = page(
     "封航通知", "因大雾，\x1b[2J港口\u2028[bold]封航。", head='<meta name="PubDate" content="2023-03-05">'
@@ -79,7 +80,7 @@ def test_status_why_and_reindex(harbour, site):
         ("status broken", "broken.toml: unknown key seed"),
         ("crawl ports", "no seeds"),
         ("export ports --format pdf", "jsonl"),
-        ("export ports --format csv --output .", "directory"),
+        ("export ports --format csv --output .", "denied" if ON_WINDOWS else "directory"),
         ("search ports x --limit 0", "limit"),
         ("why ports ::", "not a web address"),
         ("serve --port {port}", "cannot listen"),
@@ -109,5 +110,6 @@ def test_the_demo_crawls_and_serves(harbour):
                 for word in ("封航", "reefer", "陈皮")
             }
         finally:
-            process.terminate()
+            ask_to_end(process)
     assert totals["封航"] and totals["reefer"] and not totals["陈皮"]
+    assert process.returncode == 0

@@ -9,6 +9,7 @@ import pytest
 
 from longline.runner.control import start_thread
 from tests.support.sites import PATIENCE, Reply, page, wait_until
+from tests.support.systems import ask_to_end
 
 NOTICE = "因大风，南航道今日封航。"
 
@@ -193,5 +194,5 @@ def test_the_watch_command_ends_cleanly(harbour, site):
     harbour.write(site.url)
     with harbour.start("crawl", "ports", "--watch") as process:
         line = next(each for each in process.stderr if not each.startswith("crawling:"))
-        process.terminate()
+        ask_to_end(process)
     assert "keeps 2 pages" in line and process.returncode == 0

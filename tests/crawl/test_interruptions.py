@@ -1,8 +1,6 @@
 """Crawls that are stopped, are killed or lose a lease, and then resume."""
 
 import asyncio
-import signal
-import sys
 import threading
 import time
 from collections import Counter
@@ -19,6 +17,7 @@ from longline.pipeline.processor import UnreadablePage
 from longline.store.holders import new_holder
 from longline.store.leases import LEASE_SECONDS, Pace
 from tests.support.sites import PATIENCE, page, wait_until
+from tests.support.systems import press_ctrl_c
 
 SIZE = 120
 
@@ -32,11 +31,10 @@ def site(harbour, serve):
     return site
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_stops_cleanly_and_the_same_command_resumes(harbour, site):
     with harbour.start("crawl", "ports") as process:
         wait_until(lambda: len(site.fetched) > 10)
-        process.send_signal(signal.SIGINT)
+        press_ctrl_c(process)
         output, errors = process.communicate(timeout=PATIENCE)
     assert (process.returncode, "resumes" in output, "Traceback" in errors) == (130, True, False)
     assert 10 <= harbour.search("ports", "berth").total == len(site.fetched) - 1 < SIZE

@@ -9,8 +9,10 @@ import pytest
 
 from longline.errors import LoginError, LonglineError, SettingsError
 from longline.settings.logins import Login
+from longline.system.privacy import make_private
 from tests.support.members import PASSWORD, Members
 from tests.support.sites import Reply, page, redirect
+from tests.support.systems import MAKES_PRIVATE, open_to_others
 
 ALL = ["/", "/m/0", "/m/1", "/m/2"]
 
@@ -104,10 +106,10 @@ def test_a_captcha_is_reported_and_the_owners_own_session_serves(harbour, serve)
         "a.example TRUE / FALSE 0 x",
     ]
     (path := harbour.home.path / "cookies.txt").write_text("\r\n".join(lines), "utf-8-sig")
-    path.chmod(0o644)
-    with pytest.raises(LonglineError, match="chmod 600"):
+    open_to_others(path)
+    with pytest.raises(LonglineError, match=MAKES_PRIVATE):
         harbour.run(members.url, logins=[members.login(cookies="cookies.txt")])
-    path.chmod(0o600)
+    make_private(path)
     harbour.crawl("ports")
     assert (harbour.kept(), members.attempts) == (ALL, [])
 
@@ -115,12 +117,12 @@ def test_a_captcha_is_reported_and_the_owners_own_session_serves(harbour, serve)
 def test_a_password_in_the_topics_file_is_used_only_if_the_file_is_private(harbour, serve):
     members = Members(serve)
     harbour.write(members.url, logins=[members.login(fields={"uname": "调度", "pwd": PASSWORD})])
-    (path := harbour.home.topic_path("ports")).chmod(0o644)
+    open_to_others(path := harbour.home.topic_path("ports"))
     assert not Login(url=members.url, fields={"pwd": "${A}", "cookietime": "60"}).has_written_secret
     with pytest.raises(SettingsError, match="other users can open it"):
         harbour.crawl("ports")
     assert not members.site.requests
-    path.chmod(0o600)
+    make_private(path)
     assert harbour.crawl("ports").kept == 4
 
 
@@ -187,7 +189,7 @@ def test_an_expired_session_of_the_owners_is_reported(harbour, serve):
     members = Members(serve)
     harbour.write(members.url, logins=[{"url": members.url, "cookies": "cookies.txt"}])
     (path := harbour.home.path / "cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tSESSID\tstale")
-    path.chmod(0o600)
+    make_private(path)
     with pytest.raises(LoginError, match="session or token is not accepted"):
         harbour.crawl("ports")
 
@@ -309,9 +311,9 @@ def test_secrets_come_from_a_file_that_only_the_owner_can_read(harbour, serve, m
     assert "PORT_PASSWORD is set neither" in harbour.try_logins("ports")[0].problem
     secrets = harbour.home.path / "secrets.toml"
     secrets.write_text(f"PORT_PASSWORD = '{PASSWORD}'", "utf-8")
-    secrets.chmod(0o644)
-    assert "chmod 600" in harbour.try_logins("ports")[0].problem
-    secrets.chmod(0o600)
+    open_to_others(secrets)
+    assert MAKES_PRIVATE in harbour.try_logins("ports")[0].problem
+    make_private(secrets)
     assert (harbour.try_logins("ports")[0].problem, len(members.attempts)) == (None, 1)
 
 

@@ -10,6 +10,7 @@ from tests.support import files
 from tests.support.prose import KEYWORDS, prose
 from tests.support.serving import serving
 from tests.support.sites import Reply, page, wait_until
+from tests.support.systems import not_on_windows
 
 TIDES = files.pdf("High water at six", "Dredging in the basin", title="Tides")
 PAPERS = {
@@ -88,6 +89,7 @@ def test_a_hidden_file_added_by_name_stays(harbour, papers):
     assert harbour.add("ports", papers).dropped == 0 and "config" in names(harbour)
 
 
+@not_on_windows("making a link takes a privilege there")
 def test_a_link_out_of_the_folder_is_not_followed(harbour, tmp_path):
     folder = files.write_all(tmp_path, {"secret.txt": "Salaries", "open/a.txt": "Berth"}) / "open"
     (folder / "b.txt").symlink_to(tmp_path / "secret.txt")

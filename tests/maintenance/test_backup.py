@@ -12,6 +12,7 @@ from longline.maintenance import compaction
 from longline.runner.control import Control
 from longline.service.uploads import Uploads
 from longline.settings.secrets import Secrets
+from longline.system.privacy import is_open_to_others
 from tests.support import unkept
 from tests.support.homes import Harbour
 from tests.support.serving import PASSWORD, Tab, serving
@@ -51,7 +52,7 @@ def test_everything_comes_back(harbour, site, new, tmp_path):
     assert new.command("restore", file).returncode == 0
 
     assert len(site.requests) == requests
-    assert sys.platform == "win32" or file.stat().st_mode & 0o077 == 0
+    assert not is_open_to_others(file)
     for name in ("ports", "files"):
         assert list(new.documents(name)) == list(harbour.documents(name))
         assert new.found("berth", name, limit=50) == harbour.found("berth", name, limit=50)

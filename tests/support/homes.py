@@ -10,6 +10,7 @@ import tomlkit
 from longline import Longline
 from longline.runtime import Runtime
 from tests.support.sites import PATIENCE
+from tests.support.systems import OWN_CONSOLE
 
 TOPIC = "ports"
 SCAN = """
@@ -63,6 +64,7 @@ class Harbour(Longline):
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
+            creationflags=OWN_CONSOLE,
         )
 
     def command(self, *arguments, **environment):

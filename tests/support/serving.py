@@ -8,9 +8,12 @@ from longline.web.server import Server
 from tests.support.sites import PATIENCE, wait_until
 
 
-@contextmanager
 def serving(engine, host=None):
-    server = Server(engine, host, port=0)
+    return running(Server(engine, host, port=0))
+
+
+@contextmanager
+def running(server):
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     try:

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl
 
 PROBES = ("/robots.txt", "/sitemap.xml")  # a crawler asks every site for these
 SO_TIMESTAMP = 29  # the socket module does not name it
-PATIENCE = 30  # seconds: only a failing test waits this long
+PATIENCE = 120 if sys.platform == "win32" else 30  # seconds: only a failing test waits this long
 
 
 @dataclass

@@ -6,14 +6,16 @@ from selectolax.lexbor import LexborHTMLParser
 
 from longline.runtime import SIGNED_IN
 from longline.settings.editing import ENTRY_LISTS
-from longline.settings.secrets import Secrets, is_open_to_others
+from longline.settings.secrets import Secrets
 from longline.settings.topic import TopicSettings
+from longline.system.privacy import is_open_to_others
 from longline.web.console.fields import form_for, form_for_entry
 from longline.web.console.settings import SECTIONS
 from longline.web.language import phrases
 from tests.support.members import PASSWORD, Members
 from tests.support.serving import Tab
 from tests.support.sites import page
+from tests.support.systems import open_to_others
 
 HOME = "/admin/topics/ports"
 WRITTEN = (
@@ -185,9 +187,8 @@ def test_a_typed_password_is_kept_apart_tested_and_never_shown(harbour, admin, s
         "ports"
     ).read_text("utf-8")
     secrets = harbour.home.path / "secrets.toml"
-    assert (
-        list(tomllib.loads(secrets.read_text("utf-8")).values()) == [PASSWORD]
-        and secrets.stat().st_mode & 0o077 == 0
+    assert list(tomllib.loads(secrets.read_text("utf-8")).values()) == [PASSWORD] and not is_open_to_others(
+        secrets
     )
     assert "publish_signed_in" in admin.submit(f"{HOME}/settings/basics", {"public": "on"}).text
 
@@ -281,7 +282,7 @@ def test_a_password_in_an_odbc_string_is_put_away(harbour, admin):
 
 def test_a_file_that_holds_a_plugins_secret_becomes_private(harbour, admin):
     harbour.write()
-    harbour.home.topic_path("ports").chmod(0o644)
+    open_to_others(harbour.home.topic_path("ports"))
     plugins = {"portal": {"enabled": False, "password": "hunter2"}}
     admin.patch("/api/topics/ports/settings", json={"plugins": plugins}).raise_for_status()
     assert not is_open_to_others(harbour.home.topic_path("ports"))

@@ -17,6 +17,7 @@ from longline.channels import failures, text
 from longline.channels.address import Address
 from longline.channels.notification import Notification
 from longline.errors import DeliveryError, SettingsError
+from longline.fetch.tls import new_context
 from longline.logs import get_logger
 from longline.messages import Message, joined
 
@@ -96,7 +97,7 @@ class Mail:
 
     def _submit(self, mail: bytes) -> dict[str, tuple[int, bytes]]:
         """Hand the mail over once, for all its recipients. Return the replies for those that were refused."""
-        account, tls = self._account, ssl.create_default_context()
+        account, tls = self._account, new_context()
         if not account.verify_certificate:
             tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
         host, port, seconds = account.smtp_host.strip("[]"), account.port, account.socket_read_timeout

@@ -34,12 +34,17 @@ async def _post(address: str, format: AlertFormat, body: Mapping[str, Any]) -> D
 
     from longline.fetch.failures import from_error
     from longline.fetch.proxy import Proxies
+    from longline.fetch.tls import usual_trust
 
     try:
         async with (
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(WEBHOOK_SECONDS)) as session,
             session.post(
-                address, json=dict(body), allow_redirects=False, proxy=Proxies(None).for_url(address)
+                address,
+                json=dict(body),
+                allow_redirects=False,
+                ssl=usual_trust(),
+                proxy=Proxies(None).for_url(address),
             ) as response,
         ):
             if response.status >= 300:

@@ -1,6 +1,5 @@
 """The `longline` command: its subcommands, and how it reports errors."""
 
-import io
 import os
 import sys
 from typing import Annotated
@@ -27,7 +26,7 @@ from longline.cli import (
 )
 from longline.cli.log_lines import show_warnings
 from longline.cli.options import HomeOption, VerboseOption
-from longline.cli.output import fail, out
+from longline.cli.output import choose_encodings, fail, out
 from longline.errors import LonglineError
 from longline.runner.tuning import tune_process
 
@@ -113,16 +112,14 @@ def _prepare_process() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
     tune_process()
     show_warnings()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a console that lacks Chinese shows ?, and goes on
+    choose_encodings()
 
 
 def main() -> None:
     """Run the command line. An error that the user can act on is printed as one line, with status 1."""
     _prepare_process()
     try:
-        app(prog_name="longline")
+        app(prog_name="longline", windows_expand_args=False)  # or a query's * would become file names
     except LonglineError as error:
         fail(error)
         sys.exit(1)

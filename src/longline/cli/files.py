@@ -5,9 +5,17 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from longline.cli.options import HomeOption, MassRemovalOption, TopicArgument, VerboseOption, open_home
+from longline.cli.options import (
+    HomeOption,
+    MassRemovalOption,
+    TopicArgument,
+    VerboseOption,
+    open_home,
+    with_wildcards_expanded,
+)
 from longline.cli.output import counted, err, out, plain, table
 from longline.model import is_upload, is_web_page
+from longline.urls import path_in
 
 if TYPE_CHECKING:
     from longline.ingest.ingester import AddSummary
@@ -37,11 +45,13 @@ def add(
     engine = open_home(context, home)
     with stop_on_signal() as stop, show_progress() as progress:
         if classify:
-            summary = engine.classify(arguments, rows=rows, key=key, progress=progress, stop=stop)
+            summary = engine.classify(
+                with_wildcards_expanded(arguments), rows=rows, key=key, progress=progress, stop=stop
+            )
         else:
             summary = engine.add(
                 arguments[0],
-                arguments[1:],
+                with_wildcards_expanded(arguments[1:]),
                 rows=rows,
                 key=key,
                 mass_removal=mass_removal,
@@ -51,7 +61,7 @@ def add(
     if by_topic := Counter(topic for topics in summary.filed.values() for topic in topics):
         out.print(table(("topic", "documents"), by_topic.most_common()))
     for url in (url for url, topics in summary.filed.items() if not topics):
-        out.print(plain(f"Fits no topic: {_display_path(url)}"))
+        out.print(plain(f"Fits no topic: {path_in(url)}"))
     _print_summary_and_exit(summary)
 
 
@@ -76,15 +86,15 @@ def _print_summary_and_exit(summary: "AddSummary") -> NoReturn:
     from longline.cli.progress import INTERRUPTED
 
     for url, remark in summary.remarks[:REMARKS_SHOWN]:
-        err.print(plain("left out:", "bold yellow"), plain(f"{_display_path(url)}: {remark}"))
+        err.print(plain("left out:", "bold yellow"), plain(f"{path_in(url)}: {remark}"))
     if summary.remarks[REMARKS_SHOWN:]:
         err.print(f"… and {len(summary.remarks) - REMARKS_SHOWN:,} more values were left out.")
     for url, part in summary.unread:
-        err.print(plain("partly read:", "bold yellow"), plain(f"{_display_path(url)}: {part}"))
+        err.print(plain("partly read:", "bold yellow"), plain(f"{path_in(url)}: {part}"))
     for url, reason in summary.unkept:
-        err.print(plain("not searchable:", "bold yellow"), plain(f"{_display_path(url)}: {reason}"))
+        err.print(plain("not searchable:", "bold yellow"), plain(f"{path_in(url)}: {reason}"))
     for url, cause in summary.failures:
-        err.print(plain("failed:", "bold red"), plain(f"{_display_path(url)}: {cause}"))
+        err.print(plain("failed:", "bold red"), plain(f"{path_in(url)}: {cause}"))
     for cause in summary.unsent:
         err.print(plain("warning:", "bold yellow"), plain(cause))
     counts = {
@@ -107,10 +117,6 @@ def _print_summary_and_exit(summary: "AddSummary") -> NoReturn:
     raise typer.Exit(INTERRUPTED if summary.stopped else int(bool(summary.failures)))
 
 
-def _display_path(url: str) -> str:
-    return url.removeprefix("file://")
-
-
 def remove(
     context: typer.Context,
     topic: TopicArgument,
@@ -124,7 +130,7 @@ def remove(
     home: HomeOption = None,
 ) -> None:
     """Take documents out of a topic, and keep them out."""
-    engine = open_home(context, home)
+    engine, targets = open_home(context, home), with_wildcards_expanded(targets)
     if undo:
         out.print(f"The next crawl, add or sync may take in {engine.undo_removal(topic, targets):,} again.")
     else:

@@ -1,6 +1,8 @@
 """The arguments and options that several commands share."""
 
 import sys
+from collections.abc import Iterable
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,6 +38,20 @@ def open_home(context: typer.Context, home: Path | None) -> "Longline":
     from longline.engine import Longline
 
     return context.with_resource(Longline(home or context.find_root().params["home"]))
+
+
+def with_wildcards_expanded(paths: Iterable[str]) -> list[str]:
+    """Expand * and ? in paths on Windows, whose shells leave that to each program. What matches nothing stays."""
+    if sys.platform != "win32":
+        return list(paths)
+    return [match for path in paths for match in _matches(path) or [path]]
+
+
+def _matches(path: str) -> list[str]:
+    if "://" in path or not {"*", "?"} & set(path):
+        return []
+    pattern = str(Path(path).expanduser()).replace("[", "[[]")  # a bracket is part of a name there
+    return sorted(glob(pattern, recursive=True))  # noqa: PTH207 (Path.glob takes no absolute pattern)
 
 
 def query_of(words: list[str] | None) -> str:

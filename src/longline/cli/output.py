@@ -1,7 +1,9 @@
 """Prints for the commands. Results go to standard output; progress and errors go to standard error."""
 
 import codecs
+import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -18,6 +20,24 @@ out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def choose_encodings() -> None:
+    """Set the output up so that it loses no Chinese, unless the user has chosen an encoding that lacks it."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Then what it lacks shows as ?, and the command goes on.
+            stream.reconfigure(encoding="utf-8" if _needs_utf8(stream) else None, errors="replace")
+
+
+def _needs_utf8(stream: io.TextIOWrapper) -> bool:
+    """Tell whether to pass over the code page in which Windows writes all but a console.
+
+    A pipe keeps one that has Chinese, since PowerShell, `more` and `findstr` read by it.
+    """
+    is_default = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+    has_chinese = bool("汉".encode(stream.encoding, "ignore"))
+    return is_default and (stream.seekable() or not has_chinese)
 
 
 def plain(text: object, style: str = "") -> Text:

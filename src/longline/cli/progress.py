@@ -10,7 +10,7 @@ from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColum
 from rich.progress import Progress as Bar
 
 from longline.cli.output import err
-from longline.runner.control import Progress
+from longline.runner.control import STOP_SIGNALS, Progress
 
 INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 LOG_SECONDS = 5.0  # between lines, where there is no terminal to redraw
@@ -26,7 +26,7 @@ def stop_on_signal() -> Iterator[threading.Event]:
             raise KeyboardInterrupt
         stop.set()
 
-    previous = {number: signal.signal(number, request_stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    previous = {number: signal.signal(number, request_stop) for number in (signal.SIGINT, *STOP_SIGNALS)}
     try:
         yield stop
     finally:

@@ -69,7 +69,9 @@ def demo(host: HostOption = None, port: PortOption = None) -> None:
 
 
 def _run(server: "Server") -> None:
-    # SIGTERM then acts like Ctrl-C, which lets the clean-up run.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    from longline.runner.control import STOP_SIGNALS
+
+    for each in STOP_SIGNALS:  # they then act like Ctrl-C, which lets the clean-up run
+        signal.signal(each, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         server.run()

@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from longline.cli.options import HomeOption, JsonOption, TopicArgument, VerboseOption, open_home
+from longline.cli.options import (
+    HomeOption,
+    JsonOption,
+    TopicArgument,
+    VerboseOption,
+    open_home,
+    with_wildcards_expanded,
+)
 from longline.cli.output import counted, fail, out, plain, print_json, table
 
 _DIFF_PREFIXES = {"same": ("  ", ""), "added": ("+ ", "green"), "dropped": ("- ", "red")}
@@ -101,7 +108,7 @@ def import_nutch(
     home: HomeOption = None,
 ) -> None:
     """Make a topic from a Nutch setup, and list what could not be carried over."""
-    done = open_home(context, home).import_nutch(topic, paths)
+    done = open_home(context, home).import_nutch(topic, with_wildcards_expanded(map(str, paths)))
     carried = (
         counted(done.seeds, "seed"),
         counted(done.filters, "URL filter"),

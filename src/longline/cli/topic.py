@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from longline.cli.options import HomeOption, JsonOption, KeywordOption, SeedOption, TopicArgument, open_home
+from longline.cli.options import (
+    HomeOption,
+    JsonOption,
+    KeywordOption,
+    SeedOption,
+    TopicArgument,
+    open_home,
+    with_wildcards_expanded,
+)
 from longline.cli.output import counted, out, plain, print_json, table
 
 if TYPE_CHECKING:
@@ -81,7 +89,7 @@ def mark(
     if not sources:
         rows = [("on topic" if each.on_topic else "off topic", each.source) for each in teacher.marks()]
         return out.print(table(("", ""), rows) if rows else "No marks yet.")
-    before = engine.status(topic).kept
+    before, sources = engine.status(topic).kept, with_wildcards_expanded(sources)
     changed = teacher.unmark(sources) if clear else teacher.mark(sources, on_topic)
     done = "Cleared {}" if clear else "Marked {} as on topic" if on_topic else "Marked {} as off topic"
     kept = counted(engine.status(topic).kept, "page")

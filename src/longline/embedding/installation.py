@@ -25,6 +25,7 @@ from longline.embedding.source import Source
 from longline.errors import ModelError
 from longline.messages import Message
 from longline.settings.files import atomic_write
+from longline.system.busy_files import delete_file
 
 DOWNLOADS = "downloads"  # in the home's model folder, until the model is converted
 
@@ -75,7 +76,7 @@ def is_on(basis: int, models: Path) -> bool:
 
 def turn_off(models: Path) -> None:
     """Turn the home's model off, and delete its files and any unfinished download."""
-    (models / CURRENT).unlink(missing_ok=True)
+    delete_file(models / CURRENT)
     sweep(models)
 
 

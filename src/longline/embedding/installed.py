@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from longline.errors import ModelError
 from longline.logs import get_logger
 from longline.messages import Message
+from longline.system.busy_files import read_file
 from longline.urls import hash63
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -67,7 +68,7 @@ failed_loads: dict[EmbeddingModel, Message] = {}  # in this process, which does 
 def installed_model(models: Path, description: str = CURRENT) -> EmbeddingModel | None:
     """Return the model that is on in a home's model folder, or None. Its files may be damaged or gone."""
     try:
-        return _parse((models / description).read_bytes(), models)
+        return _parse(read_file(models / description), models)
     except FileNotFoundError:
         return None
     except (OSError, ValueError, KeyError, TypeError):

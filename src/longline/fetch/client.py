@@ -23,6 +23,7 @@ from longline.fetch.downloads import Downloads
 from longline.fetch.guard import AddressGuard, GuardedResolver, has_public_name, is_public
 from longline.fetch.proxy import Proxies
 from longline.fetch.results import FailedError, Failure
+from longline.fetch.tls import usual_trust
 from longline.messages import Message
 from longline.model import Decision, Outcome, Request, Response
 from longline.settings.topic import TopicSettings
@@ -134,7 +135,7 @@ class HttpClient:
                     headers=request.headers,
                     data=request.body,
                     proxy=http_proxy,
-                    ssl=self._tls.get(site_of(url), True) if self._tls else True,
+                    ssl=(self._tls and self._tls.get(site_of(url))) or usual_trust(),
                     allow_redirects=False,
                     trace_request_ctx={"sent": on_sent},
                 ) as response,

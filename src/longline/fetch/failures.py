@@ -1,6 +1,5 @@
 """Turning network errors and error statuses into a `Failure`: a reason, and whether to try again."""
 
-import os
 import re
 import ssl
 import time
@@ -15,13 +14,15 @@ from longline.fetch.proxy import ProxyRefusalError
 from longline.fetch.results import Failure
 from longline.messages import Message
 from longline.model import Decision, Outcome
+from longline.system.socket_errors import socket_error_words
 
 DEFAULT_PAUSE = 5.0  # seconds, after a 429 that names no time
 MAX_PAUSE = 24 * 3600.0  # so that a mistaken Retry-After cannot shut a host out for good
 
 NOT_HTTP = Message("fetch-not-http", "only http and https addresses can be fetched")
 
-_UNKNOWN_ISSUER = (2, 18, 19, 20, 21)  # OpenSSL's X509_V_ERR codes
+# OpenSSL's X509_V_ERR codes, Windows' CERT_E_UNTRUSTEDROOT and CERT_E_CHAINING, and macOS's errSecNotTrusted.
+_UNKNOWN_ISSUER = (2, 18, 19, 20, 21, 0x800B0109, 0x800B010A, -67843)
 _OUTDATED = re.compile("PROTOCOL|LEGACY|TOO_SMALL|HANDSHAKE_FAILURE|SIGNATURE_TYPE")
 
 
@@ -110,8 +111,8 @@ def _describe(error: Exception, timeout: float) -> Message:
             return _describe_handshake(error.os_error)
         case aiohttp.ClientConnectorDNSError():
             return Message("dns-unresolved", "the name {host} does not resolve", host=error.host)
-        case OSError(errno=int(number)):
-            return _describe_connection(os.strerror(number).lower())
+        case OSError(errno=int()):
+            return _describe_connection(socket_error_words(error))
         case aiohttp.ClientPayloadError():
             return Message("response-cut-off", "the answer was cut off or damaged")
         case aiohttp.ClientResponseError():

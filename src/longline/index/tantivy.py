@@ -5,11 +5,11 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from uuid import uuid4
 
 import tantivy
@@ -17,15 +17,27 @@ import tantivy
 from longline.errors import DamagedIndexError, StoreError
 from longline.index import fields
 from longline.index.fields import Entry, IndexSchema
+from longline.index.repeatable import Repeatable
 from longline.index.tantivy_damage import detecting_damage, is_damaged
 from longline.index.tantivy_snapshot import PROFILE_HASH, TantivySnapshot
 from longline.messages import Message
+from longline.system.busy_files import (
+    OPEN_FILES_ARE_BUSY,
+    delete_discarded,
+    delete_file,
+    discard,
+    discard_contents,
+    patiently,
+    read_file,
+    replace_file,
+)
 from longline.urls import hash63
 
 FORMAT = 3  # raise it when the fields change: an index of another format is built again
 CHECKED_BYTES = 32_000_000  # a smaller index is checked whole when a process first opens it
 FULL_DISK_BYTES = 2**20  # with less free, that is why a write has failed
 WRITER_HEAP = 64_000_000
+SPOOLED_BYTES = 2**24  # of the entries that are kept for another try; more go to disk
 
 
 def _tantivy_schema(schema: IndexSchema) -> tantivy.Schema:
@@ -61,9 +73,9 @@ class TantivyIndex:
         with self._opening:
             for _ in range(2):  # a rebuild may replace the generation between one read and the next
                 try:
-                    pointer = self._pointer.read_bytes()
+                    pointer = read_file(self._pointer)
                     generation, schema = self._parse(pointer)
-                    commit = pointer, (generation / "meta.json").read_bytes()
+                    commit = pointer, read_file(generation / "meta.json")
                     if self._opened is None or self._opened[0] != commit:
                         self._opened = commit, self._read(generation, schema)
                 except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, DamagedIndexError):
@@ -79,46 +91,47 @@ class TantivyIndex:
             raise DamagedIndexError
         guard = partial(detecting_damage, partial(self._discard_if_damaged, generation))
         with guard():
-            return TantivySnapshot(_open(generation), schema, guard)
+            return TantivySnapshot(patiently(partial(_open, generation), ValueError), schema, guard)
 
     def discard_if_damaged(self) -> bool:
         try:
-            return self._discard_if_damaged(self._parse(self._pointer.read_bytes())[0])
+            return self._discard_if_damaged(self._parse(read_file(self._pointer))[0])
         except (FileNotFoundError, ValueError, TypeError):
             return False  # there is no index to discard
 
     def _discard_if_damaged(self, generation: Path) -> bool:
         if is_bad := is_damaged(generation, thorough=True):
-            (generation / "meta.json").unlink(missing_ok=True)
+            delete_file(generation / "meta.json")
         return is_bad
 
     def update(self, changed: Collection[int], entries: Iterable[Entry]) -> None:
-        generation, schema = self._parse(self._pointer.read_bytes())
-        with self._writer(generation, None) as writer:
-            writer.delete_documents_by_query(
-                tantivy.Query.term_set_query(_tantivy_schema(schema), fields.ID, list(changed))
-            )
-            _add(writer, entries)
+        generation, schema = self._parse(read_file(self._pointer))
+        outdated = tantivy.Query.term_set_query(_tantivy_schema(schema), fields.ID, list(changed))
+        self._write(generation, None, outdated, entries)
 
     def rebuild(self, schema: IndexSchema, entries: Iterable[Entry]) -> None:
         generation = self._folder / f"generation-{uuid4().hex[:12]}"
         generation.mkdir(parents=True)
         try:
-            with self._writer(generation, _tantivy_schema(schema)) as writer:
-                _add(writer, entries)
+            self._write(generation, _tantivy_schema(schema), None, entries)
         except BaseException:
-            shutil.rmtree(generation, ignore_errors=True)  # or a full disk would stay full
+            discard(generation)  # or a full disk would stay full
             raise
         draft = self._pointer.with_suffix(".new")
         draft.write_text(json.dumps([FORMAT, generation.name, asdict(schema)]), encoding="ascii")
-        draft.replace(self._pointer)
-        for other in self._folder.glob("generation-*"):
-            if other != generation:
-                # Windows keeps files that a search has open; the next rebuild removes them.
-                shutil.rmtree(other, ignore_errors=True)
+        replace_file(draft, self._pointer)
+        self._close()
+        discard_contents(self._folder, self._pointer, generation)
 
     def erase(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        delete_file(self._pointer)
+        self._close()
+        discard_contents(self._folder)
+
+    def _close(self) -> None:
+        """Let go of the open generation, since Windows would not delete its files."""
+        with self._opening:
+            self._opened = None
 
     def health(self) -> Message:
         return Message("index-embedded", "embedded")
@@ -129,19 +142,26 @@ class TantivyIndex:
             raise ValueError(f"format {version}")
         return self._folder / name, IndexSchema(**schema)
 
-    @contextmanager
-    def _writer(self, generation: Path, layout: tantivy.Schema | None) -> Iterator[tantivy.IndexWriter]:
-        """Yield a writer and commit what it wrote. With a `layout`, the index is created first."""
+    def _write(
+        self,
+        generation: Path,
+        layout: tantivy.Schema | None,
+        outdated: tantivy.Query | None,
+        entries: Iterable[Entry],
+    ) -> None:
+        """Replace the `outdated` entries in one commit. With a `layout`, the index is created first.
+
+        On Windows a commit fails if a search reads the index's list of files just then. Tantivy may have lost
+        entries by that, and does not always say why, so the whole write is done again.
+        """
+        delete_discarded(self._folder.parent)
         try:
-            with detecting_damage(lambda: layout is None and self._discard_if_damaged(generation)):
-                writer = _open(generation, layout).writer(WRITER_HEAP, 1)
-                try:
-                    # A killed commit leaves files of deletions under the very names that this one will use.
-                    writer.garbage_collect_files()
-                    yield writer
-                    writer.commit()
-                finally:
-                    writer.wait_merging_threads()  # this also frees Tantivy's own lock
+            with (
+                detecting_damage(lambda: layout is None and self._discard_if_damaged(generation)),
+                SpooledTemporaryFile(SPOOLED_BYTES, dir=str(self._folder)) as spool,
+            ):
+                entries = Repeatable(entries, spool) if OPEN_FILES_ARE_BUSY else entries
+                patiently(lambda: _commit(_open(generation, layout), outdated, entries), ValueError)
         except ValueError as error:  # how Tantivy reports everything, a full disk included
             # A failed thread of Tantivy's may not say why.
             is_full = generation.is_dir() and shutil.disk_usage(generation).free < FULL_DISK_BYTES
@@ -159,6 +179,19 @@ def _open(generation: Path, layout: tantivy.Schema | None = None) -> tantivy.Ind
     index = tantivy.Index(layout, str(generation)) if layout else tantivy.Index.open(str(generation))
     index.config_reader("manual")
     return index
+
+
+def _commit(index: tantivy.Index, outdated: tantivy.Query | None, entries: Iterable[Entry]) -> None:
+    writer = index.writer(WRITER_HEAP, 1)
+    try:
+        # A killed commit leaves files of deletions under the very names that this one will use.
+        writer.garbage_collect_files()
+        if outdated is not None:
+            writer.delete_documents_by_query(outdated)
+        _add(writer, entries)
+        writer.commit()
+    finally:
+        writer.wait_merging_threads()  # this also frees Tantivy's own lock
 
 
 def _add(writer: tantivy.IndexWriter, entries: Iterable[Entry | bytes]) -> None:

@@ -11,6 +11,7 @@ from zlib import crc32
 
 from longline.errors import DamagedIndexError
 from longline.index.protocol import DAMAGED
+from longline.system.busy_files import patiently, read_file
 
 PIECE_BYTES = 2**20
 
@@ -26,7 +27,7 @@ def is_damaged(generation: Path, thorough: bool) -> bool:
     """
     commit = generation / "meta.json"
     try:
-        committed_at, written = commit.stat().st_mtime_ns, commit.read_bytes()
+        committed_at, written = commit.stat().st_mtime_ns, read_file(commit)
         files = [
             generation / name for segment in json.loads(written)["segments"] for name in _files_of(segment)
         ]
@@ -37,7 +38,7 @@ def is_damaged(generation: Path, thorough: bool) -> bool:
             _is_whole(path) for path in files if thorough or path.stat().st_mtime_ns > committed_at
         )
     except FileNotFoundError:
-        return not commit.exists() or commit.read_bytes() == written  # else a merge has replaced it
+        return not commit.exists() or read_file(commit) == written  # else a merge has replaced it
 
 
 def _files_of(segment: dict[str, Any]) -> list[str]:
@@ -46,7 +47,7 @@ def _files_of(segment: dict[str, Any]) -> list[str]:
 
 
 def _is_whole(path: Path) -> bool:
-    with path.open("rb") as file:
+    with patiently(lambda: path.open("rb")) as file:
         footer_end = file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL.size))
         try:
             end = file.seek(max(0, footer_end - _TAIL.unpack(file.read())[0]))

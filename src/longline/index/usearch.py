@@ -1,6 +1,5 @@
 """The embedded vector index: USearch, in files that are written once and merged as they pile up."""
 
-import shutil
 import threading
 import zlib
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from longline.index.protocol import VectorSource
+from longline.system.busy_files import discard_contents, is_discarded, patiently, replace_file, take_back
 
 if TYPE_CHECKING:
     from usearch.index import Index
@@ -54,10 +54,11 @@ class UsearchIndex:
         # USearch's own saving does not say why it failed, and takes only ASCII paths on Windows.
         draft.write_bytes(saved := _built(dimensions, source(after)))
         kept.append(new := _File(basis, after, serial, zlib.crc32(saved)))
-        draft.replace(self._folder / new.name)
-        for path in set(self._folder.iterdir()) - {self._folder / file.name for file in kept}:
-            with suppress(PermissionError):  # Windows keeps what a search has open, until the next update
-                path.unlink(missing_ok=True)
+        if not take_back(path := self._folder / new.name):  # by its checksum, it is the same file
+            replace_file(draft, path)
+        with self._opening:  # Windows would not delete what is open
+            self._opened = {file: index for file, index in self._opened.items() if file in kept}
+        discard_contents(self._folder, *(self._folder / file.name for file in kept))
 
     def nearest(self, basis: int, vector: bytes, limit: int) -> list[int]:
         import numpy as np
@@ -72,7 +73,7 @@ class UsearchIndex:
 
     def erase(self) -> None:
         self._opened = {}
-        shutil.rmtree(self._folder, ignore_errors=True)
+        discard_contents(self._folder)
 
     def _open(self, basis: int) -> dict[_File, "Index"]:
         """Return the files that hold a model's vectors, oldest first, or none if one of them is damaged."""
@@ -86,7 +87,9 @@ class UsearchIndex:
     def _listed(self, basis: int) -> list[_File]:
         """Return the files that follow one another from the start. A merged one stands for its parts."""
         files = sorted(
-            _File(*map(int, path.stem.split("-"))) for path in self._folder.glob(f"{basis}-*.usearch")
+            _File(*map(int, path.stem.split("-")))
+            for path in self._folder.glob(f"{basis}-*.usearch")
+            if not is_discarded(path)
         )
         longest, chain = {file.after: file for file in files}, list[_File]()
         while following := longest.get(chain[-1].reached if chain else 0):
@@ -99,7 +102,7 @@ class UsearchIndex:
 
         if file in self._opened:
             return self._opened[file]
-        with (self._folder / file.name).open("rb") as stream:
+        with patiently(lambda: (self._folder / file.name).open("rb")) as stream:
             if not stream.read(1):  # an empty file cannot be mapped
                 return None
             mapped = memoryview(mmap(stream.fileno(), 0, access=ACCESS_READ))

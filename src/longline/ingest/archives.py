@@ -37,6 +37,7 @@ from longline.ingest.member_names import attachment_names, member_url, numbered,
 from longline.messages import Message
 from longline.model import MAIL_TYPES, Decision, Outcome, Parent
 from longline.pipeline.items import IN_MEMORY_BYTES, AnyItem, ItemStream, RefusedItem, SourceItem
+from longline.runner.pool import child_options
 from longline.settings.sources import FileSettings
 from longline.urls import fingerprint, resolve
 
@@ -270,7 +271,13 @@ class Unpacker:
         if not isinstance(item.body, Path):
             source.write_bytes(item.body)
         command = [sys.executable, "-P", "-m", "longline.ingest.to_tar", str(source)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        with subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            **child_options(),
+        ) as process:
             assert process.stdout and process.stderr
             try:
                 with suppress(tarfile.ReadError):  # the process's exit code tells the cause

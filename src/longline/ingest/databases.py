@@ -131,7 +131,9 @@ def _url(written: str, home: Path) -> URL:
         if not (path := home / Path(url.database).expanduser()).is_file():
             # SQLite would create it.
             raise UnreadableError(Message("database-file-missing", "{path} does not exist", path=path))
-        url = url.set(database=f"{path.as_uri()}?mode=ro", query={"uri": "true"})
+        # SQLite takes a share's server as part of the path, and refuses it as a host.
+        uri = re.sub("^file://(?!/)", "file:////", path.as_uri())
+        url = url.set(database=f"{uri}?mode=ro", query={"uri": "true"})
     return url
 
 

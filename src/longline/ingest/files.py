@@ -3,14 +3,15 @@
 import asyncio
 import os
 import shutil
+import stat
+import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from email.utils import formatdate
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import quote
-from urllib.request import url2pathname
 
 import psutil
 
@@ -28,7 +29,7 @@ from longline.presence.listings import DropCounts, drop_from_folder
 from longline.runner.control import Control, Progress
 from longline.runtime import Topic
 from longline.settings.home import Home
-from longline.urls import file_url, fingerprint
+from longline.urls import file_url, fingerprint, path_in
 
 RowKeys = dict[str, str | None]  # the files that are taken as rows, each with its key column if one was named
 _ROW_KEYS = "row-keys"
@@ -155,7 +156,7 @@ def list_files(paths: Sequence[str], data: Path) -> Listing:
             listing.failures.append((file_url(path), _NOT_A_FILE if path.exists() else _NOT_FOUND))
     if not listing.files and listing.failures:
         url, cause = listing.failures[0]
-        raise SourceError(about(url.removeprefix("file://"), cause))
+        raise SourceError(about(path_in(url), cause))
     return listing
 
 
@@ -165,7 +166,9 @@ def _walk(folder: Path, data: Path, listing: Listing) -> Iterator[Path]:
 
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted(
-            name for name in folders if not is_junk(f"{name}/") and Path(parent, name) != data
+            name
+            for name in folders
+            if not is_junk(f"{name}/") and Path(parent, name) != data and not _is_junction(Path(parent, name))
         )
         files = (Path(parent, name) for name in sorted(names) if not is_junk(name))
         # A link may lead out of the folder that the owner meant to publish.
@@ -174,6 +177,14 @@ def _walk(folder: Path, data: Path, listing: Listing) -> Iterator[Path]:
             for file in files
             if file.is_file() and (not file.is_symlink() or file.resolve().is_relative_to(folder))
         )
+
+
+def _is_junction(folder: Path) -> bool:
+    """Tell whether a folder is Windows' other kind of link, which `os.walk` would follow."""
+    if sys.platform == "win32":
+        with suppress(OSError):  # the walk names an unreadable folder
+            return folder.lstat().st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return False
 
 
 def _drop_missing(topic: Topic, listing: Listing, started_at: float) -> list[DropCounts]:
@@ -185,7 +196,7 @@ def _drop_missing(topic: Topic, listing: Listing, started_at: float) -> list[Dro
             known = tx.pages.containers_under(folder)
         unlisted = (url for url in known if url not in listing.files and not url.startswith(unreadable))
         # A hidden file is not listed, but may have been added by name.
-        paths = {url: Path(url2pathname(quote(url.removeprefix("file://")))) for url in unlisted}
+        paths = {url: Path(path_in(url)) for url in unlisted}
         if missing := {url for url, path in paths.items() if not path.is_file()}:
             drops.append(drop_from_folder(topic, folder, missing, started_at))
     return drops

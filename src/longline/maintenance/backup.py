@@ -32,6 +32,9 @@ from longline.store.moving import holds_data
 from longline.store.originals import missing_segment, read_pieces, unpacked
 from longline.store.sqlite import SqliteDatabase
 from longline.store.topic import TopicStore, renew_keys, stored_names
+from longline.system.busy_files import delete_file, replace_file
+from longline.system.file_names import is_reserved
+from longline.system.privacy import make_private, make_private_folder
 
 ZIP_COMMENT = b"Longline backup 1"
 CLUSTER_SETTINGS = "longline.cluster.toml"
@@ -100,8 +103,8 @@ def back_up(runtime: Runtime, path: Path, control: Control) -> BackupSummary:
             file.flush()
             os.fsync(file.fileno())
             file.close()
-            packed.chmod(0o600)
-            packed.replace(target)
+            make_private(packed)
+            replace_file(packed, target)
     return BackupSummary(documents, path.stat().st_size, warnings + unknown)
 
 
@@ -114,7 +117,7 @@ def _draft_folder(runtime: Runtime, target: Path) -> Iterator[Path]:
     folder = place / f"{_DRAFT_PREFIX}{uuid4().hex[:12]}"
     (runtime.home.make_data_folder() / _DRAFT_NOTE).write_bytes(os.fsencode(folder))
     try:
-        folder.mkdir(mode=0o700)
+        make_private_folder(folder)
         yield folder
     finally:
         _clear_draft(runtime.home)
@@ -127,7 +130,7 @@ def _clear_draft(home: Home) -> None:
             _DRAFT_PREFIX
         ):
             shutil.rmtree(folder, ignore_errors=True)
-        (home.data / _DRAFT_NOTE).unlink()
+        delete_file(home.data / _DRAFT_NOTE)
 
 
 def _named_files(home: Home) -> tuple[list[Path], list[Message]]:
@@ -224,7 +227,8 @@ def unpack_backup(home: Home, path: Path, control: Control) -> None:
         raise in_use
     draft = Home(home.path / ".restoring")
     shutil.rmtree(draft.path, ignore_errors=True)
-    draft.path.mkdir(mode=0o700, parents=True)
+    home.make_folder()
+    make_private_folder(draft.path)
     try:
         _extract(path, draft, control)
         _renew_keys(draft)
@@ -235,10 +239,11 @@ def unpack_backup(home: Home, path: Path, control: Control) -> None:
             if part.name not in ("data", "topics")
         ):
             raise in_use
-        shutil.rmtree(home.data, ignore_errors=True)
+        for empty in (home.data, home.path / "topics"):  # Windows replaces no folder
+            shutil.rmtree(empty, ignore_errors=True)
         # The topics go last: without them, a restore that was cut short is not taken for a whole one.
         for part in sorted(draft.path.iterdir(), key=lambda part: part.name == "topics"):
-            part.replace(home.path / part.name)
+            replace_file(part, home.path / part.name)
     finally:
         shutil.rmtree(draft.path, ignore_errors=True)
 
@@ -263,7 +268,8 @@ def _extract(path: Path, draft: Home, control: Control) -> None:
                 raise BadZipFile
             for done, member in enumerate(members := archive.infolist()):
                 control.report(Progress("unpacking", done, len(members)))
-                Path(archive.extract(member, draft.path)).chmod(0o600)
+                _check_name(member.filename, draft)
+                make_private(Path(archive.extract(member, draft.path)))
     except (BadZipFile, zlib.error, EOFError):
         raise SourceError(
             Message(
@@ -272,6 +278,19 @@ def _extract(path: Path, draft: Home, control: Control) -> None:
                 path=path,
             )
         ) from None
+
+
+def _check_name(name: str, draft: Home) -> None:
+    """Refuse a file from another system that would go to a device here, or over one in another letter case."""
+    if any(map(is_reserved, name.split("/"))) or (draft.path / name).is_file():
+        raise SourceError(
+            Message(
+                "restore-name-unfit",
+                "this system cannot hold the backup's {name}, since its name is reserved, or differs from "
+                "another only in case; restore it on Linux, or back up a home without that name",
+                name=name,
+            )
+        )
 
 
 def _renew_keys(draft: Home) -> None:
@@ -284,7 +303,7 @@ def _renew_keys(draft: Home) -> None:
     with closing(SqliteDatabase(draft.path / _DATABASE)) as database:
         for old, new in renew_keys(database).items():
             if (folder := draft.data / "originals" / old).is_dir():
-                folder.rename(folder.with_name(new))
+                replace_file(folder, folder.with_name(new))
 
 
 def _set_backends_aside(draft: Home) -> None:
@@ -292,6 +311,6 @@ def _set_backends_aside(draft: Home) -> None:
     if (path := draft.path / "longline.toml").exists():
         settings = tomlkit.parse(read_text(path))
         if key := next((key for key in settings if plain_key(key) == "backends"), None):
-            shutil.copy(path, path.with_name(CLUSTER_SETTINGS))
+            make_private(Path(shutil.copy(path, path.with_name(CLUSTER_SETTINGS))))
             del settings[key]
-            path.write_text(settings.as_string(), "utf-8")
+            path.write_bytes(settings.as_string().encode())

@@ -14,8 +14,8 @@ from longline.model import Request, Response
 from longline.plugins.manager import plugins_of
 from longline.runtime import Topic
 from longline.settings.home import Home
-from longline.settings.secrets import is_open_to_others
 from longline.store.topic import TopicStore
+from longline.system.privacy import command_to_make_private, is_open_to_others
 from longline.urls import host_of
 
 
@@ -43,7 +43,8 @@ def check_access(topic: Topic) -> None:
             Message(
                 "topic-file-exposes-secret",
                 "{path}: it holds a login's secret, and other users can open it; "
-                "write ${{NAME}} there and put NAME in secrets.toml, or run: chmod 600 {path}",
+                "write ${{NAME}} there and put NAME in secrets.toml, or run: {command}",
+                command=command_to_make_private(path),
                 path=path,
             )
         )

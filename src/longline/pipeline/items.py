@@ -1,6 +1,7 @@
 """The items that a source hands in to be processed: files, archive members and rows."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from io import BytesIO
@@ -51,7 +52,8 @@ class SourceItem:
     def discard(self) -> None:
         """Delete the body if it is a scratch file."""
         if self.is_scratch and isinstance(self.body, Path):
-            self.body.unlink(missing_ok=True)
+            with suppress(PermissionError):  # on Windows, one that is open goes with its folder
+                self.body.unlink(missing_ok=True)
 
 
 class RefusedItem(NamedTuple):

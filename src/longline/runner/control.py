@@ -1,6 +1,7 @@
 """Following and stopping long work, such as a crawl, from another thread."""
 
 import asyncio
+import signal
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
@@ -12,6 +13,8 @@ from longline.logs import get_logger
 T = TypeVar("T")
 
 POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not break a wait without a timeout
+# Besides Ctrl-C: what a service manager sends. On Windows that is Ctrl-Break.
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGBREAK") if hasattr(signal, name)]
 
 _log = get_logger(__name__)
 

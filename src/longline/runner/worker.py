@@ -3,12 +3,14 @@
 import gc
 import os
 import pickle
+import signal
 import struct
 import sys
 from contextlib import suppress
 from typing import Any, BinaryIO
 
 from longline.messages import about
+from longline.runner.standard_input import take_standard_input
 from longline.runner.tuning import tune_process
 
 MAX_MEMORY = 6 * 2**30
@@ -65,9 +67,10 @@ def main() -> None:
     """Set up the process, and serve the parent's calls."""
     # The pipes are set aside, so that no library's print garbles an answer, and no program that a plugin
     # starts reads a call.
-    calls, answers = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    calls, answers = os.fdopen(take_standard_input(), "rb"), os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    if sys.platform == "win32":  # Ctrl-Break reaches every process of a console; the parent stops this one
+        signal.signal(signal.SIGBREAK, signal.SIG_IGN)
     _cap_memory()
     _widen(calls, answers)
     tune_process()

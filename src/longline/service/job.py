@@ -16,7 +16,8 @@ from longline.engine import Longline
 from longline.errors import LonglineError, OutageError
 from longline.logs import get_logger, log_failure, rotating_file, send_logs_to
 from longline.messages import Message, about, joined
-from longline.runner.control import Control, Progress, start_thread
+from longline.runner.control import STOP_SIGNALS, Control, Progress, start_thread
+from longline.runner.standard_input import take_standard_input
 from longline.runner.tuning import tune_process
 from longline.service.job_logs import log_path
 from longline.service.job_queue import RUNNABLE
@@ -142,9 +143,11 @@ def main(home: str, number: int) -> None:
         if job is None:
             return
         runner = _JobRunner(engine, job)
-        # A service manager sends SIGTERM to every process, not only to the server.
-        signal.signal(signal.SIGTERM, lambda *_: runner.stop.set())
-        server_ended = start_thread(lambda: os.read(sys.stdin.fileno(), 1))
+        # A service manager signals every process, not only the server.
+        for each in STOP_SIGNALS:
+            signal.signal(each, lambda *_: runner.stop.set())
+        from_server = take_standard_input()
+        server_ended = start_thread(lambda: os.read(from_server, 1))
         log_failure(server_ended, _log, "reading standard input")
         server_ended.add_done_callback(lambda _: runner.stop.set())
         owner = store if job.kind == "model" else engine.runtime.topic(job.topic_name, TopicSettings()).store

@@ -1,11 +1,13 @@
 """The jobs' log files. Each topic and kind of job has its own, since it has one process at a time."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
 from longline.settings.home import Home
 from longline.store.jobs import AnyJobKind, JobKind
+from longline.system.busy_files import read_file
 
 
 def log_path(home: Home, topic: str, kind: AnyJobKind) -> Path:
@@ -19,14 +21,17 @@ def latest_lines(home: Home, topic: str, kind: JobKind, limit: int, containing: 
     found: list[str] = []
     for file in sorted(path.parent.glob(f"{path.name}*")):  # the present one, then .1, .2
         if len(found) < limit:
-            lines = file.read_text("utf-8", errors="replace").splitlines()
-            found = [line for line in lines if wanted in f"{line}\n{unquote(line)}".casefold()] + found
+            with suppress(FileNotFoundError):  # it is being rotated
+                lines = read_file(file).decode(errors="replace").splitlines()
+                found = [line for line in lines if wanted in f"{line}\n{unquote(line)}".casefold()] + found
     return found[-limit:]
 
 
 def delete_logs(home: Home, topic: str) -> None:
     """Delete all of a topic's logs."""
-    shutil.rmtree(_folder(home, topic), ignore_errors=True)
+    # On Windows and macOS, the folder's name may lead to the logs of a topic that is spelled in another case.
+    if topic in (each.name for each in _folder(home, topic).parent.glob("*")):
+        shutil.rmtree(_folder(home, topic), ignore_errors=True)
 
 
 def _folder(home: Home, topic: str) -> Path:

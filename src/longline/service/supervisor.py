@@ -16,6 +16,7 @@ from longline.service.job_queue import RUNNABLE, JobQueue
 from longline.service.schedule import SCHEDULED, next_start
 from longline.service.uploads import Uploads
 from longline.store.jobs import Job
+from longline.system.busy_files import delete_discarded
 
 TICK_SECONDS = 0.25  # between looks at the queue, so that a job starts as soon as its button is pressed
 SCHEDULE_SECONDS = 1.0  # between looks at the schedules, which read every topic's file
@@ -46,6 +47,7 @@ class Supervisor:
         self._thread.join()
 
     def _run(self) -> None:
+        delete_discarded(self._engine.home.data / "index")  # what the last server's searches had open
         while not self._closed.is_set():
             # Of several servers on one home, one runs the jobs.
             with self._logging_errors(), self._store.lock("supervisor", False) as is_ours:

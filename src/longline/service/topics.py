@@ -159,7 +159,7 @@ def delete_topic(engine: Longline, name: str) -> None:
     The file goes last, so that a crash leaves a topic that can be deleted again.
     """
     file, store = TopicFile(engine.home, name), engine.runtime.home_store()
-    if not (file.path.is_file() or name in engine.runtime.orphans()):
+    if not (engine.home.has_topic(name) or name in engine.runtime.orphans()):
         raise UnknownTopicError(Message("topic-not-there-to-delete", "no topic {name!r}", name=name))
     topic = engine.runtime.topic(name, TopicSettings())  # its own file may be broken
     with store.write() as tx:

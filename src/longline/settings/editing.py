@@ -15,7 +15,7 @@ from typing import Any, Generic
 import tomlkit
 from tomlkit.items import AoT, Array, InlineTable
 
-from longline.errors import InvalidSettingsError, SettingsError
+from longline.errors import SettingsError
 from longline.messages import Message
 from longline.settings import files
 from longline.settings.home import NEW_FILE, Home, HomeSettings
@@ -23,6 +23,7 @@ from longline.settings.masking import KeyPath, holds_secret, is_address, masked,
 from longline.settings.secrets import Secrets
 from longline.settings.section import plain_key
 from longline.settings.topic import TopicSettings
+from longline.system.busy_files import delete_file
 
 ENTRY_LISTS = ("logins", "rules", "lists", "databases", "subscriptions")  # of a topic
 _ALL_ENTRY_LISTS = (*ENTRY_LISTS, "channels")
@@ -93,6 +94,7 @@ class _SettingsFile(ABC, Generic[files.S]):
         return _Edit(kind, files.read_text(self.path) if self.path.exists() else "", patch)
 
     def _write(self, edit: "_Edit[files.S]") -> None:
+        self._home.make_folder()
         before = _saved_secrets_in([self.path])
         if edit.secrets:
             Secrets(self._home.path).store(edit.secrets)
@@ -136,16 +138,15 @@ class TopicFile(_SettingsFile[TopicSettings]):
     def create(self, patch: Patch, text: str = NEW_FILE) -> None:
         """Write a new topic's file from `text` with a patch applied."""
         with _editing:
-            if self._name.lower() in map(str.lower, self._home.topic_names()):
-                taken = Message("topic-name-taken", "a topic named {name} exists already", name=self._name)
-                raise InvalidSettingsError(taken, {"name": taken})
+            self._home.check_name_is_free(self._name)
             self._write(_Edit(TopicSettings, text, patch))
 
     def delete(self) -> None:
         """Delete the file, and the saved secrets that only it used."""
         with _editing:
             before = _saved_secrets_in([self.path])
-            self.path.unlink(missing_ok=True)
+            if self._home.has_topic(self._name):
+                delete_file(self.path)
             self._forget_if_unused(before)
 
 

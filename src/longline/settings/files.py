@@ -16,6 +16,8 @@ from longline.errors import InvalidSettingsError, SettingsError
 from longline.messages import Message, about, joined
 from longline.settings.problems import describe_with_key, key_of
 from longline.settings.section import Section
+from longline.system.busy_files import delete_file, read_file, replace_file
+from longline.system.privacy import make_private
 
 MAX_FILE_BYTES = 8 * 2**20  # a file is read into memory whole
 MAX_PROBLEMS_TOLD = 3  # so that an error stays one line; its `problems` has them all
@@ -39,7 +41,7 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
                 megabytes=max_bytes // 2**20,
             )
         )
-    data = path.read_bytes()
+    data = read_file(path)
     text = decode_words(data)
     if (garbled := _GARBLED.search(text)) and garbled[0].encode() not in data:
         raise SettingsError(
@@ -61,15 +63,17 @@ def atomic_write(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{uuid4().hex}.tmp")
     try:
         draft.touch(mode)
+        if not mode & 0o077:
+            make_private(draft)
         with draft.open("wb") as file:
             if path.exists():
                 draft.chmod(path.stat().st_mode & mode)
             yield file
             file.flush()
             os.fsync(file.fileno())  # or a loss of power could leave the new name on an empty file
-        draft.replace(path)
+        replace_file(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        delete_file(draft)
 
 
 def load(kind: type[S], path: Path) -> S:

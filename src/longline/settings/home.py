@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,7 +12,7 @@ from zoneinfo import ZoneInfo
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field
 
-from longline.errors import SettingsError, UnknownTopicError
+from longline.errors import InvalidSettingsError, SettingsError, UnknownTopicError
 from longline.messages import Message
 from longline.settings import files
 from longline.settings.backends import BackendSettings
@@ -21,6 +22,8 @@ from longline.settings.site import SiteSettings
 from longline.settings.subscriptions import ChannelSettings
 from longline.settings.topic import Keyword, TopicSettings
 from longline.settings.values import Listed, UniquelyNamed, WebAddress
+from longline.system.file_names import is_reserved
+from longline.system.privacy import make_private_folder
 from longline.urls import parse_typed
 
 _TOPIC_NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -108,14 +111,32 @@ class Home:
         settings: files.S = self._loaded[path][1]
         return settings
 
+    def make_folder(self) -> None:
+        # Outside a user's own folders, Windows lets every user change a new folder's files.
+        if sys.platform == "win32":
+            make_private_folder(self.path)
+
     def make_data_folder(self) -> Path:
-        # Private topics are private from the machine's other users too.
-        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.make_folder()
+        make_private_folder(self.data)  # private topics are private from the machine's other users too
         return self.data
 
     def topic_names(self) -> list[str]:
         names = (path.stem for path in (self.path / "topics").glob("*.toml"))
-        return sorted(name for name in names if _TOPIC_NAME.fullmatch(name))
+        return sorted(name for name in names if _TOPIC_NAME.fullmatch(name) and not is_reserved(name))
+
+    def has_topic(self, name: str) -> bool:
+        """Tell whether a topic has a file, spelled just so. Windows and macOS would also find Ports for ports."""
+        path = self.topic_path(name)
+        files_there = os.listdir(path.parent) if path.is_file() else []  # noqa: PTH208 (it is on every request's way)
+        return any(each.startswith(name) and each.lower() == path.name.lower() for each in files_there)
+
+    def check_name_is_free(self, name: str) -> None:
+        """Raise InvalidSettingsError if a topic has this name in any case, so that a home suits every system."""
+        same = [each for each in self.topic_names() if each.lower() == name.lower()]
+        if same or self.topic_path(name).exists():
+            taken = Message("topic-name-taken", "a topic named {name} exists already", name=(*same, name)[0])
+            raise InvalidSettingsError(taken, {"name": taken})
 
     def topic_path(self, name: str) -> Path:
         """Return where a topic's file is or would be. Raise UnknownTopicError for an invalid name."""
@@ -127,12 +148,19 @@ class Home:
                     name=name,
                 )
             )
+        if is_reserved(name):
+            raise UnknownTopicError(
+                Message(
+                    "topic-name-reserved",
+                    "{name!r} cannot name a topic: Windows allows no file of that name",
+                    name=name,
+                )
+            )
         return self.path / "topics" / f"{name}.toml"
 
     def topic(self, name: str) -> TopicSettings:
         """Return a topic's settings as its file has them now."""
-        path = self.topic_path(name)
-        if not path.is_file():
+        if not self.has_topic(name):
             raise UnknownTopicError(
                 Message(
                     "topic-not-in-home",
@@ -142,7 +170,7 @@ class Home:
                     advice=self._advice(name),
                 )
             )
-        return self._load(TopicSettings, path)
+        return self._load(TopicSettings, self.topic_path(name))
 
     def _advice(self, name: str) -> Message:
         if close := get_close_matches(name.lower(), self.topic_names(), n=1):
@@ -156,7 +184,8 @@ class Home:
         import tomlkit
 
         path = self.topic_path(name)
-        is_new = not path.exists()
+        if is_new := not self.has_topic(name):
+            self.check_name_is_free(name)
         given: dict[str, Any] = {"seeds": seeds, "keywords": keywords}
         added = files.validate(TopicSettings, given, files.FROM_OPTIONS)
         old = TopicSettings() if is_new else self.topic(name)
@@ -171,6 +200,7 @@ class Home:
         if is_new and depth is not None:
             document["crawl"] = {"depth": depth}
         if is_new or document.as_string() != before:
+            self.make_folder()
             with files.atomic_write(path) as file:
                 file.write(document.as_string().encode())
 

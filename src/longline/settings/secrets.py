@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -11,13 +10,9 @@ from longline.errors import SettingsError
 from longline.logs import hide_in_logs
 from longline.messages import Message
 from longline.settings import files
+from longline.system.privacy import command_to_make_private, is_open_to_others
 
 REFERENCE = re.compile(r"\$\{(\w+)\}")
-
-
-def is_open_to_others(path: Path) -> bool:
-    """Tell whether other users have access to a file. On Windows, a user's folders are private already."""
-    return sys.platform != "win32" and path.exists() and bool(path.stat().st_mode & 0o077)
 
 
 def read_private(path: Path) -> str:
@@ -26,7 +21,12 @@ def read_private(path: Path) -> str:
         raise SettingsError(Message("secrets-file-missing", "{path}: no such file", path=path))
     if is_open_to_others(path):
         raise SettingsError(
-            Message("secrets-file-open", "{path}: other users can open it; run: chmod 600 {path}", path=path)
+            Message(
+                "secrets-file-open",
+                "{path}: other users can open it; run: {command}",
+                path=path,
+                command=command_to_make_private(path),
+            )
         )
     return files.read_text(path)
 

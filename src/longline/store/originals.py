@@ -17,6 +17,7 @@ from isal import igzip, isal_zlib
 from longline.errors import DamagedOriginalError, OutageError, RefusalError, StoreError
 from longline.messages import Message
 from longline.settings.backends import without_password
+from longline.system.busy_files import delete_file, patiently, replace_file
 
 PIECE_BYTES = 16 * 2**20  # read from a backend at once: few requests, and little memory
 UNPACKED_BYTES = 2**20  # decompressed at once
@@ -173,12 +174,12 @@ class LocalOriginals:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(self._folder / segment)
+        replace_file(draft, self._folder / segment)
         for folder in (self._folder, *self._folder.parents[: 2 * is_new]):
             _sync_folder(folder)
 
     def read(self, location: Location) -> bytes:
-        with (self._folder / location.segment).open("rb") as file:
+        with patiently(lambda: (self._folder / location.segment).open("rb")) as file:
             file.seek(location.start)
             return of_full_length(file.read(location.length), location)
 
@@ -190,7 +191,7 @@ class LocalOriginals:
         return sizes
 
     def delete(self, segment: str) -> None:
-        (self._folder / segment).unlink(missing_ok=True)
+        delete_file(self._folder / segment)
 
     def check(self) -> None:
         try_out(self)

@@ -16,6 +16,7 @@ from longline.errors import StoreError
 from longline.messages import Message, about
 from longline.store.migrate import stored_version, upgrade
 from longline.store.schema import FORMAT_VERSION
+from longline.system.busy_files import delete_file
 
 BUSY_SECONDS = 120  # to wait for another process's write
 READ_CACHE_KILOBYTES = 2000
@@ -84,7 +85,7 @@ class SqliteDatabase:
 
     def scrub(self) -> None:
         for copy in self._path.parent.glob(f"{self._path.name}.format-*.backup*"):
-            copy.unlink(missing_ok=True)
+            delete_file(copy)
         self.trim_log()
 
     def trim_log(self) -> None:

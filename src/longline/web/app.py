@@ -1,5 +1,6 @@
 """The web application: its routes, what runs beside them, and how it answers errors."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
@@ -44,6 +45,8 @@ from longline.web.routes import add_routes
 from longline.web.visitor import SIGN_IN_PARAMETER, Visitor, is_own_path
 
 REBUILD_WAIT_SECONDS = 2.0  # for changed settings to take effect; then a request is answered under the old
+# Windows' registry may give others, and a browser then refuses the file.
+_STATIC_TYPES = {".css": "text/css", ".js": "text/javascript"}
 
 _log = get_logger(__name__)
 
@@ -63,6 +66,8 @@ def create_app(engine: Longline, host: str) -> FastAPI:
     app.state.engine, app.state.proposal_throttle = engine, Throttle()
     app.state.metrics = metrics = operations.Metrics(engine)
     add_routes(app)
+    for suffix, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(CrossOrigin)
     app.add_middleware(FairShareMiddleware, engine.runtime, _answer_error)

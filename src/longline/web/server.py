@@ -1,8 +1,8 @@
 """Opens the listening socket, works out the addresses to tell people, and runs Uvicorn."""
 
 import gc
-import os
 import socket
+import sys
 from ipaddress import ip_address
 
 import psutil
@@ -11,6 +11,7 @@ import uvicorn
 from longline.engine import Longline
 from longline.errors import LonglineError
 from longline.messages import Message
+from longline.system.socket_errors import socket_error_words
 from longline.web.app import create_app
 from longline.web.connections import Connection, connection_capacity
 
@@ -54,6 +55,7 @@ class Server:
             server_header=False,
             http=Connection.with_capacity(capacity := connection_capacity()),
             ws="none",
+            loop="longline.web.windows_loop:new_loop" if sys.platform == "win32" else "auto",
             backlog=capacity // BACKLOG_DIVISOR,
         )
         self._server = uvicorn.Server(config)
@@ -78,8 +80,9 @@ def _listen(host: str, port: int) -> socket.socket:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address[:2], family=family)
     except (OSError, UnicodeError) as error:
-        number = None if isinstance(error, socket.gaierror) else getattr(error, "errno", None)
-        cause = os.strerror(number).lower() if number else Message("server-no-such-host", "no such host")
+        cause: str = Message("server-no-such-host", "no such host")
+        if isinstance(error, OSError) and not isinstance(error, socket.gaierror):
+            cause = socket_error_words(error)
         raise LonglineError(
             Message(
                 "server-cannot-listen",

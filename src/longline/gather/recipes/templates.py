@@ -1,6 +1,7 @@
 """Filling in the placeholders of a recipe's addresses and requests."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from longline.urls import origin_of, resolve, site_of, without_fragment
 
 _FORM = "application/x-www-form-urlencoded"
 _KEPT_IN_PATH = "/:?&=#%@+,;~!$'()*"
+_DIRECTIVE = re.compile(r"%(?P<unpadded>-)?(?P<letter>[_0EO]*.)")
 
 
 class RecipeError(SourceError):
@@ -45,10 +47,16 @@ class Values:
             return str(self.number * int(found["step"] or 1) + int(found["offset"] or 0))
         if name.startswith("today"):
             day = datetime.now(self.zone) + timedelta(int(found["days"] or 0))
-            return day.strftime(found["format"] or "%Y-%m-%d")
+            return _DIRECTIVE.sub(lambda each: _written(day, each), found["format"] or "%Y-%m-%d")
         if kind in ("cookie", "input"):
             return unquote(self.cookies.get(key, "")) if kind == "cookie" else self.inputs.get(key, "")
         return self.cursor if name == "cursor" else str(int(time.time() * 1000))
+
+
+def _written(day: datetime, directive: re.Match[str]) -> str:
+    """Write one part of a date. Windows' strftime takes neither Chinese nor the - that leaves zeros out."""
+    written = day.strftime(f"%{directive['letter']}")
+    return written.lstrip("0 ") or "0" if directive["unpadded"] else written
 
 
 def fill(template: str, values: Values, escape: Callable[[str], str] = str) -> str:

@@ -20,8 +20,10 @@ from longline.embedding.source import damaged, sha256_of
 from longline.errors import ModelDownloadError, ModelError
 from longline.fetch.failures import from_error, from_status
 from longline.fetch.proxy import Proxies
+from longline.fetch.tls import usual_trust
 from longline.messages import Message, about
 from longline.runner.control import POLL_SECONDS, Control, Progress
+from longline.system.busy_files import delete_file, replace_file
 from longline.urls import hash63, parse_typed
 
 T = TypeVar("T")
@@ -85,9 +87,9 @@ class HubFiles:
         if path not in self._downloaded and not (path.exists() and listing.tag):
             self._download(file, listing, part := path.with_suffix(".part"))
             if _SHA256.fullmatch(listing.tag) and sha256_of(part) != listing.tag:
-                part.unlink()
+                delete_file(part)
                 raise damaged(self.name, file)
-            self._downloaded.add(part.replace(path))
+            self._downloaded.add(replace_file(part, path))
         return path
 
     def _listing(self, file: str) -> _Listing | None:
@@ -110,7 +112,7 @@ class HubFiles:
     def _download(self, file: str, listing: _Listing, part: Path) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         if not (listing.tag and listing.size):
-            part.unlink(missing_ok=True)
+            delete_file(part)
         part.touch()
         if (listing.size or 0) - part.stat().st_size > shutil.disk_usage(part).free:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -156,7 +158,9 @@ class HubFiles:
                 connector, proxy = SocksConnector(proxy), None
             async with (
                 aiohttp.ClientSession(connector=connector, timeout=timeout, headers=headers) as session,
-                session.request(method, url, proxy=proxy, allow_redirects=False) as response,
+                session.request(
+                    method, url, proxy=proxy, ssl=usual_trust(), allow_redirects=False
+                ) as response,
             ):
                 # The hub describes a large file in its redirect to the storage that has it.
                 is_described = method == "HEAD" and "X-Linked-Size" in response.headers

@@ -53,6 +53,7 @@ def import_nutch(home: Home, topic: str, paths: Sequence[Path]) -> Import:
                 path=result.path,
             )
         )
+    home.check_name_is_free(topic)
     seeds: list[str] = []
     crawl: dict[str, Any] = {}
     filters, logins, roots = Filters(), Logins(topic), {}
@@ -93,6 +94,7 @@ def import_nutch(home: Home, topic: str, paths: Sequence[Path]) -> Import:
         )
     table = {"seeds": seeds, "crawl": crawl, **({"logins": logins.entries} if logins.entries else {})}
     files.validate(TopicSettings, table, Message("nutch-files", "Nutch's files"))
+    home.make_folder()
     if logins.secrets:
         secrets = Secrets(home.path)
         secrets.store(logins.secrets)

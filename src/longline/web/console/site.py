@@ -12,6 +12,7 @@ from longline.settings.editing import HomeFile
 from longline.settings.files import atomic_write
 from longline.settings.home import Home
 from longline.settings.site import DEFAULT_COLOUR, DEFAULT_NAME, MAX_NAME_LENGTH
+from longline.system.busy_files import delete_file
 from longline.web.access import Admin, PostedForm, text_in
 from longline.web.brand.logos import MAX_LOGO_BYTES, SUFFIXES, Logo, as_logo, logo_too_large
 from longline.web.rendering import Problem, render
@@ -65,7 +66,7 @@ def _save(home: Home, name: str, colour: str, logo: Logo | None, removes_logo: b
             stored.write(logo.content)
     file.change({"site": site})
     for unused in {UPLOADED_LOGO + suffix for suffix in SUFFIXES.values()} - {file.settings().site.logo}:
-        (home.path / str(unused)).unlink(missing_ok=True)
+        delete_file(home.path / str(unused))
 
 
 def field_problems(problem: Problem, keys: tuple[str, ...]) -> Mapping[str, Message]:
