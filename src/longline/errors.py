@@ -98,6 +98,14 @@ class OutageError(StoreError):
     """A backend cannot be reached, or cannot answer in full. It may be back soon."""
 
 
+class ConflictError(OutageError):
+    """A transaction was undone, because another one wrote the same rows at the same time."""
+
+
+class LostLeaseError(OutageError):
+    """A fetcher was away for so long that its hosts have gone to others."""
+
+
 class RefusalError(StoreError):
     """A backend refuses, and will until someone changes a permission, a quota or a setting."""
 

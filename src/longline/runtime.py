@@ -3,12 +3,12 @@
 import errno
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, datetime, tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from longline.embedding.installed import EmbeddingModel, usable_model
 from longline.errors import DamagedOriginalError, InvalidSettingsError, SettingsError, StoreError
@@ -28,7 +28,31 @@ from longline.store.topic import TopicStore, stored_names
 if TYPE_CHECKING:
     from longline.store.home import HomeStore
 
+Part = TypeVar("Part")
+Value = TypeVar("Value")
+
 MAX_DEFAULT_PROCESSES = 8  # more than one coordinating process can keep busy
+
+
+class Workers(Protocol):
+    """What does a topic's work in parts: a cluster's workers. A part whose worker dies is done again."""
+
+    def count(self) -> int:
+        """Return how many parts can be done at once."""
+
+    def map(
+        self, work: Callable[["Topic", Part], Value], parts: Iterable[Part], needs_model: bool
+    ) -> Iterator[Value]:
+        """Call `work` for each part, and yield the results in any order."""
+
+    def submit(self, work: Callable[..., object], *arguments: object, with_topic: bool = False) -> Any:
+        """Start a call, and return a handle for its result, which stays where it is made.
+
+        Handles may stand in the arguments of later calls, also in lists.
+        """
+
+    def gather(self, handles: Sequence[Any]) -> list[Any]:
+        """Wait for these results, and return them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +72,7 @@ class Topic:
     zone: tzinfo | None  # the owner's; None is the machine's
     cluster: HomeSettings | None  # from which a Dask worker wires the same backends; None without Dask
     embedding_model: EmbeddingModel | None = None
+    workers: Workers | None = None  # only inside `with_workers`, so that a search never waits for Dask
 
     def with_crawl(self, **limits: object) -> "Topic":
         """Return this topic with some `[crawl]` settings replaced for one run. None changes nothing."""
@@ -226,7 +251,7 @@ class Runtime:
         return self._database
 
     def _open(self, name: str, settings: TopicSettings) -> Topic:
-        store = TopicStore(self._connect(), name)
+        store = TopicStore(self._connect(), name, is_shared=bool(self._backends.workers))
         return Topic(
             name,
             settings,

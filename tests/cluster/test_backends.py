@@ -1,14 +1,11 @@
 import threading
 from random import Random
 
-import numpy as np
 import pytest
 import tomlkit
 
 from longline.errors import OutageError, StoreError
-from longline.graph.pagerank import link_matrix, pagerank
-from longline.indexing import cluster_pagerank
-from longline.indexing.link_graph import load_graph
+from longline.indexing import link_analysis
 from longline.store import moving
 from tests.cluster.homes import ALL, use_cluster
 from tests.support.homes import Harbour
@@ -56,18 +53,17 @@ def test_each_backend_can_be_switched_alone(harbour, open_home, site, tmp_path, 
         assert [(each.name, each.is_well) for each in switched.check_backends()] == [(backend, True)]
 
 
-def test_pagerank_in_parts_agrees_with_one_machine(open_home, site, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster_pagerank, "PART_PAGES", 4)
-    with open_home(tmp_path, "workers", "database", "originals") as harbour:
-        harbour.run(site.url)
-        with harbour.opened().store.read() as tx:
-            graph = load_graph(tx)
-            signals, stored = tx.documents.signals(ids := graph.ids.tolist()), tx.documents.indexable(ids)
-    whole = pagerank(link_matrix(len(ids), graph.sources, graph.targets))
-    assert np.abs(np.array([signals[key].pagerank for key in ids]) / len(ids) - whole).sum() < 1e-9
-    assert {each.id: each.anchors for each in stored} == {
-        key: "\t".join(sorted(graph.incoming.anchors.get(at, ()))) for at, key in enumerate(ids)
-    }
+def test_pagerank_in_parts_agrees_with_one_machine(harbour, open_home, site, tmp_path, monkeypatch):
+    def ranked(home):
+        home.run(site.url)
+        with home.opened().store.read() as tx:
+            signals, stored = tx.documents.signals(ids := tx.documents.ids()), tx.documents.indexable(ids)
+        return {each.url: (round(signals[each.id].pagerank, 8), each.anchors) for each in stored}
+
+    whole = ranked(harbour)
+    monkeypatch.setattr(link_analysis, "MAX_PART_PAGES", 15)
+    with open_home(tmp_path / "cluster", "workers", "database", "originals") as in_parts:
+        assert ranked(in_parts) == whole and len(set(whole.values())) > 30
 
 
 def test_workers_sign_in_learn_and_keep_to_the_budget(open_home, serve, tmp_path, monkeypatch):

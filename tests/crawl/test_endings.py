@@ -10,7 +10,6 @@ from longline.crawl.inject import inject
 from longline.learning.learner import Learner
 from longline.model import Outcome
 from longline.runner.control import start_thread
-from longline.store.leases import Leases
 from tests.support.notices import notices, searchable
 from tests.support.prose import KEYWORDS, on_topic
 from tests.support.sites import PATIENCE, Reply, page, wait_until
@@ -40,10 +39,11 @@ def test_a_page_whose_answer_is_never_stored_is_given_up(harbour, serve, monkeyp
     site, commit = serve(notices(2)), scheduler.Scheduler.commit
 
     def commit_without_the_lease(self, visits, should_stop):
-        with monkeypatch.context() as patch:
-            if any(visit.page.url.endswith("/n/1") and visit.original for visit in visits):
-                patch.setattr(Leases, "held", lambda *_, **__: {})
-            return commit(self, visits, should_stop)
+        if any(visit.page.url.endswith("/n/1") and visit.original for visit in visits):
+            commit(self, [visit for visit in visits if not visit.page.url.endswith("/n/1")], should_stop)
+            with harbour.opened().store.write() as tx:
+                tx.holders.end(None)
+        return commit(self, visits, should_stop)
 
     monkeypatch.setattr(scheduler.Scheduler, "commit", commit_without_the_lease)
     harbour.run(site.url)

@@ -11,11 +11,12 @@ from longline.crawl.commit import Visit
 from longline.crawl.inject import inject
 from longline.crawl.revisits import RevisitPolicy
 from longline.crawl.scheduler import ClaimLimits, Scheduler
+from longline.errors import LostLeaseError
 from longline.messages import Message
 from longline.model import Decision, Outcome
 from longline.pipeline.processor import UnreadablePage
-from longline.store.holders import new_holder
-from longline.store.leases import LEASE_SECONDS, Pace
+from longline.store.holders import LEASE_SECONDS, new_holder
+from longline.store.leases import Pace
 from tests.support.sites import PATIENCE, page, wait_until
 from tests.support.systems import press_ctrl_c
 
@@ -67,13 +68,14 @@ def test_it_runs_and_stops_inside_an_event_loop(harbour, site):
 def test_a_live_holder_keeps_its_host_until_the_lease_ends(harbour, site):
     store, first, second, now = harbour.opened().store, new_holder(), new_holder(), time.time()
     with store.write() as tx:
-        assert tx.leases.take(["a"], first, 1, now) == {"a": Pace()}
-        assert tx.leases.take(["a"], second, 2, now + 1) == {}
+        tx.holders.add(first, 1, now), tx.holders.add(second, 2, now)
+        assert tx.leases.take(["a"], first, now) == {"a": Pace()}
+        assert tx.leases.take(["a"], second, now + 1) == {}
         assert tx.leases.held(first, now + 1) == {"a": True}  # and learns that it is wanted
         tx.leases.release({"a": Pace(now)})
-        assert tx.leases.take(["a"], first, 1, now + 2) == {}  # the other is first in line
-        assert tx.leases.take(["a"], second, 2, now + 2) == {"a": Pace(now)}
-        assert list(tx.leases.take(["a"], first, 1, now + 3 + LEASE_SECONDS)) == ["a"]
+        assert tx.leases.take(["a"], first, now + 2) == {}  # the other is first in line
+        assert tx.leases.take(["a"], second, now + 2) == {"a": Pace(now)}
+        assert list(tx.leases.take(["a"], first, now + 3 + LEASE_SECONDS)) == ["a"]
 
 
 def test_results_of_a_lost_lease_are_not_committed(harbour, site):
@@ -82,9 +84,13 @@ def test_results_of_a_lost_lease_are_not_committed(harbour, site):
     with topic.store.write() as tx:
         run = tx.runs.start(10, time.time())
     scheduler = Scheduler(topic, run, RevisitPolicy(topic.settings.freshness))
+    scheduler.open()
     [claim] = scheduler.claim({}, ClaimLimits(0, [], False)).claims
     with topic.store.write() as tx:
-        tx.leases.take([site.host], new_holder(), 99, time.time() + LEASE_SECONDS + 1)
+        tx.leases.take([site.host], new_holder(), time.time() + LEASE_SECONDS + 1)
     late = UnreadablePage(Decision(Outcome.UNSUPPORTED, Message.of("late")), None)
-    assert scheduler.commit([Visit(claim, late)], lambda: False) == []
+    with pytest.raises(LostLeaseError):
+        scheduler.commit([Visit(claim, late)], lambda: False)
+    with pytest.raises(LostLeaseError), scheduler.topic_under_lease().store.write():
+        pass  # as for an archive's members
     assert harbour.outcome(site.url) == "queued"

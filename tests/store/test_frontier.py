@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from longline.focus.policy import FrontierPolicy
 from longline.model import LinkText, ScoredLink
 from longline.settings.topic import TopicSettings
-from longline.store.frontier import MATERIAL_CHANGE, Offer
+from longline.store.frontier import MATERIAL_CHANGE
+from longline.store.offers import Offer
 from longline.store.packing import pack_links
 from longline.store.sqlite import SqliteDatabase
 from longline.store.topic import TopicStore
@@ -38,7 +39,7 @@ def test_each_page_waits_once_at_its_best_position(store, batches):
             tx.frontier.offer(
                 [Offer(None, depth, 0, [scored_link(page, score)]) for page, depth, score in batch], POLICY
             )
-        queues = {host: tx.frontier.next_up(host, 99, (), 0) for host in tx.frontier.best_hosts(9, ())}
+        queues = {host: tx.frontier.next_up(host, 99, (), 0) for host in tx.queues.best_hosts(9, ())}
     waiting = [row for queue in queues.values() for row in queue]
     assert sorted(row.id for row in waiting) == sorted({page for page, depth, _ in offered if depth <= DEPTH})
     for row in waiting:

@@ -108,7 +108,7 @@ class BatchCommit:
         tx.pages.update(self._pages)
         apply_findings(tx, self._findings, Health.UNKNOWN)
         tx.locations.save(locations, only=[each.visit.page.id for each in committed if each.visit.original])
-        save_pages(tx, self._processed_pages, self.policy)
+        save_pages(tx, self._processed_pages, self.policy, at_once=self._items_with_records(visits))
         self._save_findings(committed)
         self._save_exposure(visits)
         if self._answered:
@@ -118,6 +118,10 @@ class BatchCommit:
             sitemaps.offer(tx, self.topic, visit.page, visit.sitemaps, self.scope, self.policy)
         sitemaps.queue_changed(tx, self._processed_pages, self.now - self.revisits.shortest, self.policy)
         return committed
+
+    def _items_with_records(self, visits: list[Visit]) -> set[int]:
+        found = (each for visit in visits if visit.findings for each in visit.findings.items)
+        return {page_id(self.topic.store.id, item.url) for item in found if item.record}
 
     def _save_findings(self, committed: list[CommittedVisit]) -> None:
         """Store the lists and gaps that the visits have shown, and go on with the walks of lists."""

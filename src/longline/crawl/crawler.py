@@ -37,7 +37,6 @@ from longline.pipeline.processor import (
 from longline.runner.pool import TaskError, WorkerPool
 from longline.runtime import Topic
 from longline.store import warc
-from longline.store.leases import LEASE_SECONDS
 from longline.store.pages import PageRow
 from longline.urls import host_of, origin_of
 
@@ -116,7 +115,7 @@ class Crawler:
 
     async def run(self) -> None:
         """Crawl until nothing is left to fetch, the budget is spent or the callbacks say to stop."""
-        await asyncio.to_thread(self._scheduler.close)  # leases that an outage left unreleased
+        await asyncio.to_thread(self._scheduler.open)
         try:
             while not self._callbacks.should_stop():
                 if (await self._commit_and_claim(claim=True)).is_over:
@@ -150,20 +149,14 @@ class Crawler:
             self._callbacks.committed(self._scheduler.commit(batch, self._callbacks.should_stop))
             return self._scheduler.claim(slot_states, claim_limits if claim else None)
 
-        transacting = asyncio.ensure_future(asyncio.to_thread(transact))
-        if not (await asyncio.wait([transacting], timeout=LEASE_SECONDS / 2))[0]:
-            for slot in self._slots.values():
-                slot.abandon()  # before the leases run out, and another crawler takes the hosts
-        claim_result = await transacting
+        claim_result = await asyncio.to_thread(transact)
         self._count_pending(pages=-len(batch))
         for host in self._slots.keys() - claim_result.hosts.keys():
             self._slots.pop(host).abandon()
         for host, pace in claim_result.hosts.items():
-            if host not in self._slots or (slot_states[host].leaving and not slot_states[host].claimed):
-                self._slots[host] = HostSlot(
-                    self._web.open_host(host, *pace),
-                    self._settings.connections,
-                )
+            if host not in self._slots:
+                self._slots[host] = HostSlot(self._web.open_host(host, *pace), self._settings.connections)
+            self._slots[host].host.pacer.closes_at = claim_result.sends_until
         for host in claim_result.contested:
             self._slots[host].yield_if_due()
         for page in claim_result.claims:
@@ -180,9 +173,9 @@ class Crawler:
                 self._fetched += 1
                 self._count_pending(pages=1)
         except HostRestingError:
-            if not slot.leaving:
+            if not (slot.leaving or slot.host.pacer.is_closed):
                 self.resting_hosts.note_rest(page.host, slot.host.pacer.next_allowed)
-                slot.abandon()
+            slot.abandon()
         except LoginError as error:
             self.resting_hosts.note_failed_login(page.host, Message.of(error))
             slot.abandon()
@@ -280,9 +273,13 @@ class Crawler:
             kind = None if is_sitemap else archive_kind(item)
             if kind in MAIL_TYPES:
                 if not forbids_indexing(response):
-                    await ingest_members(self._topic, response, self._workers, provenance.source)
+                    await ingest_members(
+                        self._scheduler.topic_under_lease(), response, self._workers, provenance.source
+                    )
             elif kind and not is_gzipped_sitemap(response):
-                return await ingest_archive(self._topic, response, self._workers, provenance.source)
+                return await ingest_archive(
+                    self._scheduler.topic_under_lease(), response, self._workers, provenance.source
+                )
             seconds = processing_deadline(
                 size, may_be_scan=response.body.startswith(b"%PDF") or bool(response.parts)
             )

@@ -1,6 +1,5 @@
 """One process's share of a run. On one machine there is one fetcher; on a cluster, one for each worker."""
 
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
@@ -18,12 +17,9 @@ from longline.logs import get_logger
 from longline.messages import Message
 from longline.model import Decision
 from longline.pipeline.processor import ProcessedPage, ProcessorSpec
-from longline.runner.batches import ROWS
 from longline.runner.pool import WorkerPool
 from longline.runner.retry import with_retries
 from longline.runtime import Topic
-
-COUNT_COST_FACTOR = 50  # counting a large frontier gets a fiftieth of the time
 
 _log = get_logger(__name__)
 
@@ -37,24 +33,6 @@ class RunConfig:
     resting_hosts: Mapping[str, Message]
 
 
-class Backlog:
-    """The size of the frontier, which is counted more rarely the longer that counting takes."""
-
-    def __init__(self, topic: Topic) -> None:
-        self.size = 0
-        self._topic = topic
-        self._next_count = 0.0
-
-    def count(self) -> int:
-        """Return how many pages wait. For a large frontier, that may be an earlier count."""
-        if (started := time.monotonic()) >= self._next_count:
-            with self._topic.store.read() as tx:
-                self.size = tx.frontier.size()
-            cost = time.monotonic() - started
-            self._next_count = started + (COUNT_COST_FACTOR * cost if self.size > ROWS else 0)
-        return self.size
-
-
 class Fetcher:
     """A crawler with its scheduler and worker processes. It serves as the crawler's `CrawlCallbacks`."""
 
@@ -65,11 +43,11 @@ class Fetcher:
         stats: CrawlStats,
         web: WebAccess,
         should_stop: Callable[[], bool],
-        on_commit: Callable[[int, int], None],
+        on_commit: Callable[[int], int],
     ) -> None:
         """Prepare to fetch for a run.
 
-        `on_commit` is told how many pages were processed and how many wait, and may steer the next claims.
+        `on_commit` is told how many pages were processed, may steer the next claims, and says how many wait.
         """
         self.stats = stats
         self._topic = topic
@@ -78,7 +56,7 @@ class Fetcher:
         self._should_stop = should_stop
         self._on_commit = on_commit
         self._gatherer = Gatherer(topic, web)
-        self._backlog = Backlog(topic)
+        self._waiting = 0
         self._budget_left = topic.settings.crawl.max_pages
         self._resting_hosts = RestingHosts(run_config.resting_hosts)
         self._scheduler = Scheduler(
@@ -117,7 +95,7 @@ class Fetcher:
         return self._should_stop()
 
     def is_budget_short(self) -> bool:
-        return self._backlog.size > self._budget_left
+        return self._waiting > self._budget_left
 
     def refusal(self, url: str) -> Decision | None:
         return self._scope.barren_refusal(url)
@@ -132,9 +110,7 @@ class Fetcher:
                 _log.info("%s is %s: %s", each.visit.page.url, *each.decision)
             else:
                 _log.info("%s will be tried again", each.visit.page.url)
-        self._on_commit(
-            sum(isinstance(each.visit.result, ProcessedPage) for each in batch), self._backlog.count()
-        )
+        self._waiting = self._on_commit(sum(isinstance(each.visit.result, ProcessedPage) for each in batch))
         if batch:
             self._follow_topic_model()
 
@@ -143,7 +119,7 @@ class Fetcher:
         with self._topic.store.read() as tx:
             topic_model, self._budget_left = (
                 load_topic_model(tx, self._spec.topic_model),
-                tx.runs.budget_left(self._run),
+                tx.budgets.get(self._run).left,
             )
         if topic_model is not self._spec.topic_model:
             self._workers.spec = self._spec = replace(self._spec, topic_model=topic_model)

@@ -1,23 +1,28 @@
 """A run's fetchers on a Dask cluster. They share only the database, so workers may come and go."""
 
 import asyncio
+import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future as Background
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from distributed import Client, Future, KilledWorker, secede
 
-from longline.crawl.fetcher import Backlog, Fetcher, RunConfig
+from longline.crawl.fetcher import Fetcher, RunConfig
 from longline.crawl.summary import CrawlStats
 from longline.crawl.worker_secrets import WorkerSecrets
 from longline.errors import LonglineError, OutageError
 from longline.logs import get_logger
 from longline.pipeline.direct_fetch import open_web
 from longline.runner.cluster import TopicSpec, connect, workers_of
+from longline.runner.control import start_thread
 from longline.runner.retry import give_up_if_overdue, with_retries
 from longline.runtime import Topic
+from longline.store.runs import Orders
 
 TICK_SECONDS = 0.5  # between heartbeats
 HEARTBEAT_TIMEOUT = 30.0  # seconds for which fetchers go on without a heartbeat from the coordinator
@@ -37,14 +42,17 @@ class ClusterFetcherPool:
         run_config: RunConfig,
         stats: CrawlStats,
         should_stop: Callable[[], bool],
-        on_commit: Callable[[int, int], None],
+        learn: Callable[[int], int],
+        report: Callable[[], None],
     ) -> None:
+        """Prepare to fetch. `learn` is told how many pages have come, may take long, and says how many wait."""
         self.stats = stats
         self._topic = topic
         self._run_config = run_config
         self._should_stop = should_stop
-        self._on_commit = on_commit
-        self._backlog = Backlog(topic)
+        self._learn = learn
+        self._report = report
+        self._learned_from, self._waiting = stats.summary.fetched, 0
         self._topic_spec, self._secrets = TopicSpec.of(topic), WorkerSecrets.of(topic)
         self._has_started = False
 
@@ -57,14 +65,20 @@ class ClusterFetcherPool:
         """Keep a fetcher on each worker until one finds the run finished, then wait for the others."""
         assert self._topic.cluster
         fetchers: dict[str, Future[tuple[CrawlStats, bool]]] = {}
-        with connect(self._topic.cluster) as client:
+        with (
+            connect(self._topic.cluster) as client,
+            _repeating(self._topic.store.settle) as settling,
+            _repeating(self._learn_from_new_pages) as learning,
+        ):
             workers, is_over = workers_of(client), False
             self._has_started, heartbeat_at = True, time.monotonic()
             try:
-                while not self._should_stop() and (fetchers or not is_over):
+                while not (self._should_stop() or settling.done() or learning.done()):
                     try:
-                        self._heartbeat(len(workers), time.time() + HEARTBEAT_TIMEOUT)
+                        is_crawling = self._heartbeat(len(workers), time.time() + HEARTBEAT_TIMEOUT)
                         heartbeat_at = time.monotonic()
+                        if is_over and not (fetchers and is_crawling):  # one that is cut off may never report
+                            break
                         for worker in () if is_over else set(workers) - fetchers.keys():
                             fetchers[worker] = self._start_fetcher(client, worker)
                     except OutageError as outage:  # the fetchers wait it out too
@@ -75,6 +89,10 @@ class ClusterFetcherPool:
             finally:
                 self._stop_fetchers(fetchers)
         self._heartbeat(1, 0.0)
+
+    def _learn_from_new_pages(self) -> None:
+        before, self._learned_from = self._learned_from, self.stats.summary.fetched
+        self._waiting = self._learn(self._learned_from - before)
 
     def _start_fetcher(self, client: Client, worker: str) -> Future[tuple[CrawlStats, bool]]:
         run_config = replace(
@@ -105,14 +123,14 @@ class ClusterFetcherPool:
                 fetchers.pop(worker).cancel()
         return is_over
 
-    def _heartbeat(self, crawlers: int, wanted_until: float) -> None:
-        """Tell the fetchers how many they are and until when to go on, and report the run's progress."""
-        run, summary = self._run_config.run, self.stats.summary
-        with self._topic.store.write() as tx:
-            tx.runs.set_fetchers(run, crawlers, wanted_until)
-            fetched = tx.runs.get(run).spent
-        summary.fetched, new = fetched, fetched - summary.fetched
-        self._on_commit(new, self._backlog.count())
+    def _heartbeat(self, crawlers: int, wanted_until: float) -> bool:
+        """Tell the fetchers how many they are and until when to go on. Return whether any is at work."""
+        with self._topic.store.write_beside() as tx:
+            tx.runs.set_orders(self._run_config.run, Orders(crawlers, wanted_until, self._waiting))
+            self.stats.summary.fetched = tx.runs.get(self._run_config.run).spent
+            is_crawling = tx.runs.is_crawling(time.time())
+        self._report()
+        return is_crawling
 
     def _stop_fetchers(self, fetchers: dict[str, Future[tuple[CrawlStats, bool]]]) -> None:
         """Tell the fetchers to stop, and collect those that do so in time."""
@@ -128,6 +146,23 @@ class ClusterFetcherPool:
             _log.warning("the fetcher on %s has not reported its end", worker)
 
 
+@contextmanager
+def _repeating(step: Callable[[], None]) -> Iterator[Background[None]]:
+    """Take a step again and again on a thread, during the block. Its error ends that, and is raised afterwards."""
+    is_over = threading.Event()
+
+    def repeat() -> None:
+        while not is_over.wait(TICK_SECONDS / 2):
+            with suppress(OutageError):  # the heartbeat meets it too
+                step()
+
+    try:
+        yield (repeating := start_thread(repeat))
+    finally:
+        is_over.set()
+        repeating.result()
+
+
 def _run_fetcher(
     topic_spec: TopicSpec, secrets: WorkerSecrets, run_config: RunConfig
 ) -> tuple[CrawlStats, bool]:
@@ -136,15 +171,17 @@ def _run_fetcher(
     secede()  # it mostly waits, and must not keep the worker's thread from other topics and tasks
     is_wanted = True
 
-    def check_heartbeat(*_: int) -> None:
+    def read_orders(_: int) -> int:
         nonlocal is_wanted
         with topic.store.read() as tx:
-            is_wanted = tx.runs.fetchers(run_config.run)[1] > time.time()
+            orders = tx.runs.orders(run_config.run)
+        is_wanted = orders.wanted_until > time.time()
+        return orders.waiting
 
     async def work(with_secrets: Topic) -> CrawlStats:
         async with open_web(with_secrets) as web:
             fetcher = Fetcher(
-                with_secrets, run_config, CrawlStats(topic.name), web, lambda: not is_wanted, check_heartbeat
+                with_secrets, run_config, CrawlStats(topic.name), web, lambda: not is_wanted, read_orders
             )
             await fetcher.work()
         return fetcher.stats

@@ -1,8 +1,11 @@
 """Preparing the frontier for a run: adding seeds, applying changed settings, and queuing what is due."""
 
 import time
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from longline.crawl.inbox import empty_inbox
 from longline.crawl.revisits import RevisitPolicy, is_hub
 from longline.extract import ocr
 from longline.fetch.browser.chromium import is_installed, program_on_path
@@ -12,11 +15,13 @@ from longline.gather.saving import ListKeeper
 from longline.model import HIDDEN, Decision, Outcome, Position, ScoredLink
 from longline.pipeline.parents import free_parts
 from longline.runner.batches import ROWS, batches
+from longline.runner.spreading import spread
 from longline.runtime import Topic
 from longline.settings.login_scope import LoginScope, site_with_port
 from longline.settings.topic import TopicSettings
-from longline.store.frontier import QUEUED, WITNESS_PRIORITY, Offer, priority_at
+from longline.store.frontier import QUEUED, WITNESS_PRIORITY, priority_at
 from longline.store.notes import ADMITTED_WITH
+from longline.store.offers import Offer
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction
 from longline.urls import fingerprint, page_id
@@ -44,6 +49,7 @@ _RECONSIDERED = {
 
 def inject(topic: Topic, refresh: bool) -> None:
     """Prepare the frontier for a run. With `refresh`, queue every visited page, due or not."""
+    empty_inbox(topic)
     injector = _Injector(topic)
     injector.add_seeds()
     injector.readmit()
@@ -54,6 +60,10 @@ def inject(topic: Topic, refresh: bool) -> None:
 def queue_due(topic: Topic, until: float) -> None:
     """Queue the visited pages that are due by the time `until`."""
     _Injector(topic).queue_due(until)
+
+
+def _requeue(topic: Topic, due: Sequence[int]) -> None:
+    topic.store.write_concurrently(partial(_Injector(topic).requeue, due=due))
 
 
 class _FetchModes(NamedTuple):
@@ -178,15 +188,14 @@ class _Injector:
             until = until and max(until, time.time())
         with self._store.read() as tx:
             due = tx.pages.visited() if until is None else tx.pages.due(until)
-        for batch in batches(due, ROWS):
-            with self._store.write() as tx:
-                rows = (row for row in tx.pages.get(batch).values() if not self._refusal(row, row.position))
-                tx.frontier.requeue(
-                    {
-                        row: {"attempts": 0, "redirects": 0, "priority": self._revisit_priority(row)}
-                        for row in rows
-                    }
-                )
+        spread(self._topic, _requeue, batches(due, ROWS))
+        self._store.settle()
+
+    def requeue(self, tx: Transaction, due: Sequence[int]) -> None:
+        rows = (row for row in tx.pages.get(due).values() if not self._refusal(row, row.position))
+        tx.frontier.requeue(
+            {row: {"attempts": 0, "redirects": 0, "priority": self._revisit_priority(row)} for row in rows}
+        )
 
     def _revisit_priority(self, row: PageRow) -> float:
         """Return a due page's priority.

@@ -11,7 +11,8 @@ from longline.focus.policy import FrontierPolicy
 from longline.model import Decision, Outcome, PageKind, Response, ScoredLink
 from longline.presence.sites import save_redirects
 from longline.runtime import Topic
-from longline.store.frontier import QUEUED, Offer
+from longline.store.frontier import QUEUED
+from longline.store.offers import Offer
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id

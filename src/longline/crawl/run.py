@@ -9,7 +9,9 @@ from functools import partial
 from typing import Protocol
 
 from longline.crawl.alerts import update_alerts
+from longline.crawl.backlog import Backlog
 from longline.crawl.fetcher import Fetcher, RunConfig
+from longline.crawl.inbox import empty_inbox
 from longline.crawl.index_throttle import IndexThrottle
 from longline.crawl.inject import inject
 from longline.crawl.settings_watcher import SettingsWatcher
@@ -35,6 +37,7 @@ from longline.presence.listings import delete_expired
 from longline.presence.sites import SiteReview
 from longline.runner.control import Control, Progress
 from longline.runner.retry import with_retries
+from longline.runner.spreading import with_workers
 from longline.runtime import Topic
 from longline.store.locations import LOST
 from longline.subscriptions import registry
@@ -42,6 +45,7 @@ from longline.subscriptions.rounds import send_after_run
 
 INDEX_SECONDS = 1.0  # between updates of the index, so that new pages show while the crawl runs
 COMPACT_SECONDS = 300.0  # between compactions, so that a long run frees the space of replaced originals
+COMPACT_SHARE = 1 / 4  # of the time, at most
 WATCH_EMBEDDING_SECONDS = 300.0  # a watch leaves further vectors to its next run, so that news does not wait
 
 
@@ -92,7 +96,7 @@ class CrawlRun:
             self.stats.summary.warnings.append(about(name_first_url(lost), LOST))
         self.number: int | None = None
         self.review = SiteReview(time.time())
-        self.vectors = VectorStage(topic)
+        self.vectors = VectorStage(topic, math.inf if resting_hosts is None else WATCH_EMBEDDING_SECONDS)
         self.unembedded = 0  # pages that it has left without their vectors
 
     async def fetch(
@@ -102,10 +106,8 @@ class CrawlRun:
 
         `should_continue` is asked every second, off the event loop.
         """
-        self.vectors = VectorStage(
-            topic, math.inf if self._already_resting is None else WATCH_EMBEDDING_SECONDS
-        )
-        with ExitStack() as locks:
+        with with_workers(topic) as topic, ExitStack() as locks:
+            self.vectors.follow(topic)
             phase = _RunPhase(self, topic, locks, should_continue)
             if phase.learner_if_free():
                 await asyncio.to_thread(rebuild_outdated, topic, self.control)
@@ -126,11 +128,17 @@ class CrawlRun:
 
     async def finish(self, topic: Topic) -> CrawlSummary:
         """Rank, compact, index, embed and send the news, and return the summary. A stopped run only indexes."""
+        with with_workers(topic) as topic:
+            self.vectors.follow(topic)
+            return await self._finish(topic)
+
+    async def _finish(self, topic: Topic) -> CrawlSummary:
         control, summary = self.control, self.stats.summary
         summary.dropped = self.review.dropped
         summary.warnings += type_conflicts(topic.settings.rules)
 
         async def wrap_up() -> None:
+            empty_inbox(topic)
             with topic.store.write() as tx:
                 tx.runs.end(self.number or 0, time.time())
             if not control.stop.is_set():
@@ -173,6 +181,7 @@ class _RunPhase:
         self._locks = locks
         self._should_continue = should_continue
         self._learner: Learner | None = None
+        self._backlog = Backlog(topic)
         self._over = asyncio.Event()
 
     def learner_if_free(self) -> Learner | None:
@@ -193,18 +202,22 @@ class _RunPhase:
             from longline.crawl.fetcher_pool import ClusterFetcherPool
 
             self._fetcher_pool = ClusterFetcherPool(
-                self._topic, run_config, self._stats, self._should_stop, self._observe
+                self._topic, run_config, self._stats, self._should_stop, self._learn, self._report
             )
         else:
             self._fetcher_pool = Fetcher(
-                self._topic, run_config, self._stats, web, self._should_stop, self._observe
+                self._topic, run_config, self._stats, web, self._should_stop, self._learn_and_report
             )
-        self._indexing_task = asyncio.create_task(self._index_and_compact())
+        self._upkeep = [
+            asyncio.create_task(self._repeat(step))
+            for step in (self._indexing_step(), self._compacting_step())
+        ]
         try:
             await self._crawl_and_judge()
         finally:
             self._over.set()
-            await self._indexing_task
+            await asyncio.wait(self._upkeep)
+            await asyncio.gather(*self._upkeep)
 
     async def _crawl_and_judge(self) -> None:
         """Fetch and judge in turn until nothing is left.
@@ -236,6 +249,7 @@ class _RunPhase:
 
     def _judge(self, has_fetched: bool) -> bool:
         """Judge the missing and the fetched pages, and return whether there may be more to fetch."""
+        empty_inbox(self._topic)
         has_queued_witnesses = self._review.judge(self._topic)
         if has_fetched and (learner := self.learner_if_free()):
             if judging_model(self._topic):
@@ -244,30 +258,57 @@ class _RunPhase:
         return queue_named_lists(self._topic) or has_fetched or has_queued_witnesses
 
     def _should_stop(self) -> bool:
-        return self._control.stop.is_set() or self._indexing_task.done()
+        return self._control.stop.is_set() or any(task.done() for task in self._upkeep)
 
-    def _observe(self, processed: int, waiting: int) -> None:
+    def _learn(self, processed: int) -> int:
+        """Let the learner see how many pages have been processed, and return how many wait."""
+        waiting = self._backlog.count()
         if processed and (learner := self.learner_if_free()):
             learner.observe(processed)
+        return waiting
+
+    def _report(self) -> None:
         summary = self._stats.summary
-        expected = min(summary.fetched + waiting, self._topic.settings.crawl.max_pages)
+        expected = min(summary.fetched + self._backlog.size, self._topic.settings.crawl.max_pages)
         kept = None if self._topic.cluster else summary.outcomes[Outcome.KEPT]
         self._control.report(Progress("crawling", summary.fetched, expected, kept))
 
-    async def _index_and_compact(self) -> None:
-        """Index and compact while the crawl runs. Returning early makes the fetchers stop."""
-        compacted, index_throttle = time.monotonic(), IndexThrottle(self._topic)
+    def _learn_and_report(self, processed: int) -> int:
+        waiting = self._learn(processed)
+        self._report()
+        return waiting
+
+    def _indexing_step(self) -> Callable[[], bool]:
+        index_throttle = IndexThrottle(self._topic)
+
+        def step() -> bool:
+            if goes_on := self._should_continue():
+                index_throttle.index(self._fetcher_pool.busy_seconds)
+            return goes_on
+
+        return step
+
+    def _compacting_step(self) -> Callable[[], bool]:
+        due_at = time.monotonic() + COMPACT_SECONDS
+
+        def step() -> bool:
+            nonlocal due_at
+            if (started := time.monotonic()) >= due_at:
+                compact(self._topic)
+                due_at = started + max(COMPACT_SECONDS, (time.monotonic() - started) / COMPACT_SHARE)
+            return True
+
+        return step
+
+    async def _repeat(self, step: Callable[[], bool]) -> None:
+        """Take a step every second while the crawl runs. If it fails or returns False, the fetchers stop."""
         is_waiting = False
         while not self._over.is_set():
             try:
-                if not await asyncio.to_thread(self._should_continue):
+                if not await asyncio.to_thread(step):
                     return
-                await asyncio.to_thread(index_throttle.index, self._fetcher_pool.busy_seconds)
-                if time.monotonic() - compacted > COMPACT_SECONDS:
-                    await asyncio.to_thread(compact, self._topic)
-                    compacted = time.monotonic()
                 is_waiting = False
-            except OutageError as outage:  # the change log keeps what is still to be indexed
+            except OutageError as outage:  # the store keeps what is still to be done
                 if not is_waiting:
                     _log.warning("%s; indexing waits for it", outage)
                 is_waiting = True

@@ -1,13 +1,15 @@
 """A fetcher's dealings with the store: committing batches, keeping its leases and claiming pages."""
 
 import math
+import random
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from longline.crawl.commit import BatchCommit, CommittedVisit, Visit
+from longline.crawl.inbox import deliver_inbox
 from longline.crawl.revisits import RevisitPolicy
 from longline.focus.policy import FrontierPolicy
 from longline.focus.scope import Scope
@@ -16,7 +18,7 @@ from longline.pipeline.parents import source_of
 from longline.runner.retry import with_retries_blocking
 from longline.runtime import Topic
 from longline.store.frontier import URGENT
-from longline.store.holders import new_holder
+from longline.store.holders import LEASE_SECONDS, new_holder
 from longline.store.leases import Pace
 from longline.store.originals import write_segment
 from longline.store.pages import PageRow
@@ -59,7 +61,7 @@ class ClaimResult:
     referrers: dict[int, str]  # what each claim's request says of the page that links to it
     contested: set[str]  # held hosts that should be let go soon, for another fetcher's or host's sake
     is_over: bool
-    budget_left: int
+    sends_until: float  # without a further claim, since another fetcher may take the hosts soon after
 
 
 class Scheduler:
@@ -73,13 +75,34 @@ class Scheduler:
         self._policy = FrontierPolicy(topic.settings)
         self._connections = topic.settings.crawl.connections
         self._max_hosts = topic.settings.crawl.max_hosts
-        self._holder = new_holder()
+        self._holder = ""
+        self._noted_paces: dict[str, Pace] = {}
         self._uncommitted: Counter[int] = Counter()  # requests for each page since it was last committed
         self._urgent_excess: Counter[str] = (
             Counter()
         )  # how far each host's due lists are ahead of its backlog
         with topic.store.read() as tx:
             self._started_at = tx.runs.get(run).started_at
+
+    def open(self) -> None:
+        """Begin a new lease, after ending any that an outage has left. Losing it raises LostLeaseError."""
+        self.close()
+        self._holder = new_holder()
+        with self._topic.store.write_beside() as tx:
+            tx.holders.add(self._holder, self._run, time.time())
+
+    def close(self) -> None:
+        """Release all of this fetcher's hosts, and what is left of its allowance."""
+        if self._holder:
+            with self._topic.store.write_beside() as tx:
+                tx.leases.release_all(self._holder, time.time())
+            self._holder = ""
+
+    def topic_under_lease(self) -> Topic:
+        """Return the topic with a store that takes no more writes once the present lease is lost."""
+        holder = self._holder
+        guarded = self._topic.store.guarded(lambda tx: tx.holders.renew(holder, time.time()))
+        return replace(self._topic, store=guarded)
 
     def page(self, page: int) -> PageRow | None:
         with self._topic.store.read() as tx:
@@ -97,10 +120,7 @@ class Scheduler:
         return self._uncommitted[page.id] >= MAX_UNCOMMITTED_REQUESTS
 
     def commit(self, visits: list[Visit], should_stop: Callable[[], bool]) -> list[CommittedVisit]:
-        """Store a batch: its originals in one segment, then all else in one transaction.
-
-        Return the visits that were committed, which leaves out those whose host's lease was lost.
-        """
+        """Store a batch: its originals in one segment, then all else in one transaction."""
         if not visits:
             return []
         originals = {visit.page.id: visit.original for visit in visits if visit.original}
@@ -108,64 +128,80 @@ class Scheduler:
         locations = with_retries_blocking(
             lambda: write_segment(self._topic.originals, originals), should_stop
         )
-        with self._topic.store.write() as tx:
-            now = time.time()
-            # A host that was lost belongs to another fetcher, which fetches these pages itself.
-            held = tx.leases.held(self._holder, now)
-            ours = [visit for visit in visits if (visit.via or visit.page).host in held]
-            batch_commit = BatchCommit(
+
+        def store(tx: Transaction) -> list[CommittedVisit]:
+            now, tx.frontier.writer = time.time(), self._holder
+            committed = BatchCommit(
                 tx, self._topic, self._scope, self._policy, self._revisits, self._started_at, now
-            )
-            committed = batch_commit.apply(ours, locations)
+            ).apply(visits, locations)
             ended = [
                 (each.visit.page.id, each.decision.outcome, each.costs_budget)
                 for each in committed
                 if each.decision and each.decision.outcome is not Outcome.NO_SITEMAP
             ]
             tx.runs.observe(self._run, ended, now)
-        for visit in ours:
+            tx.budgets.spend(self._holder, sum(counted for *_, counted in ended))
+            return committed
+
+        committed = self.topic_under_lease().store.write_concurrently(store)
+        for visit in visits:
             del self._uncommitted[(visit.via or visit.page).id]
         return committed
 
     def claim(self, slots: Mapping[str, SlotState], claim_limits: ClaimLimits | None) -> ClaimResult:
         """Release idle hosts, lease others and claim pages. Without `claim_limits`, take nothing new."""
-        with self._topic.store.write() as tx:
+        if self._topic.store.is_shared:
+            deliver_inbox(self.topic_under_lease(), self._holder)
+        with self._topic.store.write_beside() as tx:
             now = time.time()
-            held = tx.leases.held(self._holder, now, to_change=True)
-            left = tx.runs.budget_left(self._run)
-            is_ending = claim_limits is None or left <= 0
-            slots = self._release_idle(
-                tx, {host: slot for host, slot in slots.items() if host in held}, is_ending
-            )
-            claims, others, partners, share = [], [], {}, self._max_hosts
-            if claim_limits and not is_ending:
-                partners = tx.leases.of_partners(self._holder, self._run, now)
-                if (fetchers := tx.runs.fetchers(self._run)[0]) > 1:
-                    share = min(share, math.ceil(tx.frontier.host_count() / fetchers))
-                free = left - sum(len(slot.claimed) for slot in slots.values()) - sum(partners.values())
-                openings = max(0, min(share - len(slots), free))
-                others = tx.frontier.best_hosts(
-                    openings + 1, apart_from=[*slots, *claim_limits.resting_hosts, *partners]
+            tx.holders.renew(self._holder, now)
+            partners = tx.holders.end_lapsed(now) - {self._holder}
+            is_wanted, budget = tx.leases.held(self._holder, now), tx.budgets.get(self._run, self._holder)
+            limits = claim_limits if budget.left > 0 else None
+            done = self._release_idle(tx, slots, is_ending=limits is None)
+            kept = {host: slot for host, slot in slots.items() if host not in done}
+            self._note_paces(tx, kept)
+            open_claims = sum(len(slot.claimed) for slot in kept.values())
+            claims, is_crowded, share, fetchers = [], False, self._max_hosts, 1
+            if limits:
+                if (fetchers := tx.runs.orders(self._run).crawlers) > 1:
+                    share = math.ceil(tx.queues.count(limit=share * fetchers) / fetchers)
+                free = max(0, budget.own + budget.unallotted - open_claims)
+                openings = max(0, min(share - len(kept), free))
+                others = tx.queues.best_hosts(
+                    openings * fetchers + 1, [*slots, *limits.resting_hosts], partners
                 )
-                for host, pace in tx.leases.take(others[:openings], self._holder, self._run, now).items():
-                    slots[host] = SlotState(pace, frozenset(), self._connections, leaving=False)
-                claims = self._choose(tx, slots, claim_limits, now)[: max(0, free)]
+                kept |= self._lease_some(tx, others[: openings * fetchers], openings, now)
+                is_crowded = len(kept) >= self._max_hosts and any(host not in kept for host in others)
+                claims = self._choose(tx, kept, limits, now)[:free]
             referrers = self._referrers(tx, claims)
-            paces = {host: slot.pace for host, slot in slots.items()}
-            counts = Counter(page.host for page in claims)
-            for page in claims:
-                step = 1 if page.priority > URGENT else -1
-                self._urgent_excess[page.host] = min(
-                    max(self._urgent_excess[page.host] + step, 0), URGENT_BURST
-                )
-            tx.leases.renew(
-                paces, {host: len(slot.claimed) + counts[host] for host, slot in slots.items()}, now
-            )
-        is_full = len(slots) >= self._max_hosts and any(host not in slots for host in others)
+            tx.queues.review(done)
+            is_over = not (kept or (limits and tx.queues.is_work_left(limits.resting_hosts)))
+            covered = tx.budgets.cover(self._run, self._holder, open_claims + len(claims), budget, fetchers)
+        del claims[covered - open_claims :]
+        self._count_urgent(claims)
         # A partner that has just joined gets what is past this fetcher's share.
-        surplus = [host for host, slot in slots.items() if not slot.leaving][share:]
-        contested = {host for host in slots if is_full or held.get(host)}.union(surplus)
-        return ClaimResult(paces, claims, referrers, contested, not (slots or others or partners), left)
+        surplus = [host for host, slot in kept.items() if not slot.leaving][share:]
+        contested = {host for host in kept if is_crowded or is_wanted.get(host)}.union(surplus)
+        paces = {host: slot.pace for host, slot in kept.items()}
+        return ClaimResult(paces, claims, referrers, contested, is_over, now + LEASE_SECONDS / 2)
+
+    def _lease_some(self, tx: Transaction, hosts: list[str], count: int, now: float) -> dict[str, SlotState]:
+        """Lease up to `count` of these hosts. They are drawn by lot, or all fetchers would reach for the same."""
+        wanted = random.sample(hosts, count) if len(hosts) > count else hosts
+        return {
+            host: SlotState(pace, frozenset(), self._connections, leaving=False)
+            for host, pace in tx.leases.take(wanted, self._holder, now).items()
+        }
+
+    def _note_paces(self, tx: Transaction, slots: Mapping[str, SlotState]) -> None:
+        before, self._noted_paces = self._noted_paces, {host: slot.pace for host, slot in slots.items()}
+        tx.leases.note_paces(dict(self._noted_paces.items() - before.items()))
+
+    def _count_urgent(self, claims: list[PageRow]) -> None:
+        for page in claims:
+            step = 1 if page.priority > URGENT else -1
+            self._urgent_excess[page.host] = min(max(self._urgent_excess[page.host] + step, 0), URGENT_BURST)
 
     def _referrers(self, tx: Transaction, claims: list[PageRow]) -> dict[int, str]:
         """Return the Referer of each page that has one. No address is told to another site, or over plain HTTP."""
@@ -183,17 +219,15 @@ class Scheduler:
                 )
         return referrers
 
-    def _release_idle(
-        self, tx: Transaction, slots: Mapping[str, SlotState], is_ending: bool
-    ) -> dict[str, SlotState]:
-        """Release the hosts that have nothing claimed and nothing more to do, and return the others."""
+    def _release_idle(self, tx: Transaction, slots: Mapping[str, SlotState], is_ending: bool) -> set[str]:
+        """Release the hosts that have nothing claimed and nothing more to do, and return them."""
         done = {
             host: slot.pace
             for host, slot in slots.items()
-            if not slot.claimed and (not tx.frontier.review_queue(host) or slot.leaving or is_ending)
+            if not slot.claimed and (slot.leaving or is_ending or tx.queues.best_at(host) is None)
         }
         tx.leases.release(done)
-        return {host: slot for host, slot in slots.items() if host not in done}
+        return set(done)
 
     def _choose(
         self, tx: Transaction, slots: Mapping[str, SlotState], claim_limits: ClaimLimits, now: float
@@ -229,8 +263,3 @@ class Scheduler:
         is_backlogs_turn = self._urgent_excess[host] >= URGENT_BURST
         backlog = tx.frontier.next_up(host, slot.room, slot.claimed, now, URGENT) if is_backlogs_turn else []
         return backlog or tx.frontier.next_up(host, slot.room, slot.claimed, now)
-
-    def close(self) -> None:
-        """Release all of this fetcher's leases. The scheduler may be used again."""
-        with self._topic.store.write() as tx:
-            tx.leases.release_all(self._holder, time.time())

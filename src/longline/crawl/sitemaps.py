@@ -9,7 +9,7 @@ from longline.focus.scope import Scope
 from longline.model import Link, PageKind, Position, ScoredLink
 from longline.pipeline.processor import ProcessedPage
 from longline.runtime import Topic
-from longline.store.frontier import Offer
+from longline.store.offers import Offer
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id

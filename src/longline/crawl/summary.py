@@ -168,7 +168,7 @@ class CrawlStats:
                 if is_former_landing(tx, topic, page):
                     summary.failed_seeds.pop(page.url, None)
             # Verdicts have changed since the pages were fetched.
-            summary.outcomes = Counter(Outcome(visit.outcome) for visit in tx.runs.visits(run))
+            summary.outcomes = tx.runs.outcomes(run)
         if not summary.kept and not summary.stopped:
             summary.why_nothing_kept = self._diagnose(topic)
         return summary

@@ -124,4 +124,4 @@ class _Watcher:
             host: why for host, why in self._resting_hosts.items() if self._rest_ends[host] > now
         }
         with self._topic.store.read() as tx:
-            return bool(tx.frontier.best_hosts(1, apart_from=self._resting_hosts))
+            return bool(tx.queues.best_hosts(1, apart_from=self._resting_hosts))

@@ -1,6 +1,7 @@
 """Pacing: the gaps between requests to one host."""
 
 import asyncio
+import math
 import time
 from contextlib import suppress
 
@@ -28,6 +29,7 @@ class Pacer:
         self.delay = delay
         self.last_request = last_request
         self.paused_until = paused_until
+        self.closes_at = math.inf  # unless it is put off: the right to the host may pass to another process
         self._configured_delay = delay
         self._crawl_delay = last_crawl_delay
         self._lock = asyncio.Lock()
@@ -50,7 +52,7 @@ class Pacer:
         async with self._lock:
             if self.delay:
                 await self._was_sent.wait()  # or a slow connect would let the next catch up with it
-            while not self._closed.is_set():
+            while not self.is_closed:
                 wait = self.next_allowed - time.time()
                 if wait <= 0:
                     self.last_request = time.time()
@@ -63,6 +65,8 @@ class Pacer:
 
     @property
     def is_closed(self) -> bool:
+        if time.time() > self.closes_at:
+            self.close()
         return self._closed.is_set()
 
     def close(self) -> None:

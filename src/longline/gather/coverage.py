@@ -82,10 +82,7 @@ def coverage(topic: Topic) -> list[SiteCoverage]:
         ]
         scripted = {row.page for row in rows if row.method != Method.LINKS}
         rows = [row for row in rows if row.method != Method.LINKS or row.page not in scripted]
-        items, walked = (
-            _grouped((each.list, each) for each in tx.lists.items([row.id for row in rows])),
-            tx.lists.pages_walked(),
-        )
+        walked = tx.lists.pages_walked()
         gaps = [
             (url, each)
             for _, url, reasons in tx.gaps.all()
@@ -106,6 +103,8 @@ def coverage(topic: Topic) -> list[SiteCoverage]:
         site_at(same[0][0]).gaps.append(_on_pages(len(same), *same[0]))
     for lists in _grouped((host_of(row.url), row) for row in rows).values():
         site = site_at(lists[0].url)
+        with topic.store.read() as tx:  # a site at a time, since all items may be most of the topic
+            items = _grouped((each.list, each) for each in tx.lists.items([row.id for row in lists]))
         site.lists = [_list_coverage(row, items[row.id], walked) for row in lists]
         distinct = list({item.page: item for row in lists for item in items[row.id]}.values())
         site.pages = sum(each.pages for each in site.lists)

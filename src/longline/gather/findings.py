@@ -49,6 +49,10 @@ class Findings:
     list_address: str | None = None  # of the list whose recipe fetched it
     is_public: bool = False  # all of it came from public addresses, and without signing in
 
+    @property
+    def items(self) -> list[Item]:
+        return [item for each in self.lists for item in each.items] + (self.step.items if self.step else [])
+
     def note(self, gap: Message, is_retried: bool = False) -> None:
         """Add a gap, unless it is there already."""
         self.gaps += [gap] * (gap not in self.gaps)

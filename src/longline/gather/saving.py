@@ -12,8 +12,9 @@ from longline.model import Item, Link, PageKind, Position, ScoredLink
 from longline.presence.transitions import accepts_content, delete_lists
 from longline.runtime import Topic
 from longline.settings.lists import Recipe
-from longline.store.frontier import QUEUED, Offer
+from longline.store.frontier import QUEUED
 from longline.store.lists import ListRow, Method
+from longline.store.offers import Offer
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id, pattern_of

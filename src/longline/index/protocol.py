@@ -1,7 +1,7 @@
 """The interfaces of an index backend, for one topic."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from longline.index.clauses import Clause
 from longline.index.fields import Entry, IndexSchema
@@ -92,6 +92,23 @@ class Index(Protocol):
         """Describe the backend's state. Raise OutageError if it cannot answer in full."""
 
 
+@runtime_checkable
+class SharedIndex(Protocol):
+    """An `Index` to which many processes may send at once, for the one that holds its lock."""
+
+    def send(self, generation: str | None, changed: Collection[int], entries: Iterable[Entry]) -> None:
+        """Do what `update` does, in a new generation or else the current one, but commit nothing."""
+
+    def commit(self) -> None:
+        """Make what has been sent to the current generation durable and searchable."""
+
+    def new_generation(self) -> str:
+        """Make an empty generation, and return its name."""
+
+    def swap_in(self, generation: str, schema: IndexSchema) -> None:
+        """Commit a new generation, and put it in place of the current one."""
+
+
 # Given a serial number, it yields the id and the packed vectors of each page that was embedded after that.
 VectorSource = Callable[[int], Iterable[tuple[int, bytes]]]
 
@@ -113,3 +130,17 @@ class VectorIndex(Protocol):
 
     def erase(self) -> None:
         """Delete the index."""
+
+
+@runtime_checkable
+class SharedVectorIndex(Protocol):
+    """A `VectorIndex` to which many processes may send at once. These are the three steps of its `update`."""
+
+    def generation_for(self, basis: int, dimensions: int) -> str:
+        """Return the generation that takes a model's vectors, which is new unless it has some already."""
+
+    def send(self, generation: str, dimensions: int, pages: Iterable[tuple[int, bytes]]) -> None:
+        """Add pages' packed vectors, but commit nothing."""
+
+    def commit(self, generation: str, basis: int, serial: int) -> None:
+        """Make the generation searchable, and note that it has the vectors up to a serial number."""

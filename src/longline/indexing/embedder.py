@@ -58,5 +58,4 @@ def embed(
         )
         for page, each in chosen.items()
     }
-    with topic.store.write() as tx:
-        tx.vectors.save(model.basis, embedded)
+    topic.store.write_concurrently(lambda tx: tx.vectors.save(model.basis, embedded))

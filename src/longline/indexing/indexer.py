@@ -1,7 +1,7 @@
 """The indexer, which applies the change log to the index or builds the index anew."""
 
-from array import array
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -10,14 +10,15 @@ from longline.errors import DamagedIndexError
 from longline.index import fields
 from longline.index.clauses import CopyGroups, Group
 from longline.index.fields import Entry, IndexSchema
-from longline.index.protocol import Snapshot
 from longline.indexing.packed_entries import PackedEntries
 from longline.indexing.row_indexer import rebuild_rows, update_rows
 from longline.indexing.standings import update_standings
 from longline.indexing.stored_documents import in_parts
 from longline.indexing.unkept_indexer import update_unkept
-from longline.runner.batches import DOCUMENTS, ROWS, batches
+from longline.indexing.writing import IndexWriter, Revision
+from longline.runner.batches import ROWS, batches
 from longline.runner.control import Control, Progress
+from longline.runner.spreading import workers_for
 from longline.runtime import Topic
 from longline.search.entries import HAS_COPIES, EntryMaker, has_tables, wanted_schema
 from longline.store.changes import Change, LogEntry
@@ -58,24 +59,40 @@ def index_unkept(topic: Topic) -> None:
 
 
 def _follow_log(topic: Topic, limit: int | None, packed: PackedEntries) -> None:
+    writer = IndexWriter(topic, "index")
+    topic.store.settle()
+    with topic.store.read() as tx:
+        has_changes = tx.changes.head() > tx.changes.cursor(INDEXER)
+    scale = workers_for(topic).count() if writer.uses_workers and has_changes else 1
     while True:
         with topic.store.read() as tx:
             schema = wanted_schema(topic, tx)
-            log = tx.changes.read(tx.changes.cursor(INDEXER), limit or ROWS, latest_only=True)
-            changed, position = _pages_in(tx, log, limit or RECORDS_PER_COMMIT)
+            log = tx.changes.read(tx.changes.cursor(INDEXER), scale * (limit or ROWS), latest_only=True)
+            changed, position = _pages_in(tx, log, scale * (limit or RECORDS_PER_COMMIT))
         if (index := topic.index.snapshot()) is None or index.schema != schema:
             return _rebuild(topic, packed)
         unpacked = [entry.page for entry in log if entry.kind != Change.BLOCK and entry.position <= position]
         update_rows(topic, unpacked, must_exist=has_tables(index))
         if log:
             try:
-                changed += _documents_gaining_first_copy(topic, index, changed)
-                topic.index.update(changed, _entries(topic, schema, changed, packed))
+                revise = partial(_revision, schema, None if writer.uses_workers else packed)
+                writer.update(revise, writer.parts(changed))
             except DamagedIndexError:
                 return _rebuild(topic, packed)
             _advance(topic, position)
-        if limit or not log or (len(log) < ROWS and position == log[-1].position):
+        if limit or not log or (len(log) < scale * ROWS and position == log[-1].position):
             return None  # or a crawl that keeps logging would keep the writer for ever
+
+
+def _revision(
+    schema: IndexSchema, packed: PackedEntries | None, topic: Topic, ids: Sequence[int]
+) -> Revision:
+    changed = [*ids, *_documents_gaining_first_copy(topic, ids)]
+    return Revision(changed, changed, _entries(topic, schema, changed, packed))
+
+
+def _filling(schema: IndexSchema, packed: PackedEntries | None, topic: Topic, ids: Sequence[int]) -> Revision:
+    return Revision(ids, (), _entries(topic, schema, ids, packed))
 
 
 def _pages_in(tx: Transaction, log: Sequence[LogEntry], limit: int) -> tuple[list[int], int]:
@@ -89,12 +106,14 @@ def _pages_in(tx: Transaction, log: Sequence[LogEntry], limit: int) -> tuple[lis
     return list(dict.fromkeys(chain(tx.records.in_blocks(blocks), pages))), position
 
 
-def _documents_gaining_first_copy(topic: Topic, index: Snapshot, changed: list[int]) -> set[int]:
+def _documents_gaining_first_copy(topic: Topic, changed: Sequence[int]) -> set[int]:
     """Return the documents that were indexed as having no copies, but have one among the `changed`."""
     with topic.store.read() as tx:
         groups = tx.copies.groups_with_copies(changed)
+    if not (groups and (index := topic.index.snapshot())):
+        return set()
     unaware = Group(all_of=[CopyGroups(groups)], none_of=[HAS_COPIES])
-    return set(index.columns(unaware, [fields.ID])[0]).difference(changed) if groups else set()
+    return set(index.columns(unaware, [fields.ID])[0]).difference(changed)
 
 
 def rebuild_index(topic: Topic, control: Control) -> None:
@@ -107,26 +126,21 @@ def rebuild(topic: Topic) -> None:
     """Build the index anew from the store, even if it is current."""
     with topic.store.lock("index"), PackedEntries(topic) as packed:
         update_standings(topic)
-        _rebuild(topic, packed, may_use_cluster=True)
+        _rebuild(topic, packed)
         update_unkept(topic, anew=True)
 
 
-def _rebuild(topic: Topic, packed: PackedEntries, may_use_cluster: bool = False) -> None:
+def _rebuild(topic: Topic, packed: PackedEntries) -> None:
     with topic.store.write() as tx:
         # An index of another kind has missed what the cursor passed meanwhile, and must not be taken for current.
         if (tx.notes.get(INDEXED_IN) or [""])[0] != topic.index.kind:
             tx.notes.set(INDEXED_IN, [topic.index.kind, uuid4().hex])
     with topic.store.read() as tx:
         schema, head, kept = wanted_schema(topic, tx), tx.changes.head(), tx.documents.ids(only_kept=True)
-    entries = _entries(topic, schema, kept, packed)
-    if may_use_cluster and topic.cluster:
-        from longline.runner.cluster import map_on_cluster
-
-        entries = chain.from_iterable(
-            map_on_cluster(topic, _listed_entries, map(list, batches(kept, DOCUMENTS)), schema)
-        )
-    has_rows = rebuild_rows(topic)
-    topic.index.rebuild(schema, entries)
+    has_rows, writer = rebuild_rows(topic), IndexWriter(topic, "index")
+    writer.rebuild(
+        schema, partial(_filling, schema, None if writer.uses_workers else packed), writer.parts(kept)
+    )
     if not has_rows and topic.row_index.snapshot():
         topic.row_index.erase()
     _advance(topic, head)
@@ -137,19 +151,18 @@ def _advance(topic: Topic, position: int) -> None:
 
     Call it only after the index has committed: a kill in between then costs some work, and loses nothing.
     """
-    with topic.store.write() as tx:
+    with topic.store.write_beside() as tx:
         tx.changes.advance(INDEXER, position)
 
 
-def _entries(topic: Topic, schema: IndexSchema, ids: Sequence[int], packed: PackedEntries) -> Iterator[Entry]:
-    maker, others = EntryMaker(topic, schema), array("q")
-    yield from packed.of(schema, ids, others)
-    for part in in_parts(topic, others):
-        with topic.store.read() as tx:
-            documents = tx.documents.indexable(part)
-        yield from map(maker.make, documents)
-
-
-def _listed_entries(topic: Topic, ids: Sequence[int], schema: IndexSchema) -> list[Entry]:
-    with PackedEntries(topic) as packed:
-        return list(_entries(topic, schema, ids, packed))
+def _entries(
+    topic: Topic, schema: IndexSchema, ids: Sequence[int], packed: PackedEntries | None
+) -> Iterator[Entry]:
+    maker = EntryMaker(topic, schema)
+    with PackedEntries(topic) as own:
+        for some in batches(ids, RECORDS_PER_COMMIT):
+            yield from (packed or own).of(schema, some, others := list[int]())
+            for part in in_parts(topic, others):
+                with topic.store.read() as tx:
+                    documents = tx.documents.indexable(part)
+                yield from map(maker.make, documents)

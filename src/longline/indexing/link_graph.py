@@ -1,26 +1,31 @@
-"""The stored links as a graph of the processed pages, loaded whole or in part."""
+"""The stored links as a graph of the processed pages, loaded a span of ids at a time."""
 
-from collections.abc import Iterable
+import pickle
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from longline.graph.pagerank import Ranks
+from longline.graph.pagerank import Ids, Part, Ranks, part_of_graph
 from longline.runner.batches import ROWS, batches
 from longline.runtime import Topic
+from longline.store.ids import Span
 from longline.store.packing import unpack
 from longline.store.topic import Transaction
 from longline.text.anchors import useful_anchor
 
 MAX_ANCHORS = 8  # different texts for one page
+MAX_UNPACKED = 500_000  # pages whose anchor texts a part holds as objects
 
-Ids = NDArray[np.int64]
+_NOWHERE = -1
 
 
 @dataclass(slots=True)
 class Incoming:
-    """The anchor texts and dates that links give each page, by its position in the graph's ids."""
+    """The anchor texts and dates that links give each page."""
 
     anchors: dict[int, dict[str, None]] = field(default_factory=dict)  # the first few, in order
     days: dict[int, int] = field(default_factory=dict)  # the earliest that a list gives it
@@ -35,76 +40,88 @@ class Incoming:
         ):
             known[useful] = None
 
-    def of(self, targets: range) -> "Incoming":
-        """Return the part that concerns the pages at these positions."""
-        return Incoming(
-            {at: texts for at, texts in self.anchors.items() if at in targets},
-            {at: day for at, day in self.days.items() if at in targets},
-        )
+    def packed_by_span(self, spans: Sequence[Span]) -> list[bytes]:
+        firsts, pieces = [span.first for span in spans], [Incoming() for _ in spans]
+        for target, texts in self.anchors.items():
+            pieces[bisect_right(firsts, target) - 1].anchors[target] = texts
+        for target, day in self.days.items():
+            pieces[bisect_right(firsts, target) - 1].days[target] = day
+        return [zlib.compress(pickle.dumps(piece), 1) for piece in pieces]
 
     @classmethod
-    def merged(cls, parts: Iterable["Incoming"]) -> "Incoming":
-        whole = cls()
-        for part in parts:
-            for target, day in part.days.items():
+    def merged(cls, packed: Iterable[bytes]) -> "Incoming":
+        pieces = (pickle.loads(zlib.decompress(each)) for each in packed)
+        whole: Incoming = next(pieces)
+        for piece in pieces:
+            for target, day in piece.days.items():
                 whole.add(target, "", day)
-            for target, anchor in ((at, text) for at, texts in part.anchors.items() for text in texts):
+            for target, anchor in ((page, text) for page, texts in piece.anchors.items() for text in texts):
                 whole.add(target, anchor, None)
         return whole
 
 
 @dataclass(frozen=True, slots=True)
-class Graph:
-    """The links between processed pages, as edges. A link to a redirect counts for where that leads."""
+class LoadedPart:
+    """The links from one span's pages. A link to a redirect counts for where that leads."""
 
-    ids: Ids  # of all the pages, in order
-    sources: NDArray[np.int32]  # positions in `ids`
-    targets: NDArray[np.int32]
-    incoming: Incoming
+    graph: Part
+    incoming: list[tuple[bytes, ...]]  # for each span: what they give its pages, packed
 
 
-def page_ids(tx: Transaction) -> Ids:
-    """Return the sorted ids of the graph's pages."""
-    return np.array(tx.links.sources(), np.int64)
+def load_part(topic: Topic, span: Span, spans: Sequence[Span]) -> LoadedPart:
+    """Load the links from the pages of one of the `spans`."""
+    sources, targets = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+    incoming, packed_incoming = Incoming(), list[list[bytes]]()
+    with topic.store.read() as tx:
+        ids = np.fromiter(tx.links.sources(span), np.int64)
+        for places in batches(range(len(ids)), ROWS):
+            links = sorted(tx.links.packed(ids[places[0] : places[-1] + 1].tolist()).items())
+            linked = np.frombuffer(b"".join(packed.targets for _, packed in links), "<i8")
+            all_ends, start = _ends(tx, linked, span, ids), 0
+            for source, (page, packed) in zip(places, links, strict=True):
+                ends = all_ends[start : (start := start + len(packed.targets) // 8)]
+                found, texts = np.flatnonzero((ends != _NOWHERE) & (ends != page)), unpack(packed.texts)
+                for offset, target in zip(found.tolist(), ends[found].tolist(), strict=True):
+                    anchor, _, _, day, _ = texts[offset]
+                    if anchor or day:
+                        incoming.add(target, anchor, day)
+                sources.append(np.full(len(found), source, np.int32))
+                targets.append(ends[found])
+            if len(incoming.anchors) > MAX_UNPACKED:
+                packed_incoming.append(incoming.packed_by_span(spans))
+                incoming = Incoming()
+    packed_incoming.append(incoming.packed_by_span(spans))
+    graph = part_of_graph(
+        ids, np.concatenate(sources), np.concatenate(targets), [each.first for each in spans]
+    )
+    return LoadedPart(graph, list(zip(*packed_incoming, strict=True)))
 
 
-def load_graph(tx: Transaction, ids: Ids | None = None, rows: range | None = None) -> Graph:
-    """Load the link graph, or with `rows` only the links from the pages at those positions."""
-    ids = page_ids(tx) if ids is None else ids
-    rows, redirects = range(len(ids)) if rows is None else rows, tx.links.redirects()
-    sources, targets, incoming = [np.empty(0, np.int32)], [np.empty(0, np.int32)], Incoming()
-    for page, packed in tx.links.between(int(ids[rows[0]]), int(ids[rows[-1]])) if rows else ():
-        if ids[source := int(ids.searchsorted(page))] != page:
-            continue  # it is newer than `ids`
-        linked = np.frombuffer(packed.targets, "<i8")
-        linked = (
-            np.array([redirects.get(each, each) for each in linked.tolist()], np.int64)
-            if redirects
-            else linked
+def _ends(tx: Transaction, linked: Ids, span: Span, ids: Ids) -> Ids:
+    """Return the processed page to which each link leads, or _NOWHERE. `ids` are those of the span."""
+    distinct, repeats = np.unique(linked, return_inverse=True)
+    if redirects := tx.links.redirects(listed := distinct.tolist()):
+        distinct = np.array([redirects.get(page, page) for page in listed], np.int64)
+    is_known = ids[np.minimum(ids.searchsorted(distinct), len(ids) - 1)] == distinct
+    if elsewhere := distinct[(distinct < span.first) | (distinct > span.last)].tolist():
+        is_known |= np.isin(distinct, np.array(tx.links.sources_among(elsewhere), np.int64))
+    return np.where(is_known, distinct, _NOWHERE)[repeats]
+
+
+def save_ranks(topic: Topic, ids: Ids, ranks: Ranks, size: int, packed: Iterable[Iterable[bytes]]) -> None:
+    """Store these pages' anchor texts, and their ranks scaled so that the average of all `size` is 1."""
+    incoming = Incoming.merged(each for of_part in packed for each in of_part)
+
+    def save(pages: dict[int, float], tx: Transaction) -> None:
+        tx.documents.set_ranks(pages)
+        tx.documents.set_incoming(
+            {
+                page: ("\t".join(sorted(incoming.anchors.get(page, ()))), incoming.days.get(page))
+                for page in pages
+            }
         )
-        places = np.minimum(ids.searchsorted(linked), len(ids) - 1)
-        found = np.flatnonzero((ids[places] == linked) & (places != source))
-        texts = unpack(packed.texts)
-        for offset, target in zip(found.tolist(), places[found].tolist(), strict=True):
-            anchor, _, _, day, _ = texts[offset]
-            if anchor or day:
-                incoming.add(target, anchor, day)
-        sources.append(np.full(len(found), source, np.int32))
-        targets.append(places[found].astype(np.int32))
-    return Graph(ids, np.concatenate(sources), np.concatenate(targets), incoming)
 
-
-def save_ranks(topic: Topic, ids: Ids, rows: range, ranks: Ranks, incoming: Incoming) -> None:
-    """Store the `ranks` and anchor texts of the pages at `rows`, scaled so that the average rank is 1."""
-    for batch in batches(rows, ROWS):
-        pages = {at: int(ids[at]) for at in batch}
-        with topic.store.write() as tx:
-            tx.documents.set_ranks(
-                {page: float(ranks[at - rows.start] * len(ids)) for at, page in pages.items()}
-            )
-            tx.documents.set_incoming(
-                {
-                    page: ("\t".join(sorted(incoming.anchors.get(at, ()))), incoming.days.get(at))
-                    for at, page in pages.items()
-                }
-            )
+    for start in range(0, len(ids), ROWS):
+        some = slice(start, start + ROWS)
+        pages = dict(zip(ids[some].tolist(), (ranks[some] * size).tolist(), strict=True))
+        topic.store.write_concurrently(partial(save, pages))

@@ -7,7 +7,7 @@ from longline.errors import DamagedIndexError
 from longline.index import fields
 from longline.index.clauses import CopyGroups, Group
 from longline.index.fields import Entry, IndexSchema
-from longline.index.protocol import Snapshot
+from longline.indexing.writing import IndexWriter, Revision
 from longline.runner.batches import DOCUMENTS, batches
 from longline.runtime import Topic
 from longline.search.rows.editions import Edition, stamp_of
@@ -17,13 +17,14 @@ from longline.stages import INDEX
 
 def update_rows(topic: Topic, changed: Sequence[int], must_exist: bool) -> None:
     """Index the rows of the `changed` documents in place of their old ones, and build the index if it lacks."""
-    with topic.store.read() as tx:
-        having = tx.table_times.having_tables(changed) if changed else []
+    writer = IndexWriter(topic, "row_index")
     with suppress(DamagedIndexError):
-        if index := topic.row_index.snapshot():
+        if topic.row_index.snapshot():
             if changed:
-                _update(topic, index, changed, having)
+                writer.update(_revision, writer.parts(changed))
             return
+        with topic.store.read() as tx:
+            having = tx.table_times.having_tables(changed) if changed else []
         if not (having or must_exist):
             return
     rebuild_rows(topic, even_if_empty=True)
@@ -34,19 +35,28 @@ def rebuild_rows(topic: Topic, even_if_empty: bool = False) -> bool:
     with topic.store.read() as tx:
         having = tx.table_times.having_tables()
     if having or even_if_empty:
-        topic.row_index.rebuild(IndexSchema(INDEX.version, is_of_rows=True), _entries(topic, having))
+        writer = IndexWriter(topic, "row_index")
+        writer.rebuild(IndexSchema(INDEX.version, is_of_rows=True), _filling, writer.parts(having))
     return bool(having)
 
 
-def _update(topic: Topic, index: Snapshot, changed: Sequence[int], having: Sequence[int]) -> None:
+def _filling(topic: Topic, ids: Sequence[int]) -> Revision:
+    return Revision(ids, (), _entries(topic, ids))
+
+
+def _revision(topic: Topic, changed: Sequence[int]) -> Revision:
+    if not (index := topic.row_index.snapshot()):
+        raise DamagedIndexError
     pages, profiles = index.columns(Group([CopyGroups(changed), FIRST_ROW]), [fields.GROUP, fields.PROFILE])
     indexed = {page: Edition.read(each).stamp for page, each in zip(pages, profiles, strict=True)}
     # Most changes, such as new anchor texts, leave the rows as they are.
     with topic.store.read() as tx:
-        wanted = {each.id: stamp_of(each) for each in tx.table_times.facts(having)}
-    if stale := {page for page, _ in indexed.items() ^ wanted.items()}:
-        [old] = index.columns(CopyGroups(stale), [fields.ID])
-        topic.row_index.update(old, _entries(topic, sorted(stale & wanted.keys())))
+        wanted = {
+            each.id: stamp_of(each) for each in tx.table_times.facts(tx.table_times.having_tables(changed))
+        }
+    stale = {page for page, _ in indexed.items() ^ wanted.items()}
+    [old] = index.columns(CopyGroups(stale), [fields.ID]) if stale else [[]]
+    return Revision(stale, old, _entries(topic, sorted(stale & wanted.keys())))
 
 
 def _entries(topic: Topic, ids: Sequence[int]) -> Iterator[Entry]:

@@ -3,6 +3,8 @@
 import math
 import time
 from collections import deque
+from collections.abc import Sequence
+from functools import partial
 
 from longline.embedding.chunks import ChosenChunks, choose_chunks
 from longline.embedding.installed import words_alone
@@ -11,7 +13,9 @@ from longline.indexing.embedder import JUDGED_CHUNKS, embed
 from longline.indexing.vector_indexer import update_vector_index
 from longline.logs import get_logger
 from longline.model import Document
+from longline.runner.batches import batches
 from longline.runner.control import Control, Progress
+from longline.runner.spreading import spread
 from longline.runtime import Topic
 from longline.store.vectors import Unembedded
 
@@ -20,10 +24,29 @@ SPARE_CHUNKS = 1500
 MAX_SPARE_CHUNKS = 400  # for one document
 STEP_BYTES = 24_000  # of text: about two seconds of one core, which a stop waits for and a kill loses
 PAGES_AT_ONCE = 64
+PAGES_PER_TASK = 32  # on a cluster's worker, where indexing waits behind it
+TASKS_PER_STEP = 2  # for each worker
 INDEX_SECONDS = 15.0  # between updates of the vector index
 REST_PER_LOOK = 20  # the store is searched for new work after this many times as long as that took
 
 _log = get_logger(__name__)
+
+
+class _Waiting:
+    """The pages that are still to be embedded, in order. They may be all of a topic's."""
+
+    def __init__(self, ids: Sequence[int] = ()) -> None:
+        self._ids, self._taken = ids, 0
+
+    def __len__(self) -> int:
+        return len(self._ids) - self._taken
+
+    def take(self, count: int) -> Sequence[int]:
+        self._taken += len(some := self._ids[self._taken : self._taken + count])
+        return some
+
+    def put_back(self, count: int) -> None:
+        self._taken -= count
 
 
 class VectorStage:
@@ -35,9 +58,15 @@ class VectorStage:
         self._model = topic.embedding_model
         self._seconds_left = seconds
         self._spare = SPARE_CHUNKS
-        self._waiting: deque[int] = deque()
+        self._waiting = _Waiting()
         self._wanted = JUDGED_CHUNKS  # for each kept page among those waiting
         self._look_at = self._index_at = 0.0
+
+    def follow(self, topic: Topic) -> None:
+        """Go on under a topic's present settings, and with its present workers."""
+        if topic.embedding_model != self._topic.embedding_model:
+            self._model, self._waiting = topic.embedding_model, _Waiting()
+        self._topic, self._look_at = topic, 0.0
 
     def work_a_little(self, cores: int) -> bool:
         """Take one step beside a crawl, and return whether there was anything to do."""
@@ -57,7 +86,7 @@ class VectorStage:
     def finish(self, control: Control) -> int:
         """Make all vectors that lack, unless `control` says to stop, and index them. Return how many pages wait."""
         self._make(self._topic.settings.meaning.chunks, control)
-        with self._topic.store.write() as tx:
+        with self._topic.store.write_beside() as tx:
             tx.vectors.delete_orphans()
         update_vector_index(self._topic)
         return len(self._waiting)
@@ -76,31 +105,55 @@ class VectorStage:
             return 0
         with self._topic.store.read() as tx:
             lacking = tx.vectors.unembedded(self._model.basis, wanted, JUDGED_CHUNKS)
-        self._waiting, self._wanted = deque(each.id for each in lacking), wanted
+        self._waiting, self._wanted = _Waiting(lacking), wanted
         return len(lacking)
 
     def _step(self, cores: int | None) -> None:
-        topic, size = self._topic, 0
+        try:
+            with self._topic.store.lock("embedding"):
+                if self._topic.workers:
+                    self._step_on_workers(self._topic.workers.count(), is_beside_crawl=cores is not None)
+                else:
+                    self._step_here(cores)
+        except ModelError as error:
+            _log.warning("%s", words_alone(error))
+            self._model, self._waiting = None, _Waiting()
+
+    def _step_on_workers(self, workers: int, is_beside_crawl: bool) -> None:
+        parts = list(batches(self._waiting.take(workers * TASKS_PER_STEP * PAGES_PER_TASK), PAGES_PER_TASK))
+        work = partial(self._embed_part, self._wanted, self._spare // len(parts), is_beside_crawl)
+        self._spare -= sum(spread(self._topic, work, parts, needs_model=True))
+
+    @classmethod
+    def _embed_part(
+        cls, wanted: int, spare: int, is_beside_crawl: bool, topic: Topic, ids: Sequence[int]
+    ) -> int:
+        """Embed some pages on a worker, and return how many of the `spare` chunks that took."""
+        stage = cls(topic)
+        stage._waiting, stage._wanted, stage._spare = _Waiting(ids), wanted, spare
+        while stage._waiting:
+            stage._step_here(1 if is_beside_crawl else topic.processes)
+        return spare - stage._spare
+
+    def _step_here(self, cores: int | None) -> None:
         assert self._model is not None
-        chosen: dict[Unembedded, ChosenChunks] = {}
-        with topic.store.lock("embedding"):
-            while self._waiting and size < STEP_BYTES:
-                ids = [self._waiting.popleft() for _ in range(min(PAGES_AT_ONCE, len(self._waiting)))]
-                with topic.store.read() as tx:
-                    # Another process may have done some, and the crawl may have changed others.
-                    pages = deque(tx.vectors.unembedded(self._model.basis, self._wanted, JUDGED_CHUNKS, ids))
-                    records = tx.documents.read(tx.records.places(ids))
-                    while pages and size < STEP_BYTES:
-                        page = pages.popleft()
+        size, chosen = 0, dict[Unembedded, ChosenChunks]()
+        while self._waiting and size < STEP_BYTES:
+            ids = deque(self._waiting.take(PAGES_AT_ONCE))
+            with self._topic.store.read() as tx:
+                # Another process may have done some, and the crawl may have changed others.
+                lacking = tx.vectors.unembedded_among(ids, self._model.basis, self._wanted, JUDGED_CHUNKS)
+                pages, records = (
+                    {page.id: page for page in lacking},
+                    tx.documents.read(tx.records.places(ids)),
+                )
+                while ids and size < STEP_BYTES:
+                    if page := pages.get(ids.popleft()):
                         stored = records.get(page.id) or tx.documents.read([page.id])[page.id]
                         chosen[page] = self._choose(page, stored.document)
                         size += sum(len(text.encode()) for text in chosen[page].texts)
-                self._waiting.extendleft(page.id for page in reversed(pages))
-            try:
-                embed(topic, self._model, chosen, cores)
-            except ModelError as error:
-                _log.warning("%s", words_alone(error))
-                self._model, self._waiting = None, deque()
+            self._waiting.put_back(len(ids))
+        embed(self._topic, self._model, chosen, cores)
 
     def _choose(self, page: Unembedded, document: Document) -> ChosenChunks:
         """Choose the chunks of a page that are to be embedded, and count those that are taken from the spare."""

@@ -7,6 +7,7 @@ from longline.embedding.installed import EmbeddingModel
 from longline.embedding.vectors import Vectors, to_bytes, unpack_vectors
 from longline.errors import ModelError
 from longline.runtime import Topic
+from longline.store.topic import Transaction
 
 # In tokens, of which one core embeds about 3,000 a second.
 FIRST_ALLOWANCE = 3000  # for the seeds' links
@@ -23,11 +24,12 @@ MAX_STORED = 50_000  # vectors; past that, those not in use are dropped
 class AnchorVectors:
     """The vectors of one topic's anchors and keywords, for as long as its learner lasts."""
 
-    def __init__(self, topic: Topic, model: EmbeddingModel) -> None:
-        self._store, self._model = topic.store, model
+    def __init__(self, topic: Topic, model: EmbeddingModel, is_lasting: bool) -> None:
+        """Prepare to embed. Unless it `is_lasting`, it has one step's allowance and no fetch waits for it."""
+        self._store, self._model, self._is_lasting = topic.store, model, is_lasting
         # With no delay, the processor sets the pace, and fetching would only outrun the model.
-        self._patience = PATIENCE if topic.settings.crawl.delay else None
-        self._allowance = FIRST_ALLOWANCE
+        self._patience = PATIENCE if topic.settings.crawl.delay and is_lasting else None
+        self._allowance = FIRST_ALLOWANCE if is_lasting else MAX_ALLOWANCE
         self._pages: int | None = None
         self._job: Future[dict[int, bytes]] | None = None
 
@@ -40,7 +42,8 @@ class AnchorVectors:
         self._collect(keys, None if is_dry else 0)
         with self._store.read() as tx:
             packed = tx.text_vectors.get(keys.values())
-            self._earn(tx.evidence.count())
+            if self._is_lasting:
+                self._earn(tx.evidence.count())
         if is_dry:
             self._allowance = DRY_ALLOWANCE
         if not self._job and (chosen := self._afford([text for text in keys if keys[text] not in packed])):
@@ -81,8 +84,11 @@ class AnchorVectors:
         if not self._job or not wait([self._job], seconds).done:
             return {}
         job, self._job = self._job, None
-        with self._store.write() as tx:
+
+        def save(tx: Transaction) -> None:
             if tx.text_vectors.count() > MAX_STORED:
                 tx.text_vectors.clear(apart_from=in_use.values())
             tx.text_vectors.save(job.result())
+
+        self._store.write_concurrently(save)
         return job.result()

@@ -1,32 +1,55 @@
 """Finding the stored pages that are kept for their company."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 
 from longline.focus.company import MIN_ON_TOPIC, Admission, Company, Member, good_companies
 from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge
+from longline.learning.model_store import published_judge
 from longline.runner.batches import DOCUMENTS, batches
+from longline.runner.spreading import spread
+from longline.runtime import Topic
 from longline.store.evidence import SitePage
 from longline.store.frontier import BY_POSITION
 from longline.store.packing import unpack
 from longline.store.topic import Transaction
 
+TASKS_PER_WORKER = 2
 SAMPLE_SIZE = 200  # of a company's pages on topic, to compare its others with
 MAX_UNFETCHED = 20_000  # of a site's addresses. They stand for the rest, which may be millions.
 
 
-def kept_for_company(tx: Transaction, judge: Judge) -> dict[int, Company]:
+def kept_for_company(topic: Topic, judge: Judge) -> dict[int, Company]:
     """Return the pages that fall short of the threshold and whose company keeps them, each with that company."""
     if not (judge.keywords and judge.focus.learn):
         return {}
-    lists: defaultdict[int, list[str]] = defaultdict(list)
-    for page, url in tx.evidence.list_items():
-        lists[page].append(url)
-    kept: dict[int, Company] = {}
-    for host in tx.evidence.hosts(min_pages=MIN_ON_TOPIC + 1):
+    with topic.store.read() as tx:
+        hosts = tx.evidence.hosts(min_pages=MIN_ON_TOPIC + 1)
+        if not topic.workers:
+            return _kept_at(tx, judge, hosts)
+    size = max(1, math.ceil(len(hosts) / (TASKS_PER_WORKER * topic.workers.count())))
+    return {
+        page: each
+        for part in spread(topic, _kept_in_part, batches(hosts, size))
+        for page, each in part.items()
+    }
+
+
+def _kept_in_part(topic: Topic, hosts: Sequence[str]) -> dict[int, Company]:
+    judge = published_judge(topic)
+    with topic.store.read() as tx:
+        return _kept_at(tx, judge, hosts)
+
+
+def _kept_at(tx: Transaction, judge: Judge, hosts: Sequence[str]) -> dict[int, Company]:
+    redirected, kept = _by_page(tx.evidence.redirected_items()), dict[int, Company]()
+    for host in hosts:
+        pages = tx.evidence.site(host, MAX_UNFETCHED)
+        lists = _by_page(tx.evidence.lists_of([page.id for page in pages]))
         site = [
-            _member(page, lists.get(page.id, ()), judge) for page in tx.evidence.site(host, MAX_UNFETCHED)
+            _member(page, list(dict.fromkeys(lists.get(page.id, []) + redirected.get(page.id, []))), judge)
+            for page in pages
         ]
         for good in good_companies(site):
             if not (others := [page for page in good.others if page not in kept]):
@@ -35,6 +58,13 @@ def kept_for_company(tx: Transaction, judge: Judge) -> dict[int, Company]:
             admission = Admission(good, on_topic, judge.topic_model.profile)
             kept |= {page: good.company for page, each in _evidence(tx, others) if admission.admits(each)}
     return kept
+
+
+def _by_page(items: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
+    lists: dict[int, list[str]] = {}
+    for page, url in items:
+        lists.setdefault(page, []).append(url)
+    return lists
 
 
 def _member(page: SitePage, lists: Sequence[str], judge: Judge) -> Member:

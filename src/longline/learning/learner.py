@@ -1,35 +1,28 @@
 """The learner, which publishes the topic model that every fetcher follows. A topic has one at a time."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from longline.digest import analyse_document
 from longline.errors import ModelError
-from longline.focus.evidence import Evidence
-from longline.focus.judge import Judge, TopicModel
-from longline.focus.training import MAX_MARKS, Example, learn
+from longline.focus.judge import Judge
 from longline.learning import model_store
-from longline.learning.boosts import changed_boosts
 from longline.learning.companies import kept_for_company
-from longline.learning.gists import embed_examples, embed_keywords, example_gists, judging_model, stored_gists
-from longline.learning.meaning_store import publish_meaning
+from longline.learning.fitting import LEARNED_FROM, fit
+from longline.learning.gists import embed_examples, example_gists, judging_model
 from longline.learning.record_verdicts import rejudge_outdated_records
-from longline.learning.steering import Steering
+from longline.learning.steering import Steering, steer_part
 from longline.learning.verdicts import reexamine, rejudge
-from longline.learning.window import MAX_PAGES, load_window
+from longline.learning.window import MAX_PAGES
+from longline.runner.batches import batches
 from longline.runner.control import Control, Progress
+from longline.runner.spreading import spread
 from longline.runtime import Topic
 from longline.stages import VERDICT
 from longline.store.evidence import UNJUDGED
-from longline.store.packing import unpack, unpack_document
 from longline.store.topic import Transaction
 from longline.urls import fingerprint
-
-# A fit sees a bounded sample: the pages richest in keywords, the latest marks, and a fair draw of the rest.
-SAMPLE_SIZE = 1200
-RICHEST = 400
 
 # Work is due when the topic has grown by a share, so its total cost stays in proportion to the crawl's.
 RESCORE_GROWTH = 0.08
@@ -39,8 +32,6 @@ SMALL_TOPIC = 5000  # pages; a topic up to this size relearns after any run that
 REJUDGE_PER_STEP = 2000  # pages, so that one step does not hold up a crawl
 IDLE_SECONDS = 10.0  # a slow crawl is steered this often
 REST_PER_STEP = 20  # or after this many times a step's duration, so that steering takes little of its time
-
-_LEARNED_FROM = "learned-from"
 
 
 class _Basis(NamedTuple):
@@ -98,7 +89,7 @@ class Learner:
         ):
             started = time.monotonic()
             has_relearned = self._relearn(RELEARN_GROWTH)
-            self._rejudge(REJUDGE_PER_STEP)
+            self._rejudge(self._in_step_with_crawl(REJUDGE_PER_STEP))
             if has_relearned:
                 self._weigh_companies(REJUDGE_PER_STEP)
             self._steer(everywhere=False)
@@ -135,87 +126,51 @@ class Learner:
 
         It is if its inputs changed, or the numbers of pages or of gists did by the share `growth` of the topic.
         """
-        settings, model = self._topic.settings, self._model
+        model = self._model
+        self._topic.store.settle()
         with self._topic.store.read() as tx:
             self._size = tx.evidence.count()
             inputs = [VERDICT.inputs_hash(self._topic, tx), sorted(example_gists(tx, model)) if model else []]
             gists = tx.evidence.count_embedded(model.basis) if model else 0
             now = _Basis(fingerprint(inputs), self._size, tx.links.version(), gists)
-            if not now.outdates(_Basis(*tx.notes.get(_LEARNED_FROM) or ()), growth):
+            if not now.outdates(_Basis(*tx.notes.get(LEARNED_FROM) or ()), growth):
                 return False
-            examples = self._sample(tx) if settings.focus.learn and settings.keywords else []
-        has_gists = any(example.gist is not None for example in examples)
-        vectors = None
-        if model and has_gists:
-            with suppress(ModelError):  # the topic is next opened without the model, and judged again
-                vectors = embed_keywords(model, tuple(settings.weighted_keywords))
-        profile, meaning = learn(examples, vectors)
-        with self._topic.store.write() as tx:
-            version = model_store.publish(tx, settings, profile, publish_meaning(tx, model, meaning))
-            tx.notes.set(_LEARNED_FROM, now)
-            self._judge = Judge(settings, model_store.load_topic_model(tx, TopicModel(version, profile)))
+        [fitted] = spread(self._topic, fit, [list(now)], needs_model=model is not None)
+        self._judge = model_store.published_judge(self._topic, fitted)
         return True
-
-    def _sample(self, tx: Transaction) -> list[Example]:
-        """Return the examples to fit: the latest marks, the pages richest in keywords, and a fair sample."""
-        marks = {mark.id: mark.on_topic for mark in tx.marks.all()[-MAX_MARKS:]}
-        drawn = dict.fromkeys(tx.evidence.richest(RICHEST) + tx.evidence.any(SAMPLE_SIZE))
-        unmarked = [page for page in drawn if page not in marks][: SAMPLE_SIZE - len(marks)]
-        model = self._model
-        gists = example_gists(tx, model) | stored_gists(tx, model, [*marks, *unmarked]) if model else {}
-        examples = []
-        for page, packed in sorted(tx.marks.documents(marks).items()):
-            document = unpack_document(packed)
-            examples.append(
-                Example(
-                    self._judge.examine(document, analyse_document(document, self._topic.settings)),
-                    marks[page],
-                    gists.get(page),
-                )
-            )
-        # Copies would vouch for each other.
-        distinct = {each.packed: each.id for each in tx.evidence.stored_evidence(unmarked)}
-        return examples + [
-            Example(Evidence(*unpack(packed)), gist=gists.get(page)) for packed, page in distinct.items()
-        ]
 
     def _rejudge(self, limit: int | None) -> None:
         """Judge again up to `limit` pages whose verdicts came from another version of the model, or lack a gist."""
+        self._judge = model_store.published_judge(self._topic, self._judge.topic_model)
         with self._topic.store.read() as tx:
-            self._judge = Judge(
-                self._topic.settings, model_store.load_topic_model(tx, self._judge.topic_model)
-            )
             basis = self._model.basis if self._model else None
             stale = tx.evidence.judged_otherwise(self._judge.topic_model.version, basis, limit)
         rejudge(self._topic, self._judge, stale)
 
     def _weigh_companies(self, limit: int | None) -> None:
         """Publish which pages are kept for their company, and judge those again for which that changes."""
-        with self._topic.store.read() as tx:
-            before, after = self._judge.topic_model.companies, kept_for_company(tx, self._judge)
+        before, after = self._judge.topic_model.companies, kept_for_company(self._topic, self._judge)
         if changed := [page for page in {*before, *after} if before.get(page) != after.get(page)]:
-            with self._topic.store.write() as tx:
+
+            def publish(tx: Transaction) -> None:
                 model_store.publish_companies(tx, after)
                 tx.evidence.set_version(changed, UNJUDGED)
+
+            self._topic.store.write_concurrently(publish)
             self._rejudge(limit)
 
     def _steer(self, everywhere: bool) -> None:
         """Reorder the waiting URLs, boost short pages and list barren places, by the newest pages' links or by all."""
-        with self._topic.store.read() as tx:
-            pages: Sequence[int] = tx.evidence.newest(None if everywhere else MAX_PAGES)
-        while pages:
-            seen = self._steer_window(pages)
-            pages = pages[seen:] if everywhere else ()
+        topic = self._topic
+        with topic.store.read() as tx:
+            pages = tx.evidence.newest(None if everywhere else self._in_step_with_crawl(MAX_PAGES))
+        if topic.workers:
+            spread(topic, steer_part, batches(pages, MAX_PAGES), needs_model=True)
+        elif everywhere:
+            self._steering.steer_by_all(pages, self._judge)
+        elif pages:
+            self._steering.steer_by_first(pages, self._judge)
 
-    def _steer_window(self, pages: Sequence[int]) -> int:
-        """Steer by one window from the start of `pages`, and return how many of them it took."""
-        store, judge = self._topic.store, self._judge
-        with store.read() as tx:
-            window = load_window(tx, pages, judge.focus.threshold)
-            boosts = changed_boosts(tx, window, judge)
-        if boosts:
-            with store.write() as tx:
-                tx.evidence.set_boosts(boosts)
-            rejudge(self._topic, judge, list(boosts))
-        self._steering.steer(window, judge)
-        return max(1, len(window.links))
+    def _in_step_with_crawl(self, pages: int) -> int:
+        """Return how many pages a step is to take on. A cluster's fetchers do not wait for it, so it keeps up."""
+        return max(pages, self._new_pages) if self._topic.workers else pages

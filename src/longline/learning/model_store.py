@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from longline.focus.company import Company
-from longline.focus.judge import TopicModel
+from longline.focus.judge import Judge, TopicModel
 from longline.focus.profile import Profile, WordModel
+from longline.runtime import Topic
 from longline.settings.topic import TopicSettings
 from longline.stages import VERDICT
 from longline.store.topic import Transaction
@@ -35,6 +36,12 @@ def load_topic_model(tx: Transaction, known: TopicModel | None = None) -> TopicM
         version, profile, marks, frozenset(tx.barren.entries()), companies, companies_version
     )
     return known if known == topic_model and known is not None else topic_model
+
+
+def published_judge(topic: Topic, known: TopicModel | None = None) -> Judge:
+    """Return a judge with the published topic model."""
+    with topic.store.read() as tx:
+        return Judge(topic.settings, load_topic_model(tx, known))
 
 
 def publish(tx: Transaction, settings: TopicSettings, profile: Profile, meaning_hash: int | None) -> int:

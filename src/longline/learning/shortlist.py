@@ -44,10 +44,11 @@ class _Page(NamedTuple):
 class Shortlist:
     """The rating of a topic's likeliest URLs. It remembers the texts that its last step read."""
 
-    def __init__(self, topic: Topic) -> None:
+    def __init__(self, topic: Topic, is_lasting: bool) -> None:
         self._store, self._focus = topic.store, topic.settings.focus
         self._keywords = [keyword.text for keyword in topic.settings.weighted_keywords]
-        self._vectors = AnchorVectors(topic, topic.embedding_model) if topic.embedding_model else None
+        model = topic.embedding_model
+        self._vectors = AnchorVectors(topic, model, is_lasting) if model else None
         self._links: dict[tuple[int, int], _Link] = {}  # by the ids of the pages at both ends
         self._pages: dict[int, _Page] = {}
 

@@ -1,6 +1,8 @@
 """Steering a crawl from a window of the link graph: frontier positions and barren entries."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +10,15 @@ from numpy.typing import NDArray
 from longline.focus.judge import Judge
 from longline.focus.policy import FrontierPolicy
 from longline.focus.rescoring import Floats, Indexes, chance, link_odds, tunnels
+from longline.learning.boosts import changed_boosts
+from longline.learning.model_store import published_judge
 from longline.learning.shortlist import Shortlist
-from longline.learning.window import Window
-from longline.model import Outcome, Position
+from longline.learning.verdicts import rejudge
+from longline.learning.window import MAX_PAGES, Window, load_window
+from longline.model import Outcome
 from longline.runner.batches import ROWS, batches
 from longline.runtime import Topic
-from longline.store.frontier import BY_POSITION, MATERIAL_CHANGE
+from longline.store.frontier import BY_POSITION, MATERIAL_CHANGE, Move
 from longline.store.topic import Transaction
 from longline.urls import pattern_of
 
@@ -21,29 +26,45 @@ BARREN_HOST_PAGES = 30  # this many judged pages, with none kept, make a host ba
 BARREN_PATTERN_PAGES = 20
 
 
+def steer_part(topic: Topic, pages: Sequence[int]) -> None:
+    """Steer by these pages' links on a cluster's worker."""
+    Steering(topic, is_lasting=False).steer_by_all(pages, published_judge(topic))
+
+
 class Steering:
-    """The ordering of one topic's frontier, for as long as its learner lasts."""
+    """The ordering of one topic's frontier. One that `is_lasting` takes many steps, and remembers what it can."""
 
-    def __init__(self, topic: Topic) -> None:
-        self._store, self._focus = topic.store, topic.settings.focus
+    def __init__(self, topic: Topic, is_lasting: bool = True) -> None:
+        self._topic, self._store, self._focus = topic, topic.store, topic.settings.focus
         self._policy = FrontierPolicy(topic.settings)
-        self._shortlist = Shortlist(topic)
+        self._shortlist = Shortlist(topic, is_lasting)
 
-    def steer(self, window: Window, judge: Judge) -> None:
-        """Reorder the waiting URLs of a window, and list its barren hosts and URL patterns."""
-        if not self._policy.is_focused:
-            return
-        positions = self._changed_positions(window)
-        for batch in batches(list(positions), ROWS):
-            with self._store.write() as tx:
-                tx.frontier.move({page: positions[page] for page in batch}, self._policy)
-        barren, fertile = barren_and_fertile(window, judge)
-        with self._store.write() as tx:
-            tx.barren.forget(fertile & judge.topic_model.barren)
-            new = {entry: count for entry, count in barren.items() if entry not in judge.topic_model.barren}
-            tx.barren.add({entry: count for entry, count in new.items() if not _has_kept(tx, entry)})
+    def steer_by_all(self, pages: Sequence[int], judge: Judge) -> None:
+        seen = 0
+        while seen < len(pages):
+            seen += self.steer_by_first(pages[seen : seen + MAX_PAGES], judge)
 
-    def _changed_positions(self, window: Window) -> dict[int, Position]:
+    def steer_by_first(self, pages: Sequence[int], judge: Judge) -> int:
+        """Steer by one window from the start of `pages`, and return how many of them it took.
+
+        That boosts short pages, reorders the waiting URLs, and lists the barren hosts and URL patterns.
+        """
+        with self._store.read() as tx:
+            window = load_window(tx, pages, judge.focus.threshold)
+            boosts = changed_boosts(tx, window, judge)
+        if boosts:
+            self._store.write_concurrently(lambda tx: tx.evidence.set_boosts(boosts))
+            rejudge(self._topic, judge, list(boosts))
+        if self._policy.is_focused:
+            for moves in batches(self._moves(window), ROWS):
+                self._store.write_concurrently(partial(self._move, moves))
+            self._store.write_concurrently(partial(_list_barren, judge, *barren_and_fertile(window, judge)))
+        return max(1, len(window.links))
+
+    def _move(self, moves: Sequence[Move], tx: Transaction) -> None:
+        tx.frontier.move(moves, self._policy)
+
+    def _moves(self, window: Window) -> list[Move]:
         """Return the new frontier positions of the URLs whose score or tunnel has materially changed."""
         graph, places, focus = window.graph, window.places, self._focus
         relevances = (window.relevances.get(place.id) for place in places)
@@ -58,10 +79,10 @@ class Steering:
         new = np.where(is_open, self._scores(window, old, is_open, counts), old)
         is_alike = (old / MATERIAL_CHANGE < new) & (new < old * MATERIAL_CHANGE)
         is_alike &= (old < focus.link_threshold) == (new < focus.link_threshold)
-        return {
-            places[at].id: Position(places[at].depth, int(counts[at]), float(new[at]))
+        return [
+            Move(places[at].id, places[at].depth, int(counts[at]), float(new[at]))
             for at in np.flatnonzero((is_open & ~is_alike) | (counts < known)).tolist()
-        }
+        ]
 
     def _scores(self, window: Window, old: Floats, is_open: NDArray[np.bool_], tunnel: Indexes) -> Floats:
         """Return each URL's link score: by the graph, and for the likeliest by their links' texts as well."""
@@ -91,6 +112,12 @@ def barren_and_fertile(window: Window, judge: Judge) -> tuple[dict[str, int], se
     barren = {host: pages for host, pages in hosts.items() if pages >= BARREN_HOST_PAGES}
     barren |= {pattern: pages for pattern, pages in patterns.items() if pages >= BARREN_PATTERN_PAGES}
     return {entry: pages for entry, pages in barren.items() if entry not in fertile}, fertile
+
+
+def _list_barren(judge: Judge, barren: Mapping[str, int], fertile: set[str], tx: Transaction) -> None:
+    tx.barren.forget(fertile & judge.topic_model.barren)
+    new = {entry: count for entry, count in barren.items() if entry not in judge.topic_model.barren}
+    tx.barren.add({entry: count for entry, count in new.items() if not _has_kept(tx, entry)})
 
 
 def _has_kept(tx: Transaction, entry: str) -> bool:

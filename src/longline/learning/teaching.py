@@ -165,7 +165,7 @@ class Teacher:
         store = self._topic.store
         with store.write() as tx:
             page, kept = page_id(store.id, named_url(source, must_exist=False)), tx.list_members.kept()
-            page = page if page in kept else tx.links.redirects().get(page, page)
+            page = page if page in kept else tx.links.end_of_redirects(page)
             if is_kept:
                 page, url = _page_of_list(tx, page, source)
                 kept[page] = url

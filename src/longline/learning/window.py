@@ -7,6 +7,7 @@ import numpy as np
 
 from longline.focus.link_score import on_topic_share
 from longline.focus.rescoring import Indexes, Neighbourhood
+from longline.model import Outcome
 from longline.store.evidence import PageRelevance
 from longline.store.packing import PackedLinks
 from longline.store.pages import PagePosition
@@ -16,6 +17,9 @@ from longline.urls import pattern_of
 # These bound a window's memory, and the time of one step of steering.
 MAX_PAGES = 10_000
 MAX_LINKS = 1_000_000
+
+# Stands for a link's target while that is in the inbox, and has no row.
+_UNDELIVERED = PagePosition(0, "http:///", "", 1, 0, 0.0, None, Outcome.EXCLUDED, False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +44,11 @@ def load_window(tx: Transaction, pages: Sequence[int], threshold: float) -> Wind
     degrees = [len(packed.targets) // 8 for packed in links.values()]
     linked = np.frombuffer(b"".join(packed.targets for packed in links.values()), "<i8")
     distinct, repeats = np.unique(linked, return_inverse=True)
-    redirects = tx.links.redirects()
-    targets = [redirects.get(page, page) for page in distinct.tolist()]
+    redirects = tx.links.redirects(listed := distinct.tolist())
+    targets = [redirects.get(page, page) for page in listed]
 
-    places = tx.pages.places({*links, *targets})
+    places = tx.pages.places(wanted := {*links, *targets})
+    places += (_UNDELIVERED._replace(id=page) for page in wanted.difference(place.id for place in places))
     relevances = tx.evidence.relevances([place.id for place in places if place.has_document])
     index = {place.id: at for at, place in enumerate(places)}
     known = [relevances.get(place.id) for place in places]

@@ -90,7 +90,8 @@ def back_up(runtime: Runtime, path: Path, control: Control) -> BackupSummary:
             for newer in set(stored_names(snapshot)) - set(names):
                 TopicStore(snapshot, newer).erase()
             for topic in topics:
-                with TopicStore(snapshot, topic.name).write() as tx:
+                (copied := TopicStore(snapshot, topic.name)).settle()
+                with copied.write() as tx:
                     tx.leases.forget_holders()
                     documents[topic.name], live = tx.documents.count_kept(), tx.locations.live_bytes()
                 warnings += _write_originals(archive, topic, list(live), draft, control)

@@ -10,9 +10,11 @@ from urllib.parse import unquote
 
 from longline.errors import DamagedOriginalError
 from longline.messages import Message
+from longline.runner.spreading import spread
 from longline.runtime import Topic
 from longline.store.locations import ANY_PAGE
 from longline.store.originals import read_pieces, unpacked, write_segment
+from longline.store.topic import Transaction
 
 SMALL_SEGMENT = 256 * 2**10  # bytes; a polite crawl writes one of a page or two every second
 MANY_SEGMENTS = 256  # fewer small ones are not worth a copy
@@ -34,10 +36,9 @@ def compact(topic: Topic, grace: float = GRACE_SECONDS) -> None:
             live = {segment: size for segment, size in tx.locations.live_bytes().items() if segment in sizes}
         small = {segment for segment in live if sizes[segment] < SMALL_SEGMENT}
         wasteful = {segment for segment, size in live.items() if size < MIN_LIVE_SHARE * sizes[segment]}
-        for group in _groups(wasteful | small if len(small) >= MANY_SEGMENTS else wasteful, live):
-            _merge(topic, group)
+        spread(topic, _merge, _groups(wasteful | small if len(small) >= MANY_SEGMENTS else wasteful, live))
         _delete_unused(topic, set(sizes), grace)
-        with topic.store.write() as tx:
+        with topic.store.write_beside() as tx:
             tx.changes.prune(time.time())
 
 
@@ -111,10 +112,13 @@ def _merge(topic: Topic, segments: list[str], drops_damaged: bool = False) -> No
         with suppress(DamagedOriginalError):
             sound[page] = topic.read_original(page, location)
     new = write_segment(topic.originals, {page: record for page, record in sound.items() if record})
-    with topic.store.write() as tx:
+
+    def repoint(tx: Transaction) -> None:
         tx.locations.repoint(old, new)
         if drops_damaged:
             tx.locations.remove(tx.locations.in_segments(segments).keys())
+
+    topic.store.write_concurrently(repoint)
 
 
 def _delete_unused(topic: Topic, segments: set[str], grace: float, urls: Collection[str] = ()) -> None:
@@ -123,8 +127,11 @@ def _delete_unused(topic: Topic, segments: set[str], grace: float, urls: Collect
     One that was never committed goes only after `grace` seconds, or if it holds one of `urls`.
     """
     now = time.time()
+    with topic.store.read() as tx:
+        if not (candidates := tx.locations.not_pointed_to(segments)):
+            return
     with topic.store.write() as tx:
-        unused = tx.locations.unused(segments, now)
+        unused = tx.locations.unused(candidates, now)
     dead = [name for name, since in unused.items() if since is None]
     strays = [
         name
@@ -137,7 +144,7 @@ def _delete_unused(topic: Topic, segments: set[str], grace: float, urls: Collect
     for segment in dead:
         topic.originals.delete(segment)
     if dead:
-        with topic.store.write() as tx:
+        with topic.store.write_beside() as tx:
             tx.locations.forget_segments(dead)
             tx.copies.forget_unused()
 

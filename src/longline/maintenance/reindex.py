@@ -27,12 +27,14 @@ from longline.pipeline.saving import save_pages
 from longline.runner.batches import DOCUMENTS, batches
 from longline.runner.control import Control, Progress
 from longline.runner.pool import TaskError, WorkerPool
-from longline.runtime import Topic
+from longline.runner.spreading import with_workers
+from longline.runtime import Topic, Workers
 from longline.stages import DOCUMENT
 from longline.store import warc
 from longline.store.notes import ADMITTED_WITH
 from longline.store.originals import Location
 from longline.store.pages import PageRow
+from longline.store.topic import Transaction
 
 PART_SIZE = 1000  # pages in one task on a cluster: enough to be worth starting its processes for
 ORIGINALS_PER_WORKER = 2  # in memory at once: one being processed, and the next
@@ -55,6 +57,11 @@ async def reindex(topic: Topic, control: Control) -> ReindexSummary:
     with topic.store.write() as tx:
         tx.notes.set(ADMITTED_WITH, None)  # a plugin's code may have changed, which no setting shows
         inputs_hash = DOCUMENT.inputs_hash(topic, tx)
+    with with_workers(topic) as topic:
+        return await _reindex(topic, inputs_hash, control)
+
+
+async def _reindex(topic: Topic, inputs_hash: int, control: Control) -> ReindexSummary:
     with learner_of(topic) as learner:
         summary = await _reprocess_all(topic, control)
         if learner:
@@ -75,24 +82,23 @@ async def reindex(topic: Topic, control: Control) -> ReindexSummary:
 
 def rebuild_documents(topic: Topic, control: Control) -> None:
     """Make the documents again from their originals, under the present settings."""
-    asyncio.run(_reprocess_all(topic, control))
+    with with_workers(topic) as topic:
+        asyncio.run(_reprocess_all(topic, control))
 
 
 async def _reprocess_all(topic: Topic, control: Control) -> ReindexSummary:
     summary = ReindexSummary()
     await _reprocess_records(topic, summary, control)
     with topic.store.read() as tx:
-        if summary.stopped or not (ids := tx.locations.pages()):
-            return summary
-        web_pages = tx.documents.ids_of_type("html")
-    # Files come last, since they take their dates and titles from the pages that they are attached to.
-    for part in filter(
-        None, ([each for each in ids if (each in web_pages) == is_page] for is_page in (True, False))
-    ):
-        if topic.cluster:
-            await asyncio.to_thread(_reprocess_on_cluster, topic, part, len(ids), summary, control)
+        # Files come last, since they take their dates and titles from the pages that they are attached to.
+        parts = [tx.locations.pages(are_html=each) for each in (True, False)]
+    if summary.stopped or not (total := sum(map(len, parts))):
+        return summary
+    for part in filter(None, parts):
+        if topic.workers:
+            await asyncio.to_thread(_reprocess_on_cluster, topic.workers, part, total, summary, control)
         else:
-            await _reprocess_here(topic, part, len(ids), summary, control)
+            await _reprocess_here(topic, part, total, summary, control)
     if not summary.stopped:
         rank(topic)
         with topic.store.write() as tx:
@@ -133,11 +139,9 @@ async def _reprocess_here(
 
 
 def _reprocess_on_cluster(
-    topic: Topic, ids: Sequence[int], total: int, summary: ReindexSummary, control: Control
+    workers: Workers, ids: Sequence[int], total: int, summary: ReindexSummary, control: Control
 ) -> None:
-    from longline.runner.cluster import map_on_cluster
-
-    for part in map_on_cluster(topic, _reprocess_part, batches(ids, PART_SIZE)):
+    for part in workers.map(_reprocess_part, batches(ids, PART_SIZE), needs_model=False):
         summary.read += part.read
         summary.failures |= part.failures
         control.report(Progress("reading", summary.read, total))
@@ -196,7 +200,8 @@ async def _reprocess_batch(
             strict=True,
         )
     )
-    with topic.store.write() as tx:
+
+    def save(tx: Transaction) -> None:
         # A crawl may have stored a newer version meanwhile, or the page may have left.
         unchanged = (p for p in tx.pages.get(results).values() if p.fetched_at == before[p.id].fetched_at)
         processed = {
@@ -207,6 +212,8 @@ async def _reprocess_batch(
         tx.pages.update(
             {page.id: {"validators": None} for page, new in processed.items() if new.is_unfinished}
         )
+
+    topic.store.write_concurrently(save)
     summary.read += len(results)
     summary.failures |= {
         before[p].url: _cause(error) for p, error in results.items() if isinstance(error, Exception)

@@ -30,7 +30,7 @@ class _StoredLoginHistory:
             return LoginHistory(*tx.notes.get(f"login {site}") or ())
 
     def set(self, site: str, history: LoginHistory) -> None:
-        with self.store.write() as tx:
+        with self.store.write_beside() as tx:
             tx.notes.set(f"login {site}", history)
 
 

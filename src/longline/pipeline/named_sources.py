@@ -41,7 +41,7 @@ def open_source(topic: Topic, named: str) -> NamedSource:
     url = named_url(named)
     page = page_id(topic.store.id, url)
     with topic.store.read() as tx:
-        page = tx.links.redirects().get(page, page)
+        page = tx.links.end_of_redirects(page)
         if stored := tx.documents.read([page]).get(page):
             return NamedSource(page, *stored, fetched=None)
     response = _obtain(topic, named, url)
@@ -61,7 +61,11 @@ def final_page_id(topic: Topic, named: str) -> int:
     url = named_url(named, must_exist=False)
     page = page_id(topic.store.id, url)
     with topic.store.read() as tx:
-        if page in (redirects := tx.links.redirects()) or not is_web_page(url) or tx.documents.read([page]):
+        if (
+            page in (redirects := tx.links.redirects([page]))
+            or not is_web_page(url)
+            or tx.documents.read([page])
+        ):
             return redirects.get(page, page)
     with suppress(SourceError):
         return page_id(topic.store.id, _obtain(topic, named, url).url)
@@ -73,7 +77,7 @@ def open_original(topic: Topic, named: str) -> tuple[Response, bool]:
     url = named_url(named)
     page = page_id(topic.store.id, url)
     with topic.store.read() as tx:
-        page = tx.links.redirects().get(page, page)
+        page = tx.links.end_of_redirects(page)
         location = tx.locations.of_pages([page]).get(page)
         if record := next(record_originals(tx, [page]), None):
             return record, True

@@ -1,7 +1,7 @@
 """Writing processed pages to the store."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
 
 from longline.focus.policy import FrontierPolicy
@@ -19,13 +19,13 @@ from longline.model import (
 )
 from longline.pipeline.linked_lists import note_list_page
 from longline.pipeline.parents import absorb_parts, adopt_files
-from longline.pipeline.processor import ProcessedPage
+from longline.pipeline.processor import IS_PART, ProcessedPage
 from longline.presence.transitions import dependents_of, hide_dependents
 from longline.settings.topic import TopicSettings
 from longline.store.documents import NewDocument
 from longline.store.evidence import UNJUDGED
-from longline.store.frontier import Offer
 from longline.store.notes import SIGNED_IN
+from longline.store.offers import Offer
 from longline.store.pages import ANSWERED, PageRow
 from longline.store.topic import Transaction
 from longline.text.anchors import useful_anchor
@@ -43,10 +43,12 @@ def save_pages(
     processed_pages: Mapping[PageRow, ProcessedPage],
     policy: FrontierPolicy,
     is_reprocessing: bool = False,
+    at_once: Collection[int] = (),
 ) -> None:
     """Store the pages' documents, evidence and links, and offer the links to the frontier.
 
     With `is_reprocessing`, they come from stored originals, so a changed text does not count as news.
+    `at_once` names linked pages that the caller goes on to read, and that must not wait in the inbox.
     """
     if not processed_pages:
         return
@@ -90,6 +92,7 @@ def save_pages(
             for each in ([offer] if is_reprocessing else _by_novelty(page, offer))
         ),
         policy,
+        at_once={*at_once, *_files_and_parts(processed_pages)},
     )
     _update_dependents(tx, processed_pages)
     adopt_files(tx, processed_pages, is_reprocessing)
@@ -97,6 +100,11 @@ def save_pages(
         if processed.items:
             note_list_page(tx, page, processed, is_reprocessing)
     absorb_parts(tx, processed_pages)
+
+
+def _files_and_parts(processed_pages: Mapping[PageRow, ProcessedPage]) -> Iterator[int]:
+    links = (link for processed in processed_pages.values() for link in processed.scored_links)
+    return (link.id for link in links if link.is_attached or link.refusal == IS_PART)
 
 
 def _has_changed(page: PageRow, processed: ProcessedPage) -> bool:
@@ -155,7 +163,7 @@ def _update_dependents(tx: Transaction, processed_pages: Mapping[PageRow, Proces
 
 def note_signed_in(tx: Transaction, settings: TopicSettings) -> None:
     """Remember that what is being stored from the web was fetched with a login, if the topic has one."""
-    if settings.logins:
+    if settings.logins and not tx.notes.get(SIGNED_IN):
         tx.notes.set(SIGNED_IN, True)
 
 

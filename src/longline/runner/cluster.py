@@ -1,18 +1,16 @@
-"""Running work on Dask workers. They need Longline and its plugins installed, but no home."""
+"""Reaching Dask, and opening a topic on its workers. They need Longline and its plugins, but no home."""
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib.metadata import version
-from itertools import islice
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
 from uuid import uuid4
 
-from distributed import Client, as_completed, get_worker
+from distributed import Client, get_worker
 
 from longline.errors import LonglineError, OutageError, SettingsError
 from longline.messages import Message
@@ -23,23 +21,27 @@ from longline.settings.topic import TopicSettings
 CONNECT_SECONDS = 5
 WORKER_WAIT_SECONDS = 30.0  # for the first worker, which may still be starting
 POLL_SECONDS = 0.5
-TASKS_PER_WORKER = 2  # handed out at once
 
 _NOT_A_SCHEDULER = Message("dask-not-a-scheduler", "it does not answer as a Dask scheduler")
-
-Part = TypeVar("Part")
-Value = TypeVar("Value")
-Rest = ParamSpec("Rest")
 
 
 @contextmanager
 def connect(settings: HomeSettings) -> Iterator[Client]:
     """Connect to the Dask scheduler. Dask's own errors inside the block are raised as OutageError."""
+    client = open_client(settings)
+    try:
+        with translating_errors(settings):
+            yield client
+    finally:
+        close_client(client)
+
+
+def open_client(settings: HomeSettings) -> Client:
     address = (settings.backends.workers or "").rstrip("/")
     # Dask's log is silenced, since the errors that matter are raised below in one line each.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise OutageError(
             Message("dask-unreachable", "the Dask scheduler at {address} cannot be reached", address=address)
@@ -51,8 +53,18 @@ def connect(settings: HomeSettings) -> Iterator[Client]:
                 "dask-bad-address", "{address} cannot be used for Dask: {cause}", address=address, cause=cause
             )
         ) from None
+
+
+def close_client(client: Client) -> None:
+    with suppress(OSError):
+        client.close(CONNECT_SECONDS)
+
+
+@contextmanager
+def translating_errors(settings: HomeSettings) -> Iterator[None]:
+    """Raise Dask's own errors as OutageError."""
     try:
-        yield client
+        yield
     except LonglineError:
         raise
     except Exception as error:
@@ -62,14 +74,11 @@ def connect(settings: HomeSettings) -> Iterator[Client]:
                 Message(
                     "dask-lost-task",
                     "the Dask cluster at {address} lost a task: {cause}",
-                    address=address,
+                    address=settings.backends.workers,
                     cause=type(error).__name__,
                 )
             ) from error
         raise
-    finally:
-        with suppress(OSError):
-            client.close(CONNECT_SECONDS)
 
 
 def workers_of(client: Client, patience: float = WORKER_WAIT_SECONDS) -> list[str]:
@@ -136,35 +145,3 @@ class TopicSpec:
 @lru_cache(maxsize=4)
 def _runtime(home: Path, _home_id: str | None, home_settings: str) -> Runtime:
     return Runtime(Home(home), HomeSettings.model_validate_json(home_settings))
-
-
-def call_with_topic(topic_spec: TopicSpec, work: Callable[..., Value], *arguments: Any) -> Value:
-    """Open the topic on this worker, and call `work` with it and the arguments."""
-    return work(topic_spec.open(), *arguments)
-
-
-def map_on_cluster(
-    topic: Topic,
-    work: Callable[Concatenate[Topic, Part, Rest], Value],
-    parts: Iterable[Part],
-    *rest: Rest.args,
-    **_: Rest.kwargs,
-) -> Iterator[Value]:
-    """Run `work` on the cluster for each part, and yield the results in any order.
-
-    A dead worker's parts are done again.
-    """
-    assert topic.cluster
-    topic_spec, pending = TopicSpec.of(topic), iter(parts)
-    with connect(topic.cluster) as client:
-
-        def submit(count: int) -> list[Any]:
-            return [
-                client.submit(call_with_topic, topic_spec, work, part, *rest, pure=False)
-                for part in islice(pending, count)
-            ]
-
-        running = as_completed(submit(TASKS_PER_WORKER * len(workers_of(client))), loop=client.loop)
-        for future in running:
-            running.update(submit(1))
-            yield future.result()

@@ -95,7 +95,7 @@ class QueryLogger:
 
     def _write(self, name: str, events: list[Event], expire: bool) -> None:
         try:
-            with self._open_topic(name).store.write() as tx:
+            with self._open_topic(name).store.write_beside() as tx:
                 tx.query_log.add(events)
                 if expire:
                     tx.query_log.expire(before=time.time() - self._days * 86400)

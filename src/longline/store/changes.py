@@ -1,18 +1,19 @@
 """The change log: what came into search, changed there, left and came back, in order.
 
-An entry is written in the transaction that makes its change. A topic has one writer at a time, so positions
-become visible in order, and a consumer that has read up to one has missed nothing before it.
+An entry is committed with its change: at once, or as a postponed write. One transaction at a time gives out
+positions, so they become visible in order, and a consumer that has read up to one has missed nothing before it.
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, case, delete, exists, func, insert, select
+from pydantic_core import to_json
+from sqlalchemy import ColumnElement, bindparam, case, delete, exists, func, select, update
 
-from longline.store.schema import changes, cursors, record_blocks
-from longline.store.sql import Tables
+from longline.store.schema import changes, cursors, documents, record_blocks
+from longline.store.sql import Tables, among_ids
 
 HISTORY_SECONDS = 90 * 86400.0  # news stays in the log this long, even once every consumer has read it
 
@@ -44,25 +45,43 @@ _OF_TOPIC = changes.c.topic == bindparam("topic")
 _HEAD = select(func.coalesce(func.max(changes.c.position), 0)).where(_OF_TOPIC)
 _LATER = changes.alias("later")
 _IS_PAGES_LATEST = ~exists().where(_LATER.c.page == changes.c.page, _LATER.c.position > changes.c.position)
+_ARRIVAL = select(func.min(changes.c.position)).where(
+    changes.c.page == documents.c.id,
+    changes.c.position > bindparam("after"),
+    changes.c.kind == Change.ARRIVED,
+)
+_NOTE_ARRIVALS = (
+    update(documents)
+    .where(among_ids(documents.c.id), documents.c.arrival.is_(None))
+    .values(
+        arrival=_ARRIVAL.scalar_subquery(),
+        arrived_at=bindparam("now"),
+    )
+)
 
 
 class ChangeLog(Tables):
     """A topic's change log, and how far each consumer has read it."""
 
-    def append(self, made: Mapping[int, Change]) -> list[LogEntry]:
+    def append(self, made: Mapping[int, Change]) -> None:
         """Log a change for each page id, in the order given."""
-        if not made:
-            return []
-        now = time.time()
-        entries = [
-            LogEntry(position, page, str(kind), now)
-            for position, (page, kind) in enumerate(made.items(), self.head() + 1)
-        ]
-        self._connection.execute(insert(changes), [{"topic": self._topic, **e._asdict()} for e in entries])
-        return entries
+        self.append_in_order([(page, str(kind)) for page, kind in made.items()])
+
+    def append_in_order(self, made: Sequence[tuple[int, str]]) -> None:
+        """Log pages' changes, and note where in the log the documents among them first arrived."""
+        if postponed := self._postponed:
+            postponed.changes += made
+        elif made:
+            now, head = time.time(), self.head()
+            rows = [(self._topic, at, page, kind, now) for at, (page, kind) in enumerate(made, head + 1)]
+            self._insert_many(changes, ("topic", *LogEntry._fields), rows)
+            if arrived := [page for page, kind in made if kind == Change.ARRIVED]:
+                values = {"ids": to_json(arrived).decode(), "after": head, "now": now}
+                self._connection.execute(_NOTE_ARRIVALS, values)
 
     def append_blocks(self, positions: Mapping[int, int]) -> None:
         """Log the arrival of blocks of records, each at the position of its last new record."""
+        assert not self._postponed, "their positions were taken from the head"
         now = time.time()
         rows = [(self._topic, at, block, str(Change.BLOCK), now) for block, at in positions.items()]
         self._insert_many(changes, ("topic", *LogEntry._fields), rows)

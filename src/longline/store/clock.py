@@ -4,7 +4,7 @@ from sqlalchemy import case, exists, select, update
 
 from longline.store.changes import Change
 from longline.store.documents import Documents
-from longline.store.leases import MAX_SKEW
+from longline.store.holders import MAX_SKEW
 from longline.store.schema import changes, documents, packed_records, pages, record_blocks, runs
 from longline.store.sql import Tables
 

@@ -22,6 +22,13 @@ class Database(Protocol):
         Keep it short: only one transaction at a time may write to each `part` of the database.
         """
 
+    def write_beside(self, part: str, is_isolated: bool) -> AbstractContextManager[Connection]:
+        """Open a transaction that keeps `write` out of a part, but may run beside others of its own kind.
+
+        If it `is_isolated`, it reads one snapshot, and raises ConflictError where it would write a row that
+        another has written since. Otherwise each statement sees all that is committed.
+        """
+
     def lock(self, name: str, wait: bool) -> AbstractContextManager[bool]:
         """Take a named lock for the block, and yield whether it was got. With `wait`, it always is.
 

@@ -2,7 +2,6 @@
 
 import json
 import time
-from array import array
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
@@ -13,6 +12,7 @@ from longline.model import HIDDEN, Analysis, Archived, Document, Outcome, PageKi
 from longline.store.block_writer import BlockWriter
 from longline.store.changes import Change, ChangeLog
 from longline.store.copies import GROUP, HAS_COPIES, Copies
+from longline.store.ids import listed
 from longline.store.list_members import ListMembers
 from longline.store.long_texts import LongTexts
 from longline.store.notes import SIGNALS, Notes
@@ -278,17 +278,16 @@ class Documents(Tables):
             self.log(made)
 
     def ids(self, only_kept: bool = False) -> Sequence[int]:
-        """Return all ids in an array, those of packed records last and block by block."""
+        """Return all ids, those of packed records last and block by block."""
         query = select(documents.c.id).where(documents.c.topic == self._topic).order_by(documents.c.id)
-        ids = array("q", self._connection.scalars(query.where(documents.c.kept) if only_kept else query))
-        ids.extend(self._records.ids(only_kept))
-        return ids
+        ordinary = self._stream(query.where(documents.c.kept) if only_kept else query)
+        return listed(chain(ordinary, self._records.ids(only_kept)))
 
     def ids_of_type(self, name: str, among: Collection[int] | None = None) -> set[int]:
-        """Return the documents of one type, such as "html", with which a card begins."""
+        """Return the documents of one type, such as "html"."""
         chosen = documents.c.topic == self._topic if among is None else self._among(documents.c.id, among)
         query = select(documents.c.id).join(contents, contents.c.id == documents.c.id)
-        return set(self._connection.scalars(query.where(chosen, contents.c.card.startswith(f'["{name}"'))))
+        return set(self._connection.scalars(query.where(chosen, is_of_type(name))))
 
     def count_kept(self) -> int:
         query = select(func.count()).where(documents.c.topic == self._topic, documents.c.kept)
@@ -398,10 +397,13 @@ class Documents(Tables):
 
         Every write to documents ends here, even one that the index need not follow.
         """
-        entries = ChangeLog(self._connection, self._topic).append(made)
-        arrivals = (entry for entry in entries if entry.kind == Change.ARRIVED)
-        self._update(documents, {e.page: {"arrival": e.position, "arrived_at": e.at} for e in arrivals})
+        ChangeLog(self._connection, self._topic).append(made)
         Notes(self._connection, self._topic).renew(SIGNALS)
+
+
+def is_of_type(name: str) -> ColumnElement[bool]:
+    """Return the condition on `contents` that a document has this type, with which its card begins."""
+    return contents.c.card.startswith(f'["{name}"')
 
 
 def _of_record(kind: type[_Shown], record: PackedRecord) -> _Shown:

@@ -1,7 +1,7 @@
 """The evidence found in each document, stored so that judging again needs no parsing."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, case, delete, exists, false, func, select
@@ -85,11 +85,11 @@ class EvidenceTable(Tables):
     def count(self) -> int:
         return self._connection.scalar(select(func.count()).where(evidence.c.topic == self._topic)) or 0
 
-    def with_other_basis(self, basis: int) -> list[int]:
+    def with_other_basis(self, basis: int) -> Sequence[int]:
         """Return the pages whose evidence was gathered under other settings than those hashed as `basis`."""
         return self._ids(evidence.c.basis != basis)
 
-    def judged_otherwise(self, version: int, basis: int | None, limit: int | None = None) -> list[int]:
+    def judged_otherwise(self, version: int, basis: int | None, limit: int | None = None) -> Sequence[int]:
         """Return the pages to judge again, newest first.
 
         Another version of the topic model last judged them, or their vectors of this `basis` have come or gone.
@@ -106,14 +106,14 @@ class EvidenceTable(Tables):
         query = select(func.count()).where(evidence.c.topic == self._topic, _is_embedded(basis))
         return self._connection.scalar(query) or 0
 
-    def newest(self, limit: int | None) -> list[int]:
+    def newest(self, limit: int | None) -> Sequence[int]:
         return self._ids(limit=limit, order=evidence.c.saved_at.desc())
 
-    def richest(self, limit: int) -> list[int]:
+    def richest(self, limit: int) -> Sequence[int]:
         """Return the pages that have the most keywords."""
         return self._ids(limit=limit, order=evidence.c.keywords.desc())
 
-    def any(self, limit: int) -> list[int]:
+    def any(self, limit: int) -> Sequence[int]:
         """Return a fair sample of pages. It is always the same one, since ids are hashes."""
         return self._ids(limit=limit, order=evidence.c.id)
 
@@ -161,14 +161,21 @@ class EvidenceTable(Tables):
             SitePage._make((*row, None, None, None, max(1.0, count / max_unfetched))) for row in sample
         ]
 
-    def list_items(self) -> list[tuple[int, str]]:
-        """Return each list's items, as the page that one leads to and the list's address."""
-        query = select(func.coalesce(pages.c.redirect, pages.c.id), lists.c.url).select_from(
-            lists.join(list_items, list_items.c.list == lists.c.id).join(
-                pages, pages.c.id == list_items.c.page
-            )
-        )
-        return list(self._connection.execute(query.where(lists.c.topic == self._topic).distinct()))
+    def lists_of(self, ids: Collection[int]) -> list[tuple[int, str]]:
+        """Return those of these pages that are items, each with the address of every list that has it."""
+        return self._list_items(pages.c.id, self._among(pages.c.id, ids), pages.c.redirect.is_(None))
+
+    def redirected_items(self) -> list[tuple[int, str]]:
+        """Return the pages to which lists' items redirect, each with the list's address."""
+        redirects = pages.c.topic == self._topic, pages.c.outcome == Outcome.REDIRECTED
+        return self._list_items(pages.c.redirect, *redirects)
+
+    def _list_items(
+        self, page: ColumnElement[int], *conditions: ColumnElement[bool]
+    ) -> list[tuple[int, str]]:
+        listed = pages.join(list_items, list_items.c.page == pages.c.id)
+        query = select(page, lists.c.url).select_from(listed.join(lists, lists.c.id == list_items.c.list))
+        return list(self._connection.execute(query.where(*conditions).distinct()))
 
     def set_version(self, ids: Collection[int], version: int) -> None:
         """Note which version of the topic model has judged these pages."""
@@ -185,6 +192,7 @@ class EvidenceTable(Tables):
         *conditions: ColumnElement[bool],
         limit: int | None = None,
         order: ColumnElement[Any] | None = None,
-    ) -> list[int]:
+    ) -> Sequence[int]:
         query = select(evidence.c.id).where(evidence.c.topic == self._topic, *conditions)
-        return list(self._connection.scalars(query.order_by(order).limit(limit)))
+        query = query.order_by(order).limit(limit)
+        return self._connection.scalars(query).all() if limit else self._id_list(query)

@@ -2,20 +2,24 @@
 
 import math
 import time
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Container, Iterable, Mapping
+from functools import reduce
+from itertools import product
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
-from sqlalchemy import bindparam, case, delete, func, insert, or_, select, true
+from sqlalchemy import bindparam, func, insert, or_, select, true
 
 from longline.logs import get_logger
 from longline.messages import Message
-from longline.model import Decision, Outcome, PageKind, Position, ScoredLink
+from longline.model import Decision, Outcome, PageKind, Position
+from longline.store.inbox import Inbox
 from longline.store.links import Links
+from longline.store.offers import Candidate, Offer, best_of_each
 from longline.store.packing import unpack_targets
 from longline.store.pages import PAGE_ROWS, PageRow, Pages
-from longline.store.schema import pages, queues
+from longline.store.queues import Queues
+from longline.store.schema import pages
 from longline.store.sql import Tables, Values, among_ids
 from longline.urls import host_of
 
@@ -55,41 +59,44 @@ class Policy(Protocol):
         """Return why a page at this position is not to be fetched, or None if it may be."""
 
 
-class Offer(NamedTuple):
-    """The links that one page offers to the frontier, with the depth and tunnel at which they lie."""
+class Move(NamedTuple):
+    """A page's new position, as it goes through the inbox. Without a score, the page keeps its own."""
 
-    referrer: int | None
+    id: int
     depth: int
     tunnel: int
-    scored_links: Iterable[ScoredLink]
-    is_new: bool = False  # a page that is unknown so far has newly appeared, and is no backlog
+    score: float | None
 
-
-@dataclass(slots=True)
-class _Candidate:
-    scored_link: ScoredLink
-    referrer: int | None
-    depth: int
-    tunnel: int
-    is_new: bool
+    def applied_to(self, old: Position) -> Position:
+        """Return the new position. A shorter way that has been found meanwhile stands."""
+        score = old.score if self.score is None else self.score
+        return Position(min(self.depth, old.depth), min(self.tunnel, old.tunnel), score)
 
 
 class Frontier(Tables):
-    """A topic's waiting pages, and the table of the hosts that have any."""
+    """A topic's waiting pages.
 
-    def offer(self, offers: Iterable[Offer], policy: Policy) -> None:
+    While fetchers commit side by side, what concerns another's hosts goes through the `Inbox`.
+    """
+
+    writer: str | None = None  # the fetcher whose transaction this is
+
+    def offer(self, offers: Iterable[Offer], policy: Policy, at_once: Container[int] | None = None) -> None:
         """Add the offered links' pages. A known page is written only for a shorter path or a better score.
 
         The score must be better by MATERIAL_CHANGE. A known page is also freed when a link to it is no longer
         a trap's, and stopped when one turns out to be an action.
+
+        If `at_once` names the pages that this transaction goes on to read, the others may go through the inbox.
         """
-        if not (candidates := _best_of_each(offers)):
+        if not (candidates := best_of_each(offers)):
             return
+        new_pages = dict(candidates)
         moves: dict[int, Position] = {}
         freed: dict[int, Values] = {}
         actions: dict[int, Decision] = {}
         for page, depth, tunnel, score, waiting, outcome in self._for_ids(_KNOWN, candidates):
-            new = candidates.pop(page)
+            new = new_pages.pop(page)
             refusal = new.scored_link.refusal
             if is_freed := outcome == _TRAP and not refusal:
                 freed[page] = QUEUED._asdict()
@@ -102,9 +109,33 @@ class Frontier(Tables):
                 moves[page] = Position(
                     min(depth, new.depth), min(tunnel, new.tunnel), max(score, new.scored_link.score)
                 )
-        self._add(candidates.values(), policy)
+        if at_once is not None and self._postponed:
+            written = {
+                page: candidates[page] for page in (*new_pages, *moves, *actions) if page not in at_once
+            }
+            for page, of_kind in product(self._post(written), (new_pages, moves, freed, actions)):
+                of_kind.pop(page, None)  # type: ignore[attr-defined]
+        self._add(new_pages.values(), policy)
         self._update(pages, freed | self._stop_actions(actions))
-        self.move(moves, policy)
+        self._move({row: moves[row.id] for row in self._rows(moves)}, policy)
+
+    def _post(self, candidates: Mapping[int, Candidate]) -> list[int]:
+        """Send on those of the candidates that are another fetcher's to write, and return them."""
+        inbox = Inbox(self._connection, self._topic)
+        hosts = {page: host_of(each.scored_link.url) for page, each in candidates.items()}
+        recipients = inbox.recipients(set(hosts.values()), self.writer)
+        posted = [page for page, host in hosts.items() if host in recipients]
+        inbox.post("links", ((recipients[hosts[page]], candidates[page].to_json()) for page in posted))
+        return posted
+
+    def deliver(self, policy: Policy) -> None:
+        """Take in the oldest letters that wait for this writer."""
+        items = Inbox(self._connection, self._topic).take(self.writer)
+        self.offer(map(Offer.from_json, items["links"]), policy, at_once=())
+        self.move(map(Move._make, items["moves"]), policy)
+
+    def _rows(self, ids: Collection[int]) -> Iterable[PageRow]:
+        return Pages(self._connection, self._topic).get(ids).values() if ids else ()
 
     def _stop_actions(self, actions: Mapping[int, Decision]) -> dict[int, Values]:
         """Return the columns that stop fetching known pages to which a link now looks like an action.
@@ -118,7 +149,7 @@ class Frontier(Tables):
             if row.kind != PageKind.LIST or not row.has_document
         }
 
-    def _add(self, candidates: Iterable[_Candidate], policy: Policy) -> None:
+    def _add(self, candidates: Iterable[Candidate], policy: Policy) -> None:
         now = time.time()
         rows: list[dict[str, Any]] = []
         for order, candidate in enumerate(candidates):
@@ -153,19 +184,35 @@ class Frontier(Tables):
             self._connection.execute(insert(pages), sorted(rows, key=itemgetter("id")))
         self._update_queues((row["host"], row["priority"]) for row in rows if row["waiting"])
 
-    def move(self, positions: Mapping[int, Position], policy: Policy) -> None:
+    def move(self, moves: Iterable[Move], policy: Policy) -> None:
         """Give pages new positions. A lesser depth is passed on to all that a page leads to."""
-        table = Pages(self._connection, self._topic)
-        moves = {row: positions[row.id] for row in table.get(positions).values()} if positions else {}
+        by_page: dict[int, list[Move]] = {}
+        for move in moves:
+            by_page.setdefault(move.id, []).append(move)
+        self._move(self._keep_own({row: by_page[row.id] for row in self._rows(by_page)}), policy)
+
+    def _keep_own(self, moves: Mapping[PageRow, list[Move]]) -> dict[PageRow, Position]:
+        """Send on the moves that are another fetcher's to write, and return the positions that the rest give."""
+        inbox = Inbox(self._connection, self._topic)
+        recipients = inbox.recipients({row.host for row in moves}, self.writer)
+        inbox.post(
+            "moves",
+            ((recipients[row.host], move) for row in moves if row.host in recipients for move in moves[row]),
+        )
+        return {
+            row: reduce(lambda old, move: move.applied_to(old), each, row.position)
+            for row, each in moves.items()
+            if row.host not in recipients
+        }
+
+    def _move(self, moves: Mapping[PageRow, Position], policy: Policy) -> None:
         while moves:
             changes = {row: _columns_at(row, position, policy) for row, position in moves.items()}
             self._update(pages, {row.id: columns for row, columns in changes.items()})
             self._update_queues((row.host, new["priority"]) for row, new in changes.items() if new["waiting"])
             onward = self._onward({row.id: new.depth for row, new in moves.items() if new.depth < row.depth})
-            nearer = (
-                (row for row in table.get(onward).values() if onward[row.id] < row.depth) if onward else ()
-            )
-            moves = {row: row.position._replace(depth=onward[row.id]) for row in nearer}
+            nearer = (row for row in self._rows(onward) if onward[row.id] < row.depth)
+            moves = self._keep_own({row: [Move(row.id, onward[row.id], row.tunnel, None)] for row in nearer})
 
     def _onward(self, depths: Mapping[int, int]) -> dict[int, int]:
         """Return the least depth that these pages, at these depths, give each page they link to."""
@@ -185,19 +232,7 @@ class Frontier(Tables):
         )
 
     def _update_queues(self, waiting: Iterable[tuple[str, float]]) -> None:
-        """Enter the hosts of newly waiting pages in the queues, or raise their best priority."""
-        best: dict[str, float] = {}
-        for host, rank in waiting:
-            best[host] = max(rank, best.get(host, rank))
-        if best:
-            statement = self._insert(queues)
-            higher = case(
-                (statement.excluded.best > queues.c.best, statement.excluded.best), else_=queues.c.best
-            )
-            self._connection.execute(
-                statement.on_conflict_do_update(index_elements=["topic", "host"], set_={"best": higher}),
-                [{"topic": self._topic, "host": host, "best": best[host]} for host in sorted(best)],
-            )
+        Queues(self._connection, self._topic).enter(waiting)
 
     def next_up(
         self, host: str, limit: int, taken: Collection[int], now: float, below: float = math.inf
@@ -208,58 +243,10 @@ class Frontier(Tables):
         rows = self._connection.execute(_NEXT_UP, values).all()
         return [PageRow._make(row) for row in rows if row[0] not in taken][:limit]
 
-    def review_queue(self, host: str) -> bool:
-        """Bring a host's best priority up to date, and return whether any of its pages waits."""
-        best = self._connection.scalar(
-            select(func.max(pages.c.priority)).where(
-                pages.c.topic == self._topic, pages.c.host == host, _WAITING
-            )
-        )
-        if best is None:
-            self._connection.execute(
-                delete(queues).where(queues.c.topic == self._topic, queues.c.host == host)
-            )
-        else:
-            self._upsert(queues, [{"topic": self._topic, "host": host, "best": best}])
-        return best is not None
-
-    def best_hosts(self, limit: int, apart_from: Collection[str]) -> list[str]:
-        """Return the hosts whose best waiting pages have the highest priority."""
-        query = select(queues.c.host).where(
-            queues.c.topic == self._topic, ~self._among(queues.c.host, apart_from)
-        )
-        return list(self._connection.scalars(query.order_by(queues.c.best.desc()).limit(limit)))
-
-    def host_count(self) -> int:
-        """Count the hosts that have pages waiting."""
-        return self._connection.scalar(select(func.count()).where(queues.c.topic == self._topic)) or 0
-
     def size(self) -> int:
         return (
             self._connection.scalar(select(func.count()).where(pages.c.topic == self._topic, _WAITING)) or 0
         )
-
-
-def _best_of_each(offers: Iterable[Offer]) -> dict[int, _Candidate]:
-    """Merge the offers into one candidate per page, with its shortest path and its best link."""
-    candidates: dict[int, _Candidate] = {}
-    for referrer, depth, tunnel, scored_links, is_new in offers:
-        for scored_link in scored_links:
-            if (other := candidates.get(scored_link.id)) is None:
-                candidates[scored_link.id] = _Candidate(scored_link, referrer, depth, tunnel, is_new)
-                continue
-            other.is_new |= is_new
-            if depth < other.depth or tunnel < other.tunnel:
-                other.depth, other.tunnel = min(other.depth, depth), min(other.tunnel, tunnel)
-            if scored_link != other.scored_link and _rank(scored_link) > _rank(other.scored_link):
-                other.scored_link, other.referrer = scored_link, referrer
-    return candidates
-
-
-def _rank(scored_link: ScoredLink) -> tuple[bool, bool, float]:
-    """Return the key by which one of two links to a page wins: an action always does, and a trap never."""
-    outcome = scored_link.refusal and scored_link.refusal.outcome
-    return outcome is _ACTION, outcome is not _TRAP, scored_link.score
 
 
 def priority_at(row: PageRow, position: Position, policy: Policy) -> float:

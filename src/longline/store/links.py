@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Select, delete, func, select
 
+from longline.store.ids import Span
 from longline.store.notes import Notes
 from longline.store.packing import PackedLinks, unpack_targets
 from longline.store.schema import links
@@ -58,24 +59,38 @@ class Links(Tables):
         """Replace the packed log-odds that the words of each page's links give."""
         self._update(links, {page: {"words": packed} for page, packed in words.items()})
 
-    def redirects(self) -> dict[int, int]:
-        """Return, for each page that redirects, the page at which its chain ends."""
-        query = select(links.c.id, links.c.targets).where(links.c.topic == self._topic, links.c.is_redirect)
-        hops = {page: unpack_targets(packed)[0] for page, packed in self._connection.execute(query)}
+    def redirects(self, among: Collection[int]) -> dict[int, int]:
+        """Return, for each of these pages that redirects, the page at which its chain ends. Others may come too."""
+        query = select(links.c.id, links.c.targets).where(links.c.is_redirect)
+        # Whichever is less work: reading all of the topic's, or looking these up.
+        rows = self._connection.execute(query.where(links.c.topic == self._topic).limit(len(among) + 1)).all()
+        has_all, hops, asked = len(rows) <= len(among), dict[int, int](), among
+        for _ in range(_MAX_HOPS):
+            if not has_all:
+                rows = self._connection.execute(query.where(self._among(links.c.id, asked))).all()
+            hops |= {page: unpack_targets(packed)[0] for page, packed in rows}
+            if has_all or not (asked := {hops[page] for page, _ in rows}.difference(hops)):
+                break
         ends = hops
         for _ in range(_MAX_HOPS):
             ends = {page: hops.get(target, target) for page, target in ends.items()}
         return ends
 
-    def sources(self) -> list[int]:
-        """Return the ids of the pages whose links are stored, in order. Redirects are left out."""
-        return list(self._connection.scalars(self._of_processed_pages(links.c.id)))
+    def end_of_redirects(self, page: int) -> int:
+        return self.redirects([page]).get(page, page)
 
-    def between(self, first: int, last: int) -> Iterator[tuple[int, PackedLinks]]:
-        """Stream the links of the pages whose ids lie from `first` to `last`, both included."""
-        query = self._of_processed_pages(links.c.id, *_PACKED).where(links.c.id.between(first, last))
-        rows = self._connection.execute(query.execution_options(yield_per=1000))
-        return ((row[0], PackedLinks._make(row[1:])) for row in rows)
+    def count(self) -> int:
+        """Count the pages whose links are stored. Redirects are left out, here and below."""
+        query = select(func.count()).where(links.c.topic == self._topic, ~links.c.is_redirect)
+        return self._connection.scalar(query) or 0
+
+    def sources(self, span: Span) -> Iterator[int]:
+        """Yield in order the pages of a span whose links are stored."""
+        return self._stream(self._of_processed_pages(links.c.id).where(links.c.id.between(*span)))
+
+    def sources_among(self, pages: Collection[int]) -> list[int]:
+        query = select(links.c.id).where(self._among(links.c.id, pages), ~links.c.is_redirect)
+        return list(self._connection.scalars(query))
 
     def _of_processed_pages(self, *columns: Any) -> Select[*tuple[Any, ...]]:
         return select(*columns).where(links.c.topic == self._topic, ~links.c.is_redirect).order_by(links.c.id)

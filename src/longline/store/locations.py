@@ -1,17 +1,18 @@
 """The tables that say where each page's original lies, and which segments are no longer needed."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import bindparam, delete, exists, func, select, update
 
 from longline.errors import OutageError
 from longline.messages import Message
 from longline.model import HIDDEN, Presence
+from longline.store.documents import is_of_type
 from longline.store.originals import Location
 from longline.store.pages import NO_HASH, Pages
+from longline.store.schema import contents, documents, records, segments, stale_records
 from longline.store.schema import pages as page_table
-from longline.store.schema import records, segments, stale_records
 from longline.store.sql import Tables
 
 ANY_PAGE = 0  # for a segment that does not say whose earlier originals it holds
@@ -110,10 +111,15 @@ class Locations(Tables):
             ).all()
         )
 
-    def pages(self) -> list[int]:
+    def pages(self, are_html: bool | None = None, only_kept: bool = False) -> Sequence[int]:
         """Return the pages that have an original, in the order in which these lie on disk."""
         query = select(records.c.id).where(records.c.topic == self._topic)
-        return list(self._connection.scalars(query.order_by(records.c.segment, records.c.start)))
+        if are_html is not None:
+            is_html = exists().where(contents.c.id == records.c.id, is_of_type("html"))
+            query = query.where(is_html if are_html else ~is_html)
+        if only_kept:
+            query = query.where(exists().where(documents.c.id == records.c.id, documents.c.kept))
+        return self._id_list(query.order_by(records.c.segment, records.c.start))
 
     def of_pages(self, pages: Collection[int]) -> dict[int, Location]:
         rows = self._connection.execute(_LOCATIONS.where(self._among(records.c.id, pages)))
@@ -162,12 +168,17 @@ class Locations(Tables):
             segments, [{"topic": self._topic, "segment": name, "stray_since": None} for name in names]
         )
 
+    def not_pointed_to(self, names: Collection[str]) -> set[str]:
+        listed = self._elements(names, records.c.segment)
+        is_used = exists().where(records.c.topic == self._topic, records.c.segment == listed.c.value)
+        return set(self._connection.scalars(select(listed.c.value).where(~is_used)))
+
     def unused(self, present: Collection[str], now: float) -> dict[str, float | None]:
         """Return those of the `present` segments that no location points to.
 
         Each comes with the time at which it was first seen as a stray, or None if it was committed.
         """
-        mine, unused = segments.c.topic == self._topic, set(present) - self.live_bytes().keys()
+        mine, unused = segments.c.topic == self._topic, self.not_pointed_to(present)
         if unused:
             rows = [{"topic": self._topic, "segment": name, "stray_since": now} for name in sorted(unused)]
             self._connection.execute(self._insert(segments).on_conflict_do_nothing(), rows)

@@ -12,10 +12,12 @@ from longline.messages import Message
 from longline.store.database import Database
 from longline.store.notes import Notes
 from longline.store.schema import (
+    inbox,
     jobs,
     metadata,
     notes,
     pages,
+    postponed,
     reader_log,
     record_blocks,
     runs,
@@ -31,7 +33,8 @@ ROWS = 1000  # copied in one transaction
 
 _NO_TOPIC = 0
 _MOVE = "move"
-_NUMBERED = (topics, runs, visits, reader_log, jobs, record_blocks)  # their ids come from a sequence
+# Their ids come from a sequence.
+_NUMBERED = (topics, runs, visits, reader_log, jobs, record_blocks, inbox, postponed)
 
 
 def holds_data(connection: Connection) -> bool:

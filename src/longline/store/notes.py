@@ -11,6 +11,7 @@ from longline.store.sql import Tables
 SIGNALS = "signals"  # renewed with every change to what ranking knows of a document
 ADMITTED_WITH = "admitted-with"  # a hash of the settings by which known URLs were last let in or held back
 INDEXED_IN = "indexed-in"  # the kind of index that follows the change log, and a value that is new with it
+INDEX_ROUND = "index-round"  # renewed each time that a cluster's workers are set to write an index
 RULES = "rules"  # renewed with every change to a rule
 STANDINGS = "standings"  # the value of RULES that the standings follow from, and the day on which they lapse
 VECTOR_SERIAL = "vector-serial"  # of the page whose vectors were saved last
@@ -30,7 +31,10 @@ class Notes(Tables):
 
     def renew(self, key: str) -> None:
         """Give a note a value that it has never had, to say that something has changed."""
-        self.set(key, uuid4().hex)
+        if postponed := self._postponed:
+            postponed.renewed += [key] * (key not in postponed.renewed)
+        else:
+            self.set(key, uuid4().hex)
 
     def set(self, key: str, value: Any) -> None:
         self._upsert(notes, [{"topic": self._topic, "key": key, "value": value}])

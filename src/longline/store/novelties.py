@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.exc import InterfaceError, OperationalError
 
 from longline.errors import StoreError
@@ -28,6 +28,8 @@ from longline.store.subscriptions import Subscriptions
 VERDICT_SECONDS = 3 * 86400.0
 # The driver's errors become StoreError only as they leave a transaction.
 BACKEND_ERRORS = (StoreError, OperationalError, InterfaceError, OSError)
+
+_UNPLACED = 2**62  # a position that no consumer reaches
 
 
 class Novelty(NamedTuple):
@@ -79,10 +81,22 @@ class Novelties(Tables):
         texts = dict(self._connection.execute(query).all())
         records = PackedRecords(self._connection, self._topic).get(set(ids).difference(texts))
         texts |= {page: pack_text(each.document) for page, each in records.items()}
-        position = ChangeLog(self._connection, self._topic).head() + 1
-        own = {"topic": self._topic, "position": position, "changed_at": time.time()}
+        own = {"topic": self._topic, "position": _UNPLACED, "changed_at": time.time()}
         rows = [own | {"id": page, "document": text} for page, text in texts.items()]
         self._upsert(earlier_documents, rows, keep=["document"])
+        self.place(texts)
+
+    def place(self, ids: Collection[int]) -> None:
+        """Note that the next entries of the change log are those that change these documents."""
+        if postponed := self._postponed:
+            postponed.revised += ids
+        elif ids:
+            position = ChangeLog(self._connection, self._topic).head() + 1
+            self._connection.execute(
+                update(earlier_documents)
+                .where(self._among(earlier_documents.c.id, ids))
+                .values(position=position)
+            )
 
     def changed(self) -> dict[int, Novelty]:
         """Return the documents whose earlier versions are kept."""

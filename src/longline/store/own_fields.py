@@ -52,13 +52,15 @@ class OwnFields(Tables):
     def replace(self, pages: Collection[int], new: Iterable[Mapping[str, FieldKind]] = ()) -> None:
         """Count the `new` documents' fields in place of those of `pages`, before those are rewritten."""
         change = Counter(field for fields in new for field in fields.items())
-        old = self.of_pages(pages if self._kind_counts() else ())
+        old = self.of_pages(pages if change or self._kind_counts() else ())
         change.subtract(field for fields in old for field in fields.items())
         self.count(change)
 
     def count(self, change: Counter[tuple[str, FieldKind]]) -> None:
         """Add to the number of values that each field has of each type, or take from it."""
-        if not change:
+        if postponed := self._postponed:
+            postponed.fields += [(*field, count) for field, count in change.items() if count]
+        if postponed or not change:
             return
         known = self._kind_counts()
         counts = Counter({(name, kind): n for name, kinds in known.items() for kind, n in kinds.items()})

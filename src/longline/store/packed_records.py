@@ -134,7 +134,7 @@ class PackedRecords(Tables):
     def ids(self, only_kept: bool = False) -> Iterator[int]:
         """Yield the ids of all of the topic's, block by block."""
         query = self._in_blocks(record_blocks.c.topic == self._topic, *[_OWN.kept] * only_kept)
-        return iter(self._connection.scalars(query))
+        return self._stream(query)
 
     def in_blocks(self, numbers: Collection[int]) -> Iterator[int]:
         """Yield the ids of the records that these blocks still have."""

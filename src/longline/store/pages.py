@@ -1,7 +1,7 @@
 """The table of every URL that a topic has met, and what became of it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -351,11 +351,11 @@ class Pages(Tables):
         query = PAGE_ROWS.where(pages.c.topic + 0 == self._topic, pages.c.id > last).order_by(pages.c.id)
         return list(map(PageRow._make, self._connection.execute(query.limit(limit))))
 
-    def due(self, now: float) -> list[int]:
+    def due(self, now: float) -> Sequence[int]:
         """Return the pages that are not waiting, but whose time to be fetched again has come."""
         return self._ids(pages.c.due_at <= now, ~pages.c.waiting)
 
-    def visited(self) -> list[int]:
+    def visited(self) -> Sequence[int]:
         """Return the pages that are not waiting, and that a crawl has tried to fetch."""
         return self._ids(pages.c.due_at.is_not(None), ~pages.c.waiting)
 
@@ -391,7 +391,5 @@ class Pages(Tables):
         )
         return counts + self._records.outcomes()
 
-    def _ids(self, *conditions: ColumnElement[Any]) -> list[int]:
-        return list(
-            self._connection.scalars(select(pages.c.id).where(pages.c.topic == self._topic, *conditions))
-        )
+    def _ids(self, *conditions: ColumnElement[Any]) -> Sequence[int]:
+        return self._id_list(select(pages.c.id).where(pages.c.topic == self._topic, *conditions))

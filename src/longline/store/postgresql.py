@@ -12,13 +12,13 @@ from sqlalchemy import Connection, create_engine, insert, inspect, select
 from sqlalchemy.exc import DataError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.schema import DropSchema
 
-from longline.errors import OutageError, SettingsError, StoreError
+from longline.errors import ConflictError, OutageError, SettingsError, StoreError
 from longline.messages import Message, about
 from longline.settings.backends import without_password
 from longline.store.migrate import stored_version, upgrade
 from longline.store.postgresql_locks import Locks
 from longline.store.schema import FORMAT_VERSION, metadata
-from longline.store.sql import lock_for_transaction
+from longline.store.sql import lock_for_transaction, lock_key
 from longline.store.sqlite import SqliteDatabase
 
 COPIED_ROWS = 1000  # at a time
@@ -37,6 +37,17 @@ _SESSION = (
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; SET jit = off; "
     # A table that was empty a moment ago would be scanned whole for each row of a batch.
     "SET enable_seqscan = off"
+)
+# A process that is frozen inside its transaction must not keep its rows and the topic's lock for ever.
+_JOIN = "SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock_shared({key})"
+# The snapshot must be taken after the wait for the lock, so the session waits, and a new transaction takes over.
+_JOIN_ISOLATED = (
+    f"SELECT pg_advisory_lock_shared({{key}}); COMMIT AND CHAIN; {_JOIN}, pg_advisory_unlock_shared({{key}})"
+)
+_CONFLICTS = (
+    psycopg.errors.SerializationFailure,
+    psycopg.errors.DeadlockDetected,
+    psycopg.errors.IdleInTransactionSessionTimeout,
 )
 
 
@@ -57,6 +68,20 @@ def _back_up(connection: Connection, version: str) -> None:
     connection.exec_driver_sql(f"CREATE SCHEMA {schema}")
     for table in map(quote, inspect(connection).get_table_names()):
         connection.exec_driver_sql(f"CREATE TABLE {schema}.{table} AS TABLE {table}")
+
+
+@contextmanager
+def _translating_conflicts(is_isolated: bool) -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        # Another transaction may have added a row that a snapshot does not show.
+        is_unseen = is_isolated and isinstance(error.orig, psycopg.errors.UniqueViolation)
+        if is_unseen or isinstance(error.orig, _CONFLICTS):
+            raise ConflictError(
+                Message("postgresql-conflict", "the database undid a change that was in another's way")
+            ) from error
+        raise
 
 
 class PostgresDatabase:
@@ -99,6 +124,17 @@ class PostgresDatabase:
             yield connection
 
     @contextmanager
+    def write_beside(self, part: str, is_isolated: bool) -> Iterator[Connection]:
+        with self._translating_errors(is_isolated), self._engine.connect() as connection:
+            if is_isolated:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            with connection.begin():
+                connection.exec_driver_sql(
+                    (_JOIN_ISOLATED if is_isolated else _JOIN).format(key=lock_key(part))
+                )
+                yield connection
+
+    @contextmanager
     def lock(self, name: str, wait: bool) -> Iterator[bool]:
         with ExitStack() as held:
             with self._translating_errors():
@@ -106,10 +142,11 @@ class PostgresDatabase:
             yield is_ours
 
     @contextmanager
-    def _translating_errors(self) -> Iterator[None]:
+    def _translating_errors(self, is_isolated: bool = False) -> Iterator[None]:
         """Turn the driver's errors into OutageError or StoreError, unless they mean a bug."""
         try:
-            yield
+            with _translating_conflicts(is_isolated):
+                yield
         except (OperationalError, InterfaceError, psycopg.OperationalError) as error:
             cause = " ".join(str(getattr(error, "orig", error)).partition("\n")[0].split())
             if isinstance(getattr(error, "orig", None), psycopg.errors.ProgramLimitExceeded):

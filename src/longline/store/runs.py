@@ -1,13 +1,15 @@
 """Crawl runs: their page budgets, and what each saw."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, case, delete, exists, insert, select, update
+from sqlalchemy import BigInteger, Select, case, cast, delete, exists, func, insert, select, update
 
 from longline.model import Outcome
-from longline.store.holders import is_dead
-from longline.store.schema import hosts, pages, runs, visits
+from longline.store.budgets import SPENT
+from longline.store.holders import IS_OPEN, Holders
+from longline.store.schema import holders, pages, runs, visits
 from longline.store.sql import Tables
 
 REPORTS_KEPT = 50  # runs of a topic whose visits are kept
@@ -31,6 +33,20 @@ class Run(NamedTuple):
     spent: int
 
 
+class Orders(NamedTuple):
+    """What the coordinator of a run on a cluster tells its fetchers. The schema describes the columns."""
+
+    crawlers: int = 1
+    wanted_until: float = 0.0
+    waiting: int = 0
+
+
+_VERDICTS = (Outcome.KEPT, Outcome.OFF_TOPIC)
+# A page's present verdict stands in place of the one that it had at its visit.
+_OUTCOME = case((visits.c.outcome.in_(_VERDICTS), pages.c.outcome), else_=visits.c.outcome)
+_VISITED = visits.join(pages, pages.c.id == visits.c.page)
+
+
 class Runs(Tables):
     """A topic's runs and their visits."""
 
@@ -43,27 +59,24 @@ class Runs(Tables):
         """Note each page's outcome, and whether it counts against the run's budget."""
         if rows := [{"run": run, "page": p, "at": now, "outcome": o, "counted": c} for p, o, c in ended]:
             self._connection.execute(insert(visits), rows)
-            spent = runs.c.spent + sum(counted for *_, counted in ended)
-            self._connection.execute(update(runs).where(runs.c.id == run).values(spent=spent))
 
-    def budget_left(self, run: int) -> int:
-        return int(
-            self._connection.scalars(select(runs.c.budget - runs.c.spent).where(runs.c.id == run)).one()
-        )
+    def set_orders(self, run: int, orders: Orders) -> None:
+        self._update(runs, {run: orders._asdict()})
 
-    def set_fetchers(self, run: int, crawlers: int, wanted_until: float) -> None:
-        """Set how many crawlers share a run, and until when they are wanted."""
-        self._update(runs, {run: {"crawlers": crawlers, "wanted_until": wanted_until}})
-
-    def fetchers(self, run: int) -> tuple[int, float]:
-        """Return how many crawlers share a run, and until when they are wanted."""
-        crawlers, until = self._connection.execute(
-            select(runs.c.crawlers, runs.c.wanted_until).where(runs.c.id == run)
-        ).one()
-        return crawlers, until
+    def orders(self, run: int) -> Orders:
+        query = select(*(runs.c[name] for name in Orders._fields)).where(runs.c.id == run)
+        return Orders._make(self._connection.execute(query).one())
 
     def end(self, run: int, now: float) -> None:
-        """Note that a run has ended, and delete the runs that are too old to be reported on."""
+        """Note that a run has ended, and delete ended holders and the runs that are too old to be reported on."""
+        Holders(self._connection, self._topic).end_lapsed(now)
+        ended_holders = delete(holders).where(holders.c.topic == self._topic, ~IS_OPEN)
+        for of_run, spent in self._connection.execute(
+            ended_holders.returning(holders.c.run, holders.c.spent)
+        ).all():
+            self._connection.execute(
+                update(runs).where(runs.c.id == of_run).values(spent=runs.c.spent + spent)
+            )
         self._update(runs, {run: {"ended_at": now}})
         if expired := [each.id for each in self.with_visits()[REPORTS_KEPT:]]:
             self._connection.execute(delete(visits).where(self._among(visits.c.run, expired)))
@@ -86,27 +99,21 @@ class Runs(Tables):
         return list(map(Run._make, self._connection.execute(query)))
 
     def _newest_first(self) -> Select[*tuple[Any, ...]]:
-        query = select(*(runs.c[name] for name in Run._fields))
+        query = select(runs.c.id, runs.c.started_at, runs.c.ended_at, cast(SPENT, BigInteger))
         return query.where(runs.c.topic == self._topic).order_by(runs.c.id.desc())
 
     def visits(self, run: int) -> list[RunVisit]:
         """Return a run's visits in order, each with its page's present verdict in place of the old one."""
-        verdicts = (Outcome.KEPT, Outcome.OFF_TOPIC)
-        outcome = case((visits.c.outcome.in_(verdicts), pages.c.outcome), else_=visits.c.outcome)
-        query = select(visits.c.at, pages.c.host, outcome, visits.c.counted).join(
-            pages, pages.c.id == visits.c.page
-        )
-        return list(
-            map(
-                RunVisit._make,
-                self._connection.execute(query.where(visits.c.run == run).order_by(visits.c.id)),
-            )
-        )
+        query = select(visits.c.at, pages.c.host, _OUTCOME, visits.c.counted).select_from(_VISITED)
+        rows = self._connection.execute(query.where(visits.c.run == run).order_by(visits.c.id))
+        return list(map(RunVisit._make, rows))
+
+    def outcomes(self, run: int) -> Counter[Outcome]:
+        """Count a run's `visits` by outcome."""
+        seen = select(_OUTCOME.label("outcome")).select_from(_VISITED).where(visits.c.run == run).subquery()
+        rows = self._connection.execute(select(seen.c.outcome, func.count()).group_by(seen.c.outcome))
+        return Counter({Outcome(outcome): count for outcome, count in rows})
 
     def is_crawling(self, now: float) -> bool:
-        """Return whether a live crawler holds a lease for any of the topic's runs."""
-        query = select(hosts.c.holder).distinct().join(runs, runs.c.id == hosts.c.run)
-        holders = self._connection.scalars(
-            query.where(runs.c.topic == self._topic, hosts.c.lease_until > now)
-        )
-        return not all(map(is_dead, holders))
+        """Return whether any of the topic's runs has a fetcher at work."""
+        return bool(Holders(self._connection, self._topic).live(now))

@@ -1,6 +1,6 @@
 """The few statements that differ between databases, and what all of the store's tables share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from operator import itemgetter
@@ -12,6 +12,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
+    Subquery,
     Table,
     Text,
     bindparam,
@@ -27,11 +28,14 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
+from longline.store.ids import listed
+from longline.store.postponed import Postponed
 from longline.urls import hash63
 
 Values = Mapping[str, Any]
 
 ROWS_PER_INSERT = 512  # within both databases' limits on parameters
+STREAMED_ROWS = 10_000  # at a time
 
 
 class _Elements(FunctionElement[Any]):
@@ -80,12 +84,15 @@ def _upsert(table: Table, dialect: str, replaced: frozenset[str]) -> sqlite.Inse
     )
 
 
+def lock_key(purpose: str) -> int:
+    """Return the number by which PostgreSQL knows a transaction's lock."""
+    return hash63(f"turn {purpose}".encode())
+
+
 def lock_for_transaction(connection: Connection, purpose: str) -> None:
     """Take a named lock until the transaction ends. SQLite needs none, since it has only one writer."""
     if connection.dialect.name == "postgresql":
-        connection.execute(
-            select(func.pg_advisory_xact_lock(cast(hash63(f"turn {purpose}".encode()), BigInteger)))
-        )
+        connection.execute(select(func.pg_advisory_xact_lock(cast(lock_key(purpose), BigInteger))))
 
 
 class Statements:
@@ -97,6 +104,22 @@ class Statements:
     def _among(self, key: ColumnElement[Any], values: Iterable[int | str]) -> ColumnElement[bool]:
         """Return `key IN values` with one parameter, so that any number of values share one statement."""
         return _among(key, literal(to_json(list(values)).decode(), Text))
+
+    def _elements(self, values: Iterable[int | str], like: ColumnElement[Any]) -> Subquery:
+        """Return the values as a table with the column `value`."""
+        packed = literal(to_json(list(values)).decode(), Text)
+        return (
+            select(cast(column("value"), like.type).label("value")).select_from(_Elements(packed)).subquery()
+        )
+
+    def _stream(self, query: Select[int]) -> Iterator[int]:
+        return chain.from_iterable(
+            self._connection.scalars(query.execution_options(yield_per=STREAMED_ROWS)).partitions()
+        )
+
+    def _id_list(self, *queries: Select[int]) -> Sequence[int]:
+        """Return the ids that these queries select, which may be all of a topic's."""
+        return listed(chain.from_iterable(map(self._stream, queries)))
 
     def _insert(self, table: Table) -> sqlite.Insert:
         return insert_into(table, self._connection)
@@ -138,6 +161,12 @@ class Tables(Statements):
     def __init__(self, connection: Connection, topic: int) -> None:
         super().__init__(connection)
         self._topic = topic
+
+    @property
+    def _postponed(self) -> Postponed | None:
+        """Return what this transaction leaves for later, or None if it has the topic to itself."""
+        postponed: Postponed | None = self._connection.get_execution_options().get("postponed")
+        return postponed
 
     def _for_ids(
         self, statement: Select[*tuple[Any, ...]], ids: Iterable[int], **others: int

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -103,6 +103,9 @@ class SqliteDatabase:
         # IMMEDIATE, because a transaction that turns from reading to writing fails rather than waits.
         with self._writing, self._transaction(self._write_engine, "BEGIN IMMEDIATE") as connection:
             yield connection
+
+    def write_beside(self, part: str, is_isolated: bool) -> AbstractContextManager[Connection]:
+        return self.write()  # SQLite has one writer at a time
 
     @contextmanager
     def _transaction(self, engine: Engine, begin: str) -> Iterator[Connection]:

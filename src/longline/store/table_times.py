@@ -1,6 +1,6 @@
 """Which documents have data tables, and when those last changed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import func, select
@@ -56,11 +56,11 @@ class TableTimes(Tables):
             columns[page] = {"tables": stamp and stamp.hash, "tables_changed_at": changed_at}
         return columns
 
-    def having_tables(self, among: Collection[int] | None = None) -> list[int]:
+    def having_tables(self, among: Collection[int] | None = None) -> Sequence[int]:
         """Return the kept documents that have data tables: all of them, or those `among` the given ones."""
         chosen = documents.c.topic == self._topic if among is None else self._among(documents.c.id, among)
         query = select(documents.c.id).where(chosen, documents.c.tables.is_not(None), documents.c.kept)
-        return sorted(self._connection.scalars(query))
+        return self._id_list(query) if among is None else sorted(self._connection.scalars(query))
 
     def facts(self, ids: Collection[int]) -> list[TableFacts]:
         """Return the facts of those of the documents that have data tables."""

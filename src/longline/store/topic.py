@@ -1,14 +1,20 @@
 """One topic's part of the store."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from copy import copy
+from typing import TypeVar
 from uuid import uuid4
 
 from sqlalchemy import Connection, delete, exists, insert, or_, select, update
 
+from longline.errors import ConflictError
 from longline.store.absences import Absences
 from longline.store.archive import Archive
 from longline.store.block_writer import BlockWriter
+from longline.store.budgets import Budgets
 from longline.store.changes import ChangeLog
 from longline.store.clock import Clock
 from longline.store.copies import Copies
@@ -17,6 +23,8 @@ from longline.store.documents import Documents
 from longline.store.evidence import EvidenceTable
 from longline.store.explorations import Explorations, Gaps
 from longline.store.frontier import Frontier
+from longline.store.holders import Holders
+from longline.store.inbox import Inbox
 from longline.store.leases import Leases
 from longline.store.links import Links
 from longline.store.list_members import ListMembers
@@ -28,7 +36,9 @@ from longline.store.novelties import Novelties
 from longline.store.own_fields import OwnFields
 from longline.store.packed_records import PackedRecords
 from longline.store.pages import Pages
+from longline.store.postponed import Postponed
 from longline.store.query_log import QueryLog
+from longline.store.queues import Queues
 from longline.store.rules import Rules
 from longline.store.runs import Runs
 from longline.store.schema import (
@@ -44,12 +54,19 @@ from longline.store.schema import (
     topics,
     visits,
 )
+from longline.store.settling import Settling
+from longline.store.sql import lock_for_transaction
 from longline.store.subscriptions import NewsQueue, Subscriptions
 from longline.store.table_times import TableTimes
 from longline.store.teaching import Barren, Marks, Proposals, Rejections
 from longline.store.text_vectors import TextVectors
 from longline.store.unkept import Unkept
 from longline.store.vectors import PageVectors
+
+T = TypeVar("T")
+
+CONCURRENT_TRIES = 4  # then a transaction takes the topic for itself
+BACKOFF_SECONDS = 0.02  # at most, before the second try
 
 
 class Transaction:
@@ -60,6 +77,7 @@ class Transaction:
         self.archive = Archive(connection, topic)
         self.barren = Barren(connection, topic)
         self.blocks = BlockWriter(connection, topic)
+        self.budgets = Budgets(connection, topic)
         self.changes = ChangeLog(connection, topic)
         self.clock = Clock(connection, topic)
         self.copies = Copies(connection, topic)
@@ -70,6 +88,9 @@ class Transaction:
         self.lists = Lists(connection, topic)
         self.list_members = ListMembers(connection, topic)
         self.frontier = Frontier(connection, topic)
+        self.holders = Holders(connection, topic)
+        self.inbox = Inbox(connection, topic)
+        self.queues = Queues(connection, topic)
         self.leases = Leases(connection, topic)
         self.links = Links(connection, topic)
         self.long_texts = LongTexts(connection, topic)
@@ -96,9 +117,19 @@ class Transaction:
 class TopicStore:
     """The source of transactions and locks for one topic. Making one registers the topic if it is new."""
 
-    def __init__(self, database: Database, name: str) -> None:
+    def __init__(self, database: Database, name: str, is_shared: bool = False) -> None:
+        """Open a topic's store. It `is_shared` if a cluster's workers write to it side by side."""
         self._database = database
+        self.is_shared = is_shared
         self.id, self.key = _find_or_add(database, name)
+        self._part = f"topic {self.id}"
+        self._guard: Callable[[Transaction], None] = lambda _: None
+
+    def guarded(self, check: Callable[[Transaction], None]) -> "TopicStore":
+        """Return this store with a check that each transaction which writes must pass first."""
+        guarded = copy(self)
+        guarded._guard = check
+        return guarded
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -107,12 +138,46 @@ class TopicStore:
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
-        with self._database.write(f"topic {self.id}") as connection:
-            yield Transaction(connection, self.id)
+        """Open a transaction that has the topic to itself. On a cluster, every fetcher waits for it."""
+        with self._database.write(self._part) as connection:
+            while self.is_shared and Settling(connection, self.id).settle_oldest():
+                pass
+            self._guard(tx := Transaction(connection, self.id))
+            yield tx
+
+    def write_beside(self) -> AbstractContextManager[Transaction]:
+        """Open a transaction that holds up no fetcher. It is for rows that have one writer, or locks of their own."""
+        return self._beside(is_isolated=False) if self.is_shared else self.write()
+
+    def write_concurrently(self, step: Callable[[Transaction], T]) -> T:
+        """Run `step` in a transaction that holds up no fetcher, and again if another has written the same rows."""
+        for tries in range(CONCURRENT_TRIES if self.is_shared else 0):
+            with suppress(ConflictError), self._beside(is_isolated=True) as tx:
+                return step(tx)
+            time.sleep(random.uniform(0, BACKOFF_SECONDS * 2**tries))
+        with self.write() as tx:
+            return step(tx)
+
+    @contextmanager
+    def _beside(self, is_isolated: bool) -> Iterator[Transaction]:
+        with self._database.write_beside(self._part, is_isolated) as connection:
+            connection.execution_options(postponed=(writes := Postponed()))
+            self._guard(tx := Transaction(connection, self.id))
+            yield tx
+            Settling(connection, self.id).save(writes)
+
+    def settle(self) -> None:
+        """Carry out the postponed writes. Until then, the change log and the queues lack their entries."""
+        with self._database.read() as connection:
+            is_due = Settling(connection, self.id).is_due()
+        while is_due:
+            with suppress(ConflictError), self._database.write_beside(self._part, False) as connection:
+                lock_for_transaction(connection, f"settling {self.id}")
+                is_due = Settling(connection, self.id).settle_oldest()
 
     def erase(self) -> None:
         """Delete all of the topic's rows but its name's, so that a new topic of that name gets its id."""
-        with self._database.write(f"topic {self.id}") as connection:
+        with self._database.write(self._part) as connection:
             of_documents = [(table.c.id, documents) for table in (contents, long_texts, passages)]
             for column, owner in (*of_documents, (visits.c.run, runs)):
                 connection.execute(

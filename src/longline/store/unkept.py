@@ -7,13 +7,14 @@ from sqlalchemy import Select, and_, bindparam, exists, false, func, or_, select
 
 from longline.model import HIDDEN, Outcome
 from longline.store.documents import INDEXABLE, SIGNAL_COLUMNS, Indexable, Signals, as_indexable
+from longline.store.ids import Span
 from longline.store.list_members import IS_FILE
 from longline.store.notes import SIGNALS, Notes
 from longline.store.schema import documents, marks, pages
 from longline.store.sql import Tables, among_ids
 from longline.urls import fingerprint
 
-STAMP_RANGE = 2**48  # an index holds so large a number exactly
+VERSIONS = 2**38  # with a page's span and two flags, an index holds so large a number exactly
 
 
 class UnkeptPage(NamedTuple):
@@ -67,7 +68,9 @@ _AMONG = _UNKEPT.add_columns(pages.c.depth == 0, *SIGNAL_COLUMNS).where(
 _VERSIONS = _UNKEPT.add_columns(
     pages.c.fingerprint,
     *(documents.c[name] for name in ("day", "listed_day", "duplicate_group", "validity")),
-).where(pages.c.topic == bindparam("topic"))
+).where(
+    documents.c.topic == bindparam("topic"), documents.c.id.between(bindparam("first"), bindparam("last"))
+)
 
 
 class Unkept(Tables):
@@ -80,11 +83,16 @@ class Unkept(Tables):
             for page, url, is_public, is_seed, *signals in self._for_ids(_AMONG, ids)
         }
 
-    def versions(self) -> dict[int, UnkeptVersion]:
-        """Return every unkept page."""
+    def count(self) -> int:
+        query = _UNKEPT.with_only_columns(func.count()).where(pages.c.topic == self._topic)
+        return self._connection.scalar(query) or 0
+
+    def versions(self, span: Span) -> dict[int, UnkeptVersion]:
+        """Return every unkept page of a span."""
+        rows = self._connection.execute(_VERSIONS, {"topic": self._topic, **span._asdict()})
         return {
-            page: UnkeptVersion(url, bool(is_public), fingerprint(*facts) % STAMP_RANGE)
-            for page, url, is_public, *facts in self._connection.execute(_VERSIONS, {"topic": self._topic})
+            page: UnkeptVersion(url, bool(is_public), fingerprint(*facts) % VERSIONS)
+            for page, url, is_public, *facts in rows
         }
 
     def set_public(self, is_public: Mapping[int, bool]) -> None:

@@ -49,22 +49,25 @@ class PageVectors(Tables):
     """The vectors of a topic's documents and packed records. A `basis` names the model that made them."""
 
     def save(self, basis: int, embedded: Mapping[int, EmbeddedPage]) -> None:
-        notes = Notes(self._connection, self._topic)
-        last = self.serial()
-        common = {"topic": self._topic, "basis": basis}
+        common = {"topic": self._topic, "basis": basis, "serial": 0}
         self._upsert(
-            page_vectors,
-            [
-                {"id": page, "serial": serial, **common, **each._asdict()}
-                for serial, (page, each) in enumerate(embedded.items(), last + 1)
-            ],
+            page_vectors, [{"id": page, **common, **each._asdict()} for page, each in embedded.items()]
         )
-        notes.set(VECTOR_SERIAL, last + len(embedded))
+        self.number(list(embedded))
         self._connection.execute(delete(chunk_pages).where(self._among(chunk_pages.c.page, embedded)))
         having = {key: page for page, each in embedded.items() for key in array("q", each.hashes)}
         self._upsert(
             chunk_pages, [{"hash": key, "topic": self._topic, "page": page} for key, page in having.items()]
         )
+
+    def number(self, pages: Sequence[int]) -> None:
+        """Give these pages' vectors the next serial numbers, by which the vector index finds them."""
+        if postponed := self._postponed:
+            postponed.embedded += pages
+        elif pages:
+            last = self.serial()
+            self._update(page_vectors, {page: {"serial": at} for at, page in enumerate(pages, last + 1)})
+            Notes(self._connection, self._topic).set(VECTOR_SERIAL, last + len(pages))
 
     def serial(self) -> int:
         """Return the serial number of the row that was saved last."""
@@ -85,11 +88,19 @@ class PageVectors(Tables):
         query = select(chunk_pages.c.page).where(self._among(chunk_pages.c.hash, hashes))
         return set(self._connection.scalars(query))
 
-    def unembedded(
-        self, basis: int, if_kept: int, if_not_kept: int, among: Collection[int] | None = None
-    ) -> list[Unembedded]:
+    def unembedded(self, basis: int, if_kept: int, if_not_kept: int) -> Sequence[int]:
         """Return the kept and off-topic pages that should have so many chunks embedded, and have not."""
+        return self._id_list(*self._lacking(basis, if_kept, if_not_kept, None))
 
+    def unembedded_among(
+        self, ids: Collection[int], basis: int, if_kept: int, if_not_kept: int
+    ) -> list[Unembedded]:
+        queries = self._lacking(basis, if_kept, if_not_kept, ids)
+        return [Unembedded._make(row) for query in queries for row in self._connection.execute(query)]
+
+    def _lacking(
+        self, basis: int, if_kept: int, if_not_kept: int, among: Collection[int] | None
+    ) -> tuple[Select[Any], Select[Any]]:
         def lacking(table: Any, source: ColumnElement[Any]) -> Select[Any]:
             wanted = case((table.c.kept, if_kept), else_=if_not_kept)
             lacks = or_(
@@ -104,7 +115,7 @@ class PageVectors(Tables):
                 .where(chosen, lacks)
             )
 
-        queries = (
+        return (
             lacking(documents, pages.c.gist)
             .join(pages, pages.c.id == documents.c.id)
             .where(documents.c.kept | (pages.c.outcome == Outcome.OFF_TOPIC))
@@ -113,7 +124,6 @@ class PageVectors(Tables):
             .where(packed_records.c.kept)
             .order_by(packed_records.c.place),
         )
-        return [Unembedded._make(row) for query in queries for row in self._connection.execute(query)]
 
     def counts(self, basis: int, chunks: int) -> tuple[int, int]:
         """Count the pages that have vectors, and those of them that have at least `chunks` but not all of theirs."""

@@ -31,18 +31,32 @@ class SolrIndex:
         )
 
     def update(self, changed: Collection[int], entries: Iterable[Entry]) -> None:
-        alias = self._generations.alias
-        if gone := set(changed) - self._add(alias, entries):
-            self._generations.write(alias, {"delete": list(map(str, gone))})
-        self._generations.write(alias, {"commit": {}})
+        self.send(None, changed, entries)
+        self.commit()
 
     def rebuild(self, schema: IndexSchema, entries: Iterable[Entry]) -> None:
-        collection = self._generations.create(
+        self.send(generation := self.new_generation(), (), entries)
+        self.swap_in(generation, schema)
+
+    def send(self, generation: str | None, changed: Collection[int], entries: Iterable[Entry]) -> None:
+        collection, gone, stream = generation or self._generations.alias, set(changed), iter(entries)
+        while batch := list(islice(stream, DOCUMENTS_PER_REQUEST)):
+            self._generations.write(collection, list(map(as_document, batch)))
+            gone.difference_update(entry.id for entry in batch)
+        if gone:
+            self._generations.write(collection, {"delete": list(map(str, gone))})
+
+    def commit(self) -> None:
+        self._generations.write(self._generations.alias, {"commit": {}})
+
+    def new_generation(self) -> str:
+        return self._generations.create(
             CONFIGURATION, (XML_FOLDER / "documents-schema.xml").read_text("utf-8")
         )
-        self._add(collection, entries)
-        self._generations.write(collection, {"commit": {}})
-        self._generations.swap_in(collection, [CONFIGURATION, asdict(schema)])
+
+    def swap_in(self, generation: str, schema: IndexSchema) -> None:
+        self._generations.write(generation, {"commit": {}})
+        self._generations.swap_in(generation, [CONFIGURATION, asdict(schema)])
 
     def discard_if_damaged(self) -> bool:
         return False  # Solr checks its own files, and mends a replica from another
@@ -76,11 +90,3 @@ class SolrIndex:
                 total=len(ours),
             )
         return Message("solr-healthy", "{count} live", count=nodes)
-
-    def _add(self, collection: str, entries: Iterable[Entry]) -> set[int]:
-        added: set[int] = set()
-        stream = iter(entries)
-        while batch := list(islice(stream, DOCUMENTS_PER_REQUEST)):
-            self._generations.write(collection, list(map(as_document, batch)))
-            added.update(entry.id for entry in batch)
-        return added

@@ -1,7 +1,7 @@
 """A topic's vector index on Solr."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from longline.index.protocol import VectorSource
@@ -23,19 +23,26 @@ class SolrVectors:
         return int(serial) if made_for == [CONFIGURATION, basis] else 0
 
     def update(self, basis: int, dimensions: int, serial: int, source: VectorSource) -> None:
-        generations = self._generations
-        if after := self.reached(basis):
-            self._add(generations.alias, dimensions, source, after)
-            generations.describe([CONFIGURATION, basis, serial])
-        else:
-            schema = (XML_FOLDER / "vectors-schema.xml").read_text("utf-8").format(dimensions=dimensions)
-            collection = generations.create(f"{CONFIGURATION}_{dimensions}", schema)
-            self._add(collection, dimensions, source, after)
-            generations.swap_in(collection, [CONFIGURATION, basis, serial])
+        after = self.reached(basis)
+        self.send(generation := self.generation_for(basis, dimensions), dimensions, source(after))
+        self.commit(generation, basis, serial)
 
-    def _add(self, collection: str, dimensions: int, source: VectorSource, after: int) -> None:
+    def generation_for(self, basis: int, dimensions: int) -> str:
+        if self.reached(basis):
+            return self._generations.alias
+        schema = (XML_FOLDER / "vectors-schema.xml").read_text("utf-8").format(dimensions=dimensions)
+        return self._generations.create(f"{CONFIGURATION}_{dimensions}", schema)
+
+    def commit(self, generation: str, basis: int, serial: int) -> None:
+        self._generations.write(generation, {"commit": {}})
+        if generation == self._generations.alias:
+            self._generations.describe([CONFIGURATION, basis, serial])
+        else:
+            self._generations.swap_in(generation, [CONFIGURATION, basis, serial])
+
+    def send(self, generation: str, dimensions: int, pages: Iterable[tuple[int, bytes]]) -> None:
         """Write pages' chunks over those with the same numbers. A page that has shrunk keeps its last ones."""
-        stream = iter(source(after))
+        stream = iter(pages)
         while batch := list(islice(stream, PAGES_PER_REQUEST)):
             chunks = [
                 {
@@ -46,8 +53,7 @@ class SolrVectors:
                 for page, packed in batch
                 for at in range(0, len(packed), dimensions)
             ]
-            self._generations.write(collection, chunks)
-        self._generations.write(collection, {"commit": {}})
+            self._generations.write(generation, chunks)
 
     def nearest(self, basis: int, vector: bytes, limit: int) -> list[int]:
         if not self.reached(basis):

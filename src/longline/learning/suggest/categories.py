@@ -83,10 +83,9 @@ def _matches(index: Snapshot, clause: Clause) -> list[int]:
 
 def _in_fair_order(tx: Transaction, ids: Sequence[int]) -> Iterator[Indexable]:
     """Yield documents in an order of which any beginning is a fair sample, and always the same one."""
-    runs = list(batches(ids, NEIGHBOURS))
-    Random(0).shuffle(runs)
-    for some in batches(runs, NEIGHBOURS):
-        yield from tx.documents.indexable([page for run in some for page in run])
+    Random(0).shuffle(starts := list(range(0, len(ids), NEIGHBOURS)))
+    for some in batches(starts, NEIGHBOURS):
+        yield from tx.documents.indexable([page for at in some for page in ids[at : at + NEIGHBOURS]])
 
 
 def _sample(tx: Transaction, kept: Sequence[int]) -> dict[int, SampledDocument]:

@@ -4,7 +4,6 @@ import gzip
 import json
 import os
 import re
-from array import array
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +18,7 @@ from longline.runtime import Topic
 from longline.search.record_originals import record_originals
 from longline.settings.files import atomic_write
 from longline.store import warc
+from longline.store.ids import listed
 from longline.text.spreadsheets import EXCEL_CELL_LENGTH, csv_writer
 from longline.urls import page_id
 
@@ -99,9 +99,8 @@ def write_warc(topic: Topic, output: BinaryIO, plain: bool = False) -> int:
 
     write(warc.info_record({"software": f"Longline/{version('longline')}", "format": "WARC File Format 1.0"}))
     with topic.store.read() as tx:
-        ids, packed = tx.locations.pages(), array("q", tx.records.ids(only_kept=True))
-        kept = set(ids).intersection(tx.documents.ids(only_kept=True))
-    ids, count = [page for page in ids if page in kept], 0
+        ids, packed = tx.locations.pages(only_kept=True), listed(tx.records.ids(only_kept=True))
+    count = 0
     for batch in batches(ids, ROWS):
         with topic.store.read() as tx:
             locations = tx.locations.of_pages(batch)

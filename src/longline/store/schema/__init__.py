@@ -4,13 +4,16 @@ from longline.store.schema.base import metadata
 from longline.store.schema.crawling_tables import (
     explorations,
     gaps,
+    holders,
     hosts,
+    inbox,
     links,
     list_items,
     list_pages,
     lists,
     notes,
     pages,
+    postponed,
     queues,
     records,
     runs,
@@ -38,7 +41,7 @@ from longline.store.schema.learning_tables import barren, evidence, marks, propo
 from longline.store.schema.news_tables import deliveries, earlier_documents, news, subscriptions
 from longline.store.schema.serving_tables import jobs, keys, users
 
-FORMAT_VERSION = "6"
+FORMAT_VERSION = "7"
 
 __all__ = [
     "FORMAT_VERSION",
@@ -53,7 +56,9 @@ __all__ = [
     "evidence",
     "explorations",
     "gaps",
+    "holders",
     "hosts",
+    "inbox",
     "jobs",
     "keys",
     "links",
@@ -69,6 +74,7 @@ __all__ = [
     "page_vectors",
     "pages",
     "passages",
+    "postponed",
     "proposals",
     "queues",
     "reader_log",

@@ -43,10 +43,46 @@ runs = Table(
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
     Column("budget", BigInteger, nullable=False),
-    Column("spent", BigInteger, nullable=False),
+    Column("spent", BigInteger, nullable=False),  # apart from what `holders` still shows
     # For a run on a cluster: how many share it, and until when they may go on without word from its coordinator.
     Column("crawlers", Integer, nullable=False, server_default="1"),
     Column("wanted_until", Double, nullable=False, server_default="0"),
+    Column(
+        "waiting", BigInteger, nullable=False, server_default="0"
+    ),  # pages, as the coordinator last counted
+)
+
+# The fetchers of all topics. Each has one lease for all of its hosts, and a part of its run's budget.
+holders = Table(
+    "holders",
+    metadata,
+    Column("holder", Text, primary_key=True),
+    Column("topic", Integer, nullable=False),
+    Column("run", Integer, nullable=False),
+    Column("lease_until", Double, nullable=False),  # 0 once it has ended
+    Column("allowance", BigInteger, nullable=False),  # with what it has spent
+    Column("spent", BigInteger, nullable=False),
+)
+
+# Links and new positions for the frontier, which wait for the fetcher that writes their hosts' pages.
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("topic", Integer, nullable=False),
+    Column("recipient", Text, nullable=False),
+    Column("content", JsonWithMessages, nullable=False),
+    Index("ix_inbox_recipient", "topic", "recipient"),
+)
+
+# What transactions that ran side by side have left to be written in order.
+postponed = Table(
+    "postponed",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("topic", Integer, nullable=False),
+    Column("writes", JSON, nullable=False),
+    Index("ix_postponed_topic", "topic", "id"),
 )
 
 # What each run saw, for its report.
@@ -70,9 +106,6 @@ hosts = Table(
     Column("paused_until", Double, nullable=False),
     Column("delay", Double, nullable=False),  # the Crawl-delay of its robots.txt
     Column("holder", Text, index=True),
-    Column("lease_until", Double, nullable=False),
-    Column("run", Integer, index=True),
-    Column("reserved", Integer, nullable=False),  # of the run's budget, by the holder's claims
     Column("wanted_by", Text),
     Column("wanted_at", Double, nullable=False),
 )
