@@ -75,7 +75,9 @@ def give_vectors(engine):
     topic, draw = engine.open_topic(TOPIC), np.random.default_rng(0)
     model, limit = topic.embedding_model, topic.settings.meaning.chunks
     with topic.store.read() as tx:
-        lacking = tx.vectors.unembedded_among(tx.vectors.unembedded(model.basis, limit, limit), model.basis, limit, limit)
+        lacking = tx.vectors.unembedded_among(
+            tx.vectors.unembedded(model.basis, limit, limit), model.basis, limit, limit
+        )
         sample = tx.documents.read([each.id for each in lacking[:REAL_VECTORS]]).values()
     real = encoder_of(model).embed([choose_chunks(each.document, 2).texts[-1] for each in sample])
     for batch in batches(lacking, DOCUMENTS):

@@ -23,13 +23,8 @@ def sites(serve):
 
 
 def holders(harbour):
-    with harbour.opened().store.read() as tx:
-        return {
-            row[0]
-            for row in tx.leases._connection.exec_driver_sql(
-                "SELECT holder FROM hosts WHERE holder IS NOT NULL"
-            )
-        }
+    with harbour.runtime.database().read() as connection:
+        return set(connection.exec_driver_sql("SELECT holder FROM hosts WHERE holder IS NOT NULL").scalars())
 
 
 def test_a_crawl_outlives_a_worker_a_solr_node_and_a_restart_of_postgresql(

@@ -8,7 +8,6 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
-from uuid import uuid4
 
 import psycopg
 import pytest
@@ -18,6 +17,7 @@ from longline.text.tokens import has_han
 from tests.store.formats.make import SITE, contents, site_pages
 from tests.support.homes import Harbour
 from tests.support.notices import notice
+from tests.support.postgresql import empty_database
 from tests.support.serving import Tab, serving
 
 FORMATS = sorted(path.parent for path in Path(__file__).parent.glob("formats/*/held.json"))
@@ -44,10 +44,7 @@ def database(request):
     """Return the URL of an empty database on PostgreSQL, or None for SQLite."""
     if request.param == "sqlite":
         return None
-    server = request.getfixturevalue("postgresql").replace("+psycopg", "")
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {(name := f'home_{uuid4().hex}')}")
-    return f"{server.rpartition('/')[0]}/{name}"
+    return empty_database(request.getfixturevalue("postgresql"))
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -40,3 +41,12 @@ def running_postgresql():
         )
         yield f"postgresql+psycopg://ops@127.0.0.1:{port}/postgres"
         run("pg_ctl", "-m", "immediate", "stop")
+
+
+def empty_database(server):
+    """The URL of a new database on that server."""
+    import psycopg
+
+    with psycopg.connect(server := server.replace("+psycopg", ""), autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {(name := f'home_{uuid4().hex}')}")
+    return f"{server.rpartition('/')[0]}/{name}"

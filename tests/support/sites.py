@@ -72,11 +72,11 @@ def wait_until(condition, patience=PATIENCE):
 class Site:
     """`pages` maps a path to text, a Reply, or a function of the Request; "*" answers all other paths."""
 
-    def __init__(self, pages, hostname="127.0.0.1", tls=None):
+    def __init__(self, pages, hostname="127.0.0.1", tls=None, address="127.0.0.1"):
         self.pages = pages
         self.requests = []
         self.closing = threading.Event()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server((address, 0), _Handler)
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
