@@ -141,7 +141,10 @@ def measure_costs(data, pages=ARTICLES):
         engine.search(TOPIC)
         store, url = engine.runtime.topic(TOPIC).store, engine.runtime.settings.backends.database
         locks = {lock_key(name): name for name in (f"topic {store.id}", f"settling {store.id}", "budget 1")}
-        held = "SELECT classid::bigint << 32 | objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND granted AND mode = 'ExclusiveLock'"
+        held = (
+            "SELECT classid::bigint << 32 | objid::bigint FROM pg_locks "
+            "WHERE locktype = 'advisory' AND granted AND mode = 'ExclusiveLock'"
+        )
         before, log_start = cpu_seconds(cluster), len(conflicts())
         with (
             sampling(url, held) as samples,
@@ -211,9 +214,8 @@ def measure_overlap(data):
     print(
         f"{summary.fetched:,} pages in {summary.seconds:.0f} s; {len(conflicts()) - before} transactions were done again"
     )
-    print(
-        f"{in_all:.0f} s of writing took {side_by_side:.0f} s: {in_all / side_by_side:.1f} at once, and at most {max(count for _, count in spells)}"
-    )
+    print(f"{in_all:.0f} s of writing took {side_by_side:.0f} s: {in_all / side_by_side:.1f} at once")
+    print(f"at most {max(count for _, count in spells)} at once")
 
 
 if __name__ == "__main__":

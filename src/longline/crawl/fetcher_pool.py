@@ -25,6 +25,7 @@ from longline.runtime import Topic
 from longline.store.runs import Orders
 
 TICK_SECONDS = 0.5  # between heartbeats
+SETTLE_SECONDS = 1.0  # between settlings of the postponed writes, each of which costs a dozen round trips
 HEARTBEAT_TIMEOUT = 30.0  # seconds for which fetchers go on without a heartbeat from the coordinator
 STOP_SECONDS = 20.0  # for fetchers to commit and report after a stop
 
@@ -67,8 +68,8 @@ class ClusterFetcherPool:
         fetchers: dict[str, Future[tuple[CrawlStats, bool]]] = {}
         with (
             connect(self._topic.cluster) as client,
-            _repeating(self._topic.store.settle) as settling,
-            _repeating(self._learn_from_new_pages) as learning,
+            _repeating(self._topic.store.settle, SETTLE_SECONDS) as settling,
+            _repeating(self._learn_from_new_pages, TICK_SECONDS) as learning,
         ):
             workers, is_over = workers_of(client), False
             self._has_started, heartbeat_at = True, time.monotonic()
@@ -147,12 +148,12 @@ class ClusterFetcherPool:
 
 
 @contextmanager
-def _repeating(step: Callable[[], None]) -> Iterator[Background[None]]:
+def _repeating(step: Callable[[], None], pause: float) -> Iterator[Background[None]]:
     """Take a step again and again on a thread, during the block. Its error ends that, and is raised afterwards."""
     is_over = threading.Event()
 
     def repeat() -> None:
-        while not is_over.wait(TICK_SECONDS / 2):
+        while not is_over.wait(pause):
             with suppress(OutageError):  # the heartbeat meets it too
                 step()
 

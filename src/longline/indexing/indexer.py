@@ -60,7 +60,8 @@ def index_unkept(topic: Topic) -> None:
 
 def _follow_log(topic: Topic, limit: int | None, packed: PackedEntries) -> None:
     writer = IndexWriter(topic, "index")
-    topic.store.settle()
+    if not limit:  # else a crawl is at work, and settles by itself
+        topic.store.settle()
     with topic.store.read() as tx:
         has_changes = tx.changes.head() > tx.changes.cursor(INDEXER)
     scale = workers_for(topic).count() if writer.uses_workers and has_changes else 1

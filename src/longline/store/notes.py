@@ -29,12 +29,12 @@ class Notes(Tables):
     def get(self, key: str) -> Any:
         return self._connection.scalar(_VALUE, {"topic": self._topic, "key": key})
 
-    def renew(self, key: str) -> None:
-        """Give a note a value that it has never had, to say that something has changed."""
+    def renew(self, *keys: str) -> None:
+        """Give notes values that they have never had, to say that something has changed."""
         if postponed := self._postponed:
-            postponed.renewed += [key] * (key not in postponed.renewed)
+            postponed.renewed += set(keys).difference(postponed.renewed)
         else:
-            self.set(key, uuid4().hex)
+            self._upsert(notes, [{"topic": self._topic, "key": key, "value": uuid4().hex} for key in keys])
 
     def set(self, key: str, value: Any) -> None:
         self._upsert(notes, [{"topic": self._topic, "key": key, "value": value}])

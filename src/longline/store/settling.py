@@ -50,7 +50,6 @@ class Settling(Tables):
         ChangeLog(*own).append_in_order(merged.changes)
         PageVectors(*own).number(merged.embedded)
         OwnFields(*own).count(counts)
-        for key in sorted(set(merged.renewed)):
-            Notes(*own).renew(key)
+        Notes(*own).renew(*set(merged.renewed))
         Queues(*own).enter(merged.queued)
         return len(rows) == TRANSACTIONS_AT_ONCE
