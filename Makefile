@@ -14,7 +14,11 @@ QUICK := tests/settings tests/text tests/accounts tests/test_urls.py tests/test_
 	tests/crawl/test_frontier.py tests/ingest/test_archives.py tests/maintenance/test_stages.py \
 	tests/search/test_matching.py tests/search/test_operators.py tests/search/test_ranking.py tests/web/test_admission.py
 
-.PHONY: demo bench test test-quick test-browser test-cluster test-hdfs cluster-up cluster-down lint messages
+# Processes, files, locks, the console's jobs and the command line, from a crawl to a restore.
+ON_WINDOWS := tests/system tests/runner tests/cli/test_commands.py tests/crawl/test_interruptions.py \
+	tests/faults/test_at_once.py tests/ingest/test_files.py tests/maintenance/test_backup.py tests/web/test_jobs.py
+
+.PHONY: demo bench test test-quick test-browser test-cluster test-hdfs test-windows cluster-up cluster-down lint messages
 
 demo: .venv/installed
 	$(BIN)/longline demo
@@ -38,6 +42,11 @@ test-cluster: cluster-up
 test-hdfs: .venv/installed-dev
 	$(BIN)/python -m tests.hdfs.programs
 	$(BIN)/pytest -m hdfs tests/store/test_originals_contract.py tests/hdfs
+
+# Python for Windows, under Wine.
+test-windows: .venv/pyvenv.cfg
+	$(BIN)/python -m tests.windows.wine -m pytest --numprocesses 2 --timeout 600 \
+		-m "not browser and not cluster and not hdfs and not postgresql" $(ON_WINDOWS)
 
 # About an hour and a half. docs/benchmarks.md says what DATA and WEB are.
 bench: .venv/installed-bench

@@ -106,3 +106,18 @@ def chromium():
 def postgresql():
     with running_postgresql() as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def hdfs(tmp_path_factory):
+    from tests.hdfs.programs import JARS
+    from tests.hdfs.servers import Hdfs
+
+    if not JARS.exists():
+        pytest.skip("run `make test-hdfs`")
+    servers = Hdfs(tmp_path_factory.mktemp("hdfs"))
+    try:
+        servers.up()
+        yield servers
+    finally:
+        servers.down()

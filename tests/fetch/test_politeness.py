@@ -1,3 +1,4 @@
+import asyncio
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -6,6 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from longline.errors import SeedError
+from longline.fetch.pacing import HostRestingError, Pacer
 from longline.fetch.proxy import Proxies
 from tests.support.sites import PATIENCE, Reply, in_turn, page, redirect, wait_until
 
@@ -131,3 +133,12 @@ def test_the_systems_proxy_serves_unless_the_topic_says_otherwise(monkeypatch):
     assert Proxies(None).for_url("http://intranet.example/") is None
     assert Proxies(None).for_url("http://127.0.0.1:8000/") is None
     assert Proxies("").for_url("http://port.example/") is None
+
+
+def test_a_process_that_wakes_after_its_lease_sends_nothing():
+    pacer = Pacer(0, 0, 0)
+    pacer.closes_at = time.time() - 1
+    with pytest.raises(HostRestingError):
+        asyncio.run(pacer.acquire())
+    pacer.closes_at += 60
+    assert pacer.is_closed

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from longline.errors import DamagedOriginalError
+from longline.errors import DamagedOriginalError, OutageError, RefusalError
+from longline.store.hdfs.originals import HdfsOriginals
 from longline.store.originals import LocalOriginals, Location
 from longline.store.remote_originals import RemoteOriginals
 from tests.support.files import write_all
@@ -65,14 +66,45 @@ def test_a_flipped_byte_is_never_served(harbour, tmp_path):
 def test_an_error_body_from_webhdfs_is_no_original(serve):
     def answer(asked):
         if "GETFILESTATUS" in asked.path:
-            return Reply('{"FileStatus": {"type": "FILE", "length": 900}}', content_type="application/json")
+            status = '{"FileStatus": {"type": "FILE", "length": 900, "replication": 3}}'
+            return Reply(status, content_type="application/json")
         if asked.path.startswith("/webhdfs"):
             return Reply(status=307, headers={"Location": f"{node.url}/datanode"})
-        return Reply('{"RemoteException": {"message": "Could not obtain block"}}', status=403)
+        return Reply('{"RemoteException": {"exception": "IOException", "message": "No block"}}', status=403)
 
     node = serve({"*": answer})
-    with pytest.raises(DamagedOriginalError):
-        RemoteOriginals(f"webhdfs://{node.host}/longline", {}, "ports").read(Location("a.warc.gz", 0, 900))
+    with pytest.raises(OutageError, match="No block"):
+        HdfsOriginals(f"webhdfs://{node.host}/longline", {}, "ports").read(Location("a.warc.gz", 0, 900))
+
+
+def on_s3(site):
+    options = {
+        "endpoint_url": site.url,
+        "key": "port",
+        "secret": "loopback-only",
+        "skip_instance_cache": True,
+    }
+    return RemoteOriginals("s3://bucket", options, "ports")
+
+
+def test_a_write_to_s3_has_none_of_the_checksums_that_other_stores_refuse(serve):
+    on_s3(store := serve({"*": Reply(headers={"ETag": '"a"'})})).put("a.warc.gz", b"berth")
+    [put] = (each for each in store.requests if each.method == "PUT")
+    assert put.body == b"berth" and "checksum" not in str(put.headers).lower()
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "error"),
+    [
+        (400, "InvalidArgument", RefusalError),
+        (403, "AccessDenied", RefusalError),
+        (502, "Gateway", OutageError),
+    ],
+)
+def test_only_what_may_pass_is_an_outage_of_s3(serve, status, code, error):
+    answer = Reply(f"<Error><Code>{code}</Code><Message>No.</Message></Error>", status)
+    with pytest.raises(error, match=code):
+        on_s3(serve({"*": answer})).put("a.warc.gz", b"berth")
 
 
 def test_an_old_segment_goes_only_once_its_replacement_would_outlast_a_power_cut(

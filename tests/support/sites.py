@@ -149,7 +149,7 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in [body] if isinstance(body, bytes) else body:
                 self.wfile.write(chunk)
 
-    do_POST = do_HEAD = do_GET
+    do_POST = do_PUT = do_HEAD = do_GET
 
     def log_message(self, *_):
         pass

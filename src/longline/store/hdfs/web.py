@@ -236,10 +236,11 @@ def _first_cause(error: BaseException) -> str:
 
 
 def _not_webhdfs(answer: Response) -> RefusedError:
+    status = f"{answer.status_code} {answer.reason}"
     return RefusedError(
         Message(
             "hdfs-not-webhdfs",
             "the answer ({status}) is not one of WebHDFS; check the sign-in, and that this is the NameNode's HTTP port",
-            status=f"{answer.status_code} {answer.reason}",
+            status=status,
         )
     )

@@ -176,6 +176,7 @@ pages = Table(
     Index("ix_pages_absent", "topic", "presence", **only_where("absent_since IS NOT NULL")),
     Index("ix_pages_soft_errors", "topic", "host", "soft_error", **only_where("soft_error IS NOT NULL")),
     Index("ix_pages_holder", "container", **only_where("container IS NOT NULL")),
+    # On PostgreSQL this is a radix tree of the URL alone, which may be too long for a B-tree.
     Index("ix_pages_holders", "topic", "url", **only_where("container = id")),
     Index("ix_pages_seeds", "topic", "host", **only_where("depth = 0")),
     # With the time, new rows go to the end of their host's entries, and not each to a block of its own.

@@ -54,7 +54,7 @@ barren = Table(
     Column("cleared", Boolean, nullable=False),
 )
 
-# Suggestions that the owner has turned down.
+# Suggestions that the owner has turned down. On PostgreSQL, the key is of the value's hash.
 rejections = Table(
     "rejections",
     metadata,

@@ -1,4 +1,4 @@
-"""One lease and one allowance for each fetcher, the inbox, and postponed writes."""
+"""One lease and one allowance for each fetcher, the inbox, postponed writes, and keys of any length."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -37,3 +37,10 @@ def upgrade() -> None:
         sa.Column("writes", sa.JSON(), nullable=False),
     )
     op.create_index("ix_postponed_topic", "postponed", ["topic", "id"])
+    if op.get_bind().dialect.name == "postgresql":  # whose B-trees take no more than 2,704 bytes a row
+        op.drop_index("ix_pages_holders", "pages")
+        op.execute("CREATE INDEX ix_pages_holders ON pages USING spgist (url) WHERE container = id")
+        op.drop_constraint("rejections_pkey", "rejections")
+        op.execute(
+            "CREATE UNIQUE INDEX ix_rejections_value ON rejections (topic, hashtextextended(value, 0))"
+        )
