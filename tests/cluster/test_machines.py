@@ -114,7 +114,7 @@ def test_recipes_rows_passages_vectors_and_news_need_no_home_on_the_workers(harb
 
     assert board.missing(harbour) == []
     assert sql(harbour, "SELECT count(*) FROM lists WHERE method = 'learned'") == [(1,)]
-    assert "蓝鲸七号" in str(harbour.search("ports", "蓝鲸七号 泊位").rows[0])
+    assert "蓝鲸七号" in str(harbour.rows("ports", "泊位:1号泊位").to_dict())
     assert "needle9x" in harbour.search("ports", "needle9x").hits[0].snippet
     assert [hit.url for hit in harbour.search("ports", "牛腩").hits if hit.partial][:1] == [
         f"{other.url}/soup"

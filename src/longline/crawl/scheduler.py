@@ -28,6 +28,7 @@ from longline.urls import origin_of, without_fragment
 # When the budget will not cover the frontier, a page waits while one with this many times its priority is
 # claimed. Otherwise every host would get an equal share of the budget, however barren.
 MAX_PRIORITY_RATIO = 4.0
+START_SECONDS = 5.0  # within which a cluster's fetchers have usually all started
 URGENT_BURST = 10  # due lists that go ahead of a host's backlog; after so many, the two take turns
 MAX_UNCOMMITTED_REQUESTS = (
     3  # for one page in a run whose answers were never committed, as when its lease was lost
@@ -76,6 +77,7 @@ class Scheduler:
         self._connections = topic.settings.crawl.connections
         self._max_hosts = topic.settings.crawl.max_hosts
         self._holder = ""
+        self._all_start_by = time.monotonic() + START_SECONDS
         self._noted_paces: dict[str, Pace] = {}
         self._uncommitted: Counter[int] = Counter()  # requests for each page since it was last committed
         self._urgent_excess: Counter[str] = (
@@ -164,7 +166,7 @@ class Scheduler:
             open_claims = sum(len(slot.claimed) for slot in kept.values())
             claims, is_crowded, share, fetchers = [], False, self._max_hosts, 1
             if limits:
-                if (fetchers := tx.runs.orders(self._run).crawlers) > 1:
+                if (fetchers := self._count_fetchers(tx, partners)) > 1:
                     share = math.ceil(tx.queues.count(limit=share * fetchers) / fetchers)
                 free = max(0, budget.own + budget.unallotted - open_claims)
                 openings = max(0, min(share - len(kept), free))
@@ -185,6 +187,11 @@ class Scheduler:
         contested = {host for host in kept if is_crowded or is_wanted.get(host)}.union(surplus)
         paces = {host: slot.pace for host, slot in kept.items()}
         return ClaimResult(paces, claims, referrers, contested, is_over, now + LEASE_SECONDS / 2)
+
+    def _count_fetchers(self, tx: Transaction, partners: Collection[str]) -> int:
+        """Return among how many the hosts are shared. A worker that has no lease counts only while all are starting."""
+        workers = tx.runs.orders(self._run).crawlers
+        return workers if time.monotonic() < self._all_start_by else min(workers, len(partners) + 1)
 
     def _lease_some(self, tx: Transaction, hosts: list[str], count: int, now: float) -> dict[str, SlotState]:
         """Lease up to `count` of these hosts. They are drawn by lot, or all fetchers would reach for the same."""

@@ -2,6 +2,7 @@
 
 import pickle
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,8 +15,8 @@ from typing import Any, NamedTuple
 from distributed import Client, Future, get_worker
 
 from longline.embedding import copies
-from longline.embedding.installed import check_libraries
-from longline.errors import ModelError
+from longline.embedding.installed import EmbeddingModel, check_libraries
+from longline.errors import ModelError, OutageError
 from longline.logs import get_logger
 from longline.messages import Message
 from longline.runner.cluster import TopicSpec, close_client, open_client, translating_errors, workers_of
@@ -23,6 +24,7 @@ from longline.runtime import Part, Topic, Value
 
 TASKS_PER_WORKER = 2  # handed out at once
 CHECK_SECONDS = 5.0  # without a result, after which it checks that there still are workers
+SHUN_SECONDS = 120.0  # for which a worker that cannot reach a backend gets no work, if others can
 
 _log = get_logger(__name__)
 
@@ -32,6 +34,13 @@ class _LacksModel(NamedTuple):
 
     worker: str
     problem: Message | None  # why sending it the files would not help
+
+
+class _CutOff(NamedTuple):
+    """The answer of a worker that has met an outage, which may be its own."""
+
+    worker: str
+    outage: OutageError
 
 
 class DaskWorkers:
@@ -46,6 +55,7 @@ class DaskWorkers:
         self._client: Client | None = None
         self._connecting = threading.Lock()
         self._has_warned = False
+        self._shunned_until: dict[str, float] = {}
 
     def close(self) -> None:
         if self._client:
@@ -62,7 +72,7 @@ class DaskWorkers:
         running: dict[Future[Any], Part] = {}
 
         def start(part: Part, files: object = None, **placement: Any) -> None:
-            call = (self._packed, work, part, needs_model, files)
+            call, placement = (self._packed, work, part, needs_model, files), placement or self._placement()
             running[task := self._connected().submit(_do_part, *call, pure=False, **placement)] = part
             task.add_done_callback(done.put)
 
@@ -73,6 +83,10 @@ class DaskWorkers:
                 start(part)
             while running:
                 part, answer = running.pop(task := self._next(done)), task.result()
+                if isinstance(answer, _CutOff):
+                    self._shun(answer)
+                    start(part)
+                    continue
                 if isinstance(answer, _LacksModel) and not answer.problem:
                     start(part, self._model_files(), workers=[answer.worker], allow_other_workers=True)
                     continue
@@ -83,7 +97,7 @@ class DaskWorkers:
     def submit(self, work: Callable[..., object], *arguments: object, with_topic: bool = False) -> Any:
         call = (_call_with_topic, self._packed, work) if with_topic else (work,)
         with translating_errors(self._settings):
-            return self._connected().submit(*call, *arguments, pure=False)
+            return self._connected().submit(*call, *arguments, pure=False, **self._placement())
 
     def gather(self, handles: Sequence[Any]) -> list[Any]:
         done = SimpleQueue[Future[Any]]()
@@ -93,6 +107,18 @@ class DaskWorkers:
             for _ in handles:
                 self._next(done)
             return list(self._connected().gather(list(handles)))
+
+    def _shun(self, answer: _CutOff) -> None:
+        """Pass a worker over for a while, or raise its outage if all have met one."""
+        self._shunned_until[answer.worker] = time.monotonic() + SHUN_SECONDS
+        if not self._placement():
+            self._shunned_until = {}
+            raise answer.outage
+
+    def _placement(self) -> dict[str, Any]:
+        shunned = {worker for worker, until in list(self._shunned_until.items()) if until > time.monotonic()}
+        others = shunned and set(workers_of(self._connected())) - shunned
+        return {"workers": sorted(others), "allow_other_workers": True} if others else {}
 
     def _connected(self) -> Client:
         with self._connecting:
@@ -126,18 +152,24 @@ def _do_part(
     part: Part,
     needs_model: bool,
     files: copies.ModelFiles | None,
-) -> Value | _LacksModel:
-    topic = _opened(packed)
-    if needs_model and (model := topic.embedding_model):
-        try:
-            check_libraries()
-        except ModelError as error:
-            return _LacksModel(get_worker().address, Message.of(error))
-        if files:
-            copies.write(model, files)
-        elif not model.folder.is_dir():
-            return _LacksModel(get_worker().address, None)
-    return work(topic, part)
+) -> Value | _LacksModel | _CutOff:
+    try:
+        topic = _opened(packed)
+        if needs_model and topic.embedding_model and (lack := _get_model(topic.embedding_model, files)):
+            return lack
+        return work(topic, part)
+    except OutageError as outage:
+        return _CutOff(get_worker().address, outage)
+
+
+def _get_model(model: EmbeddingModel, files: copies.ModelFiles | None) -> _LacksModel | None:
+    try:
+        check_libraries()
+    except ModelError as error:
+        return _LacksModel(get_worker().address, Message.of(error))
+    if files:
+        copies.write(model, files)
+    return None if model.folder.is_dir() else _LacksModel(get_worker().address, None)
 
 
 def _call_with_topic(packed: bytes, work: Callable[..., Value], *arguments: object) -> Value:
