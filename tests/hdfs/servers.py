@@ -5,6 +5,7 @@ It keeps Hadoop's defaults of three copies, and of ten minutes before a silent D
 
 import getpass
 import json
+import os
 import random
 import shutil
 import signal
@@ -21,6 +22,7 @@ DATANODES = ["dn1", "dn2", "dn3"]
 SCHEMES = ["webhdfs", "hdfs"]
 USER = "crawler"  # an ordinary user, who owns /longline and nothing else
 PATIENCE = 180
+ENVIRONMENT = dict(os.environ)  # before the hdfs:// client puts its user there
 JVM = ["-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.net.preferIPv4Stack=true"]
 
 
@@ -78,11 +80,6 @@ class Hdfs:
         self.active = node
         self._wait_until(lambda: not self.bean(node, "NameNode,name=NameNodeInfo")["Safemode"])
 
-    def admin(self, *arguments):
-        """Run `hdfs dfsadmin` on the active NameNode."""
-        active = f"hdfs://{self.address(self.active, 'hdfs')}"
-        assert self._java("admin", "tools.DFSAdmin", "-fs", active, *arguments).wait() == 0
-
     def call(self, method, path, query):
         """Ask the active NameNode's WebHDFS, as the superuser."""
         return self._ask(self.active, f"/webhdfs/v1{path}?{query}&user.name={getpass.getuser()}", method)
@@ -116,7 +113,9 @@ class Hdfs:
         command = [JAVA, *JVM, *(f"-D{key}={value}" for key, value in own.items())]
         command += ["-cp", f"{self.folder}/conf:{JARS}/*", f"org.apache.hadoop.hdfs.{program}", *arguments]
         with (self.folder / f"{node}.log").open("ab") as log:
-            return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            return subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=ENVIRONMENT
+            )
 
     def _configure(self):
         settings = {

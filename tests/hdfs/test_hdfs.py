@@ -84,7 +84,8 @@ def test_with_a_datanode_killed_a_crawl_goes_on_and_every_original_is_read(hdfs,
     hdfs.kill("dn2")
     assert not crawl.result(300).warnings and sorted(site.fetched) == sorted(site.pages)
     assert originals(harbour) == all_but() and not harbour.reindex("ports").failures
-    assert "cannot be reached" in harbour.command("status").stdout
+    [backend] = harbour.check_backends()
+    assert backend.is_well and "cannot be reached" in backend.state
 
 
 def test_a_datanode_that_hangs_is_passed_over(hdfs, harbour, site):
