@@ -11,7 +11,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -20,7 +20,8 @@ from tests.cluster.servers import wait_for
 from tests.support.relays import relay
 from tests.support.sites import Site
 
-HUB = "10.77.0.1"
+HUB, SITES = "10.77.0.1", "10.77.0.100"
+SWITCH, NOBODY = "02:00:00:00:77:01", "02:00:00:00:77:99"
 WORKERS = {"east": "10.77.0.2", "west": "10.77.0.3"}
 NETWORK_NAMESPACE = 0x40000000  # CLONE_NEWNET
 # So that Dask keeps a worker that is cut off for longer than a lease lasts.
@@ -64,7 +65,7 @@ class Machines(ExitStack):
         )
 
     def serve(self, pages):
-        site = self.in_hub(lambda: Site(pages, hostname=HUB, address=HUB))
+        site = self.in_hub(lambda: Site(pages, hostname=SITES, address=SITES))
         self.callback(site.close)
         return site
 
@@ -74,15 +75,13 @@ class Machines(ExitStack):
             "hub", [sys.executable, "-m", "longline", "--home", self._home, *arguments], "coordinator"
         )
 
-    def set_cable(self, worker, is_plugged):
-        ip(
-            "-n",
-            self._prefix + "hub",
-            "link",
-            "set",
-            worker,
-            *(["master", "switch"] if is_plugged else ["nomaster"]),
-        )
+    @contextmanager
+    def cut_off(self, worker):
+        """Lose all that a worker sends to the scheduler and the backends. It still reaches the sites."""
+        neighbours = "-n", self._prefix + worker, "neighbour", "replace", HUB, "dev", "eth0", "lladdr"
+        ip(*neighbours, NOBODY)
+        yield
+        ip(*neighbours, SWITCH)
 
     def _wire(self):
         hub = self._prefix + "hub"
@@ -90,14 +89,15 @@ class Machines(ExitStack):
             ip("netns", "add", self._prefix + name)
             self.callback(ip, "netns", "delete", self._prefix + name)
             ip("-n", self._prefix + name, "link", "set", "lo", "up")
-        ip("-n", hub, "link", "add", "switch", "address", "02:00:00:00:77:01", "up", "type", "bridge")
-        ip("-n", hub, "address", "add", f"{HUB}/24", "dev", "switch")
+        ip("-n", hub, "link", "add", "switch", "address", SWITCH, "up", "type", "bridge")
+        for address in (HUB, SITES):
+            ip("-n", hub, "address", "add", f"{address}/24", "dev", "switch")
         for name, address in WORKERS.items():
             own = self._prefix + name
             ip("-n", hub, "link", "add", name, "up", "type", "veth", "peer", "name", "eth0", "netns", own)
             ip("-n", own, "address", "add", f"{address}/24", "dev", "eth0")
             ip("-n", own, "link", "set", "eth0", "up")
-            self.set_cable(name, is_plugged=True)
+            ip("-n", hub, "link", "set", name, "master", "switch")
 
     def in_hub(self, function, *arguments):
         """Call a function on a thread in the hub. The sockets that it opens stay there."""

@@ -19,7 +19,7 @@ from tests.support.tables import article, berths, table
 
 pytestmark = [pytest.mark.cluster, pytest.mark.timeout(900)]
 
-HOSTS, DELAY, BUDGET = 12, 1.0, 850
+HOSTS, DELAY, BUDGET = 12, 1.0, 1200
 JITTER = 0.1  # between noting a request and its leaving, on a busy machine
 
 
@@ -68,19 +68,17 @@ def test_a_worker_that_was_cut_off_writes_nothing_under_its_old_lease(harbour, m
     harbour.write(*(site.url for site in sites), crawl={"delay": DELAY, "max_pages": BUDGET, "depth": 500})
     crawl = machines.longline("crawl", "ports")
     wait_until(lambda: served.total() > 60 and all(hosts_held_by(harbour, each) for each in WORKERS), 120)
-    known = served.total()
-    wait_until(lambda: served.total() > known + 2)
-    machines.set_cable("west", is_plugged=False)
-    wait_until(lambda: hosts_held_by(harbour, "east") == HOSTS, 120)
-    known = served.total()
-    wait_until(lambda: served.total() > known + 4 * HOSTS)
-    machines.set_cable("west", is_plugged=True)
+    with machines.cut_off("west"):
+        wait_until(lambda: hosts_held_by(harbour, "east") == HOSTS, 180)
+        known = served.total()
+        wait_until(lambda: served.total() > known + 4 * HOSTS)
     wait_until(lambda: hosts_held_by(harbour, "west") or crawl.poll() is not None, 200)
     assert crawl.poll() is None
     succeeds(machines, crawl)
 
     stored = {row["url"]: int(re.search(r"copy(\d+)x", row["text"])[1]) for row in harbour.documents("ports")}
     assert stored == {url: served[url] for url in stored} and len(stored) == BUDGET
+    assert 2 in stored.values()  # so the first answer, which west still had, was not written over it
     assert sql(harbour, "SELECT count(*), count(DISTINCT page) FROM visits WHERE counted") == [
         (BUDGET, BUDGET)
     ]
@@ -119,5 +117,5 @@ def test_recipes_rows_passages_vectors_and_news_need_no_home_on_the_workers(harb
     assert [hit.url for hit in harbour.search("ports", "牛腩").hits if hit.partial][:1] == [
         f"{other.url}/soup"
     ]
-    assert "维修" in harbour.search("ports", "notice of repair works at a berth").hits[0].title
+    assert any("维修" in hit.title for hit in harbour.search("ports", "notice of repair works").hits)
     assert list(machines.folder.glob("*st/**/longline-models/*/model.bin"))

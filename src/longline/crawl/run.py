@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from typing import Protocol
 
@@ -12,12 +12,11 @@ from longline.crawl.alerts import update_alerts
 from longline.crawl.backlog import Backlog
 from longline.crawl.fetcher import Fetcher, RunConfig
 from longline.crawl.inbox import empty_inbox
-from longline.crawl.index_throttle import IndexThrottle
 from longline.crawl.inject import inject
 from longline.crawl.settings_watcher import SettingsWatcher
 from longline.crawl.summary import CrawlStats, CrawlSummary
+from longline.crawl.upkeep import Upkeep
 from longline.crawl.vector_throttle import embed_in_spare_time
-from longline.errors import OutageError
 from longline.extract.rules import type_conflicts
 from longline.fetch.access import WebAccess
 from longline.indexing import indexer
@@ -43,9 +42,6 @@ from longline.store.locations import LOST
 from longline.subscriptions import registry
 from longline.subscriptions.rounds import send_after_run
 
-INDEX_SECONDS = 1.0  # between updates of the index, so that new pages show while the crawl runs
-COMPACT_SECONDS = 300.0  # between compactions, so that a long run frees the space of replaced originals
-COMPACT_SHARE = 1 / 4  # of the time, at most
 WATCH_EMBEDDING_SECONDS = 300.0  # a watch leaves further vectors to its next run, so that news does not wait
 
 
@@ -179,10 +175,9 @@ class _RunPhase:
         self._review = run.review
         self._vectors = run.vectors
         self._locks = locks
-        self._should_continue = should_continue
+        self._upkeep = Upkeep(topic, should_continue, lambda: self._fetcher_pool.busy_seconds)
         self._learner: Learner | None = None
         self._backlog = Backlog(topic)
-        self._over = asyncio.Event()
 
     def learner_if_free(self) -> Learner | None:
         """Return the topic's learner, or None while another process has its lock.
@@ -208,16 +203,8 @@ class _RunPhase:
             self._fetcher_pool = Fetcher(
                 self._topic, run_config, self._stats, web, self._should_stop, self._learn_and_report
             )
-        self._upkeep = [
-            asyncio.create_task(self._repeat(step))
-            for step in (self._indexing_step(), self._compacting_step())
-        ]
-        try:
+        async with self._upkeep:
             await self._crawl_and_judge()
-        finally:
-            self._over.set()
-            await asyncio.wait(self._upkeep)
-            await asyncio.gather(*self._upkeep)
 
     async def _crawl_and_judge(self) -> None:
         """Fetch and judge in turn until nothing is left.
@@ -258,7 +245,7 @@ class _RunPhase:
         return queue_named_lists(self._topic) or has_fetched or has_queued_witnesses
 
     def _should_stop(self) -> bool:
-        return self._control.stop.is_set() or any(task.done() for task in self._upkeep)
+        return self._control.stop.is_set() or self._upkeep.has_ended()
 
     def _learn(self, processed: int) -> int:
         """Let the learner see how many pages have been processed, and return how many wait."""
@@ -277,40 +264,3 @@ class _RunPhase:
         waiting = self._learn(processed)
         self._report()
         return waiting
-
-    def _indexing_step(self) -> Callable[[], bool]:
-        index_throttle = IndexThrottle(self._topic)
-
-        def step() -> bool:
-            if goes_on := self._should_continue():
-                index_throttle.index(self._fetcher_pool.busy_seconds)
-            return goes_on
-
-        return step
-
-    def _compacting_step(self) -> Callable[[], bool]:
-        due_at = time.monotonic() + COMPACT_SECONDS
-
-        def step() -> bool:
-            nonlocal due_at
-            if (started := time.monotonic()) >= due_at:
-                compact(self._topic)
-                due_at = started + max(COMPACT_SECONDS, (time.monotonic() - started) / COMPACT_SHARE)
-            return True
-
-        return step
-
-    async def _repeat(self, step: Callable[[], bool]) -> None:
-        """Take a step every second while the crawl runs. If it fails or returns False, the fetchers stop."""
-        is_waiting = False
-        while not self._over.is_set():
-            try:
-                if not await asyncio.to_thread(step):
-                    return
-                is_waiting = False
-            except OutageError as outage:  # the store keeps what is still to be done
-                if not is_waiting:
-                    _log.warning("%s; indexing waits for it", outage)
-                is_waiting = True
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._over.wait(), INDEX_SECONDS)
