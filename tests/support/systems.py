@@ -30,8 +30,8 @@ def press_ctrl_c(process):
 
 
 def ask_to_end(process):
-    """As a service manager does."""
-    _send(process, "CTRL_BREAK_EVENT" if ON_WINDOWS else "SIGTERM")
+    """As a service manager does. Wine cannot send Ctrl-Break."""
+    _send(process, "CTRL_C_EVENT" if ON_WINDOWS else "SIGTERM")
 
 
 def _send(process, name):

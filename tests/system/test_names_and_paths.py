@@ -37,7 +37,8 @@ def test_a_name_in_another_case_neither_makes_a_topic_nor_deletes_one(harbour, t
         delete_topic(harbour, "Ports")
     assert (harbour.topics(), harbour.runtime.orphans()) == (["ports"], [])
 
-    harbour.home.topic_path("ports").rename(harbour.home.topic_path("PORTS"))
+    aside = harbour.home.topic_path("ports").rename(tmp_path / "aside")  # Wine ignores a change of case alone
+    aside.rename(harbour.home.topic_path("PORTS"))
     delete_topic(harbour, "ports")  # the data that the renamed file has left behind
     assert (harbour.topics(), harbour.runtime.orphans()) == (["PORTS"], [])
 
