@@ -5,14 +5,16 @@ import pytest
 import tomlkit
 
 from longline.errors import OutageError, StoreError
-from longline.indexing import link_analysis
+from longline.indexing import indexer, link_analysis, writing
+from longline.search.entries import EntryMaker
 from longline.store import moving
 from tests.cluster.homes import ALL, use_cluster
+from tests.support.files import zipped
 from tests.support.homes import Harbour
 from tests.support.members import PASSWORD, Members
 from tests.support.serving import PASSWORD as USERS_PASSWORD
 from tests.support.serving import Tab, serving
-from tests.support.sites import page, redirect
+from tests.support.sites import Reply, page, redirect
 
 pytestmark = [pytest.mark.cluster, pytest.mark.timeout(600)]
 
@@ -64,6 +66,32 @@ def test_pagerank_in_parts_agrees_with_one_machine(harbour, open_home, site, tmp
     monkeypatch.setattr(link_analysis, "MAX_PART_PAGES", 15)
     with open_home(tmp_path / "cluster", "workers", "database", "originals") as in_parts:
         assert ranked(in_parts) == whole and len(set(whole.values())) > 30
+
+
+def test_old_entries_that_a_worker_sends_after_its_round_are_replaced(open_home, serve, tmp_path):
+    site = serve({"/": page("Notice", "closed")})
+    with open_home(tmp_path, *ALL) as harbour:
+        harbour.run(site.url)
+        with (topic := harbour.opened()).store.read() as tx:
+            ids, maker = tx.documents.ids(), EntryMaker(topic, topic.index.snapshot().schema)
+            old = writing.Revision(ids, ids, list(map(maker.make, tx.documents.indexable(ids))))
+        site.pages["/"] = page("Notice", "reopened")
+        harbour.crawl("ports", refresh=True)
+        writing._send("index", None, "an earlier round", lambda *_: old, topic, ids)
+        topic.index.commit()
+        indexer.drain(topic)
+        assert (harbour.found("closed"), harbour.found("reopened")) == ([], ["/"])
+
+
+def test_workers_unpack_archives(open_home, serve, tmp_path):
+    files = {
+        f"/{n}.zip": Reply(zipped({"a.txt": f"tariff {n}".encode()}), content_type="application/zip")
+        for n in range(4)
+    }
+    sites = [serve({"/": page("Files", "port", list(files)), **files}) for _ in range(2)]
+    with open_home(tmp_path, *ALL) as harbour:
+        harbour.run(*(site.url for site in sites))
+        assert harbour.search("ports", "tariff", fold=False).total == 8
 
 
 def test_workers_sign_in_learn_and_keep_to_the_budget(open_home, serve, tmp_path, monkeypatch):

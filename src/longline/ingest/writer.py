@@ -14,7 +14,7 @@ from longline.pipeline.saving import note_signed_in, save_pages
 from longline.presence.transitions import accepts_content, delete_content
 from longline.runtime import Topic
 from longline.store.notes import FILLING
-from longline.store.originals import write_segment
+from longline.store.originals import Location, write_segment
 from longline.store.pages import ANSWERED, ContainedPage, PageRow, as_contained
 from longline.store.record_blocks import NewBlock
 from longline.store.topic import Transaction
@@ -88,37 +88,39 @@ class IngestWriter:
         locations = write_segment(
             self.topic.originals, {page: each.original for page, each in latest.items() if each.original}
         )
+        self.topic.store.write_concurrently(partial(self._store, latest, locations))
+
+    def _store(
+        self, latest: Mapping[int, ItemResult], locations: Mapping[int, Location], tx: Transaction
+    ) -> None:
         now = time.time()
-        with self.topic.store.write() as tx:
-            packed = tx.records.places(latest).keys()
-            outgrown = {page for page in packed if isinstance(latest[page].result, ProcessedPage)}
-            arrivals = tx.records.columns(outgrown, "first_seen", "arrival")
-            gives_news = cache(partial(self._gives_news, tx))
-            tx.novelties.keep_earlier(outgrown)
-            tx.documents.remove(outgrown)
-            tx.pages.add_missing(
-                {page: latest[page].url for page in latest.keys() - (packed - outgrown)}, now
-            )
-            processed, changes = {}, {}
-            for page, row in tx.pages.get(latest).items():
-                item = latest[page]
-                is_outdated = item.taken_at and row.has_document and item.taken_at < (row.fetched_at or 0)
-                if is_outdated or not accepts_content(row):
-                    continue
-                changes[page] = {"container": self.id_of(item.container), "stamp": item.stamp}
-                changes[page] |= self._columns(row, item, now)
-                if isinstance(item.result, ProcessedPage):
-                    processed[row] = item.result
-                    changes[page] |= {} if row.has_document else {"is_new": gives_news(item.container)}
-                    _log.info("%s is %s: %s", row.url, *item.result.verdict.decision)
-                elif item.result and item.result.outcome is Outcome.UNPACKED:
-                    delete_content(tx, [page] * row.has_document)  # it was once added whole
-            tx.pages.update(changes)
-            tx.locations.save(locations, only=[row.id for row in processed])
-            save_pages(tx, processed, FrontierPolicy(self.topic.settings))
-            tx.documents.set_arrivals(arrivals)
-            if not self.is_added:
-                note_signed_in(tx, self.topic.settings)
+        packed = tx.records.places(latest).keys()
+        outgrown = {page for page in packed if isinstance(latest[page].result, ProcessedPage)}
+        arrivals = tx.records.columns(outgrown, "first_seen", "arrival")
+        gives_news = cache(partial(self._gives_news, tx))
+        tx.novelties.keep_earlier(outgrown)
+        tx.documents.remove(outgrown)
+        tx.pages.add_missing({page: latest[page].url for page in latest.keys() - (packed - outgrown)}, now)
+        processed, changes = {}, {}
+        for page, row in tx.pages.get(latest).items():
+            item = latest[page]
+            is_outdated = item.taken_at and row.has_document and item.taken_at < (row.fetched_at or 0)
+            if is_outdated or not accepts_content(row):
+                continue
+            changes[page] = {"container": self.id_of(item.container), "stamp": item.stamp}
+            changes[page] |= self._columns(row, item, now)
+            if isinstance(item.result, ProcessedPage):
+                processed[row] = item.result
+                changes[page] |= {} if row.has_document else {"is_new": gives_news(item.container)}
+                _log.info("%s is %s: %s", row.url, *item.result.verdict.decision)
+            elif item.result and item.result.outcome is Outcome.UNPACKED:
+                delete_content(tx, [page] * row.has_document)  # it was once added whole
+        tx.pages.update(changes)
+        tx.locations.save(locations, only=[row.id for row in processed])
+        save_pages(tx, processed, FrontierPolicy(self.topic.settings))
+        tx.documents.set_arrivals(arrivals)
+        if not self.is_added:
+            note_signed_in(tx, self.topic.settings)
 
     def _columns(self, row: PageRow, item: ItemResult, now: float) -> dict[str, Any]:
         match item.result:
