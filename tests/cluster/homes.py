@@ -1,5 +1,6 @@
 """Homes whose backends are the test cluster's."""
 
+import tomllib
 from contextlib import contextmanager
 from uuid import uuid4
 
@@ -20,11 +21,13 @@ def use_cluster(home, backends):
         key: value for key, value in cluster.backends(name, name).items() if key.partition("_")[0] in backends
     }
     home.mkdir(parents=True, exist_ok=True)
-    (home / "longline.toml").write_text(text := tomlkit.dumps({"backends": chosen}))
+    path = home / "longline.toml"
+    others = tomllib.loads(path.read_text()) if path.exists() else {}
+    path.write_text(text := tomlkit.dumps(others | {"backends": chosen}))
     try:
         yield cluster
     finally:
-        (home / "longline.toml").write_text(text)
+        path.write_text(text)
         if "index" in backends:
             with Longline(home) as engine:
                 for topic in engine.topics():

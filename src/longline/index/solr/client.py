@@ -18,6 +18,9 @@ PAUSE_SECONDS = 0.5  # between two rounds of the nodes
 MAX_CAUSE_LENGTH = 300  # characters of Solr's own error that are shown; it may quote a whole query
 MAX_FAILURE_LENGTH = 200  # the same for its list of the nodes that failed
 ANSWER_SECONDS = 200.0
+# urllib3 sends a body under the time limit for connecting, and a node with many writers is slow to take one.
+_WRITING = urllib3.Timeout(connect=30, read=ANSWER_SECONDS)
+_ASKING = urllib3.Timeout(connect=3, read=ANSWER_SECONDS)
 
 
 class Solr:
@@ -30,9 +33,7 @@ class Solr:
         self._nodes = [str(urllib3.util.parse_url(url)._replace(auth=None)).rstrip("/") for url in urls]
         self._nodes = [node if node.count("/") > 2 else f"{node}/solr" for node in self._nodes]
         self._headers = urllib3.make_headers(basic_auth=unquote(first.auth)) if first.auth else {}
-        self._pool = urllib3.PoolManager(
-            maxsize=16, retries=False, timeout=urllib3.Timeout(connect=3, read=ANSWER_SECONDS)
-        )
+        self._pool = urllib3.PoolManager(maxsize=16, retries=False)
 
     def admin(
         self, action: str, retry_seconds: float = READ_RETRY_SECONDS, **parameters: object
@@ -67,7 +68,11 @@ class Solr:
             for node in list(self._nodes):
                 try:
                     answer = self._pool.request(
-                        "POST", f"{node}/{target}", body=data, headers={**self._headers, "Content-Type": kind}
+                        "POST",
+                        f"{node}/{target}",
+                        body=data,
+                        headers={**self._headers, "Content-Type": kind},
+                        timeout=_WRITING if body else _ASKING,
                     )
                 except urllib3.exceptions.HTTPError as error:
                     if isinstance(error, urllib3.exceptions.SSLError):

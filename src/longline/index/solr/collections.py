@@ -13,7 +13,7 @@ from longline.messages import Message
 from longline.settings.backends import IndexOptions
 
 CONFIGURATION = "longline_3"  # raise its number when its two XML files change: indexes are then built again
-DOCUMENTS_PER_REQUEST = 500
+DOCUMENTS_PER_REQUEST = 200
 
 
 class SolrIndex:
