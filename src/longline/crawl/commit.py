@@ -1,6 +1,6 @@
 """The changes that each kind of fetch result makes to its page, inside a batch's transaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -119,9 +119,9 @@ class BatchCommit:
         sitemaps.queue_changed(tx, self._processed_pages, self.now - self.revisits.shortest, self.policy)
         return committed
 
-    def _items_with_records(self, visits: list[Visit]) -> set[int]:
+    def _items_with_records(self, visits: list[Visit]) -> Iterator[int]:
         found = (each for visit in visits if visit.findings for each in visit.findings.items)
-        return {page_id(self.topic.store.id, item.url) for item in found if item.record}
+        return (page_id(self.topic.store.id, item.url) for item in found if item.record)
 
     def _save_findings(self, committed: list[CommittedVisit]) -> None:
         """Store the lists and gaps that the visits have shown, and go on with the walks of lists."""

@@ -44,6 +44,7 @@ def drain(
     """
     with topic.store.lock("index", wait) as is_ours, PackedEntries(topic, workers) as packed:
         if is_ours and not limit:
+            topic.store.settle()  # with a limit, a crawl is at work, and settles by itself
             update_standings(topic)
         if is_ours:
             _follow_log(topic, limit, packed)
@@ -60,11 +61,7 @@ def index_unkept(topic: Topic) -> None:
 
 def _follow_log(topic: Topic, limit: int | None, packed: PackedEntries) -> None:
     writer = IndexWriter(topic, "index")
-    if not limit:  # else a crawl is at work, and settles by itself
-        topic.store.settle()
-    with topic.store.read() as tx:
-        has_changes = tx.changes.head() > tx.changes.cursor(INDEXER)
-    scale = workers_for(topic).count() if writer.uses_workers and has_changes else 1
+    scale = _workers_to_use(writer)
     while True:
         with topic.store.read() as tx:
             schema = wanted_schema(topic, tx)
@@ -83,6 +80,15 @@ def _follow_log(topic: Topic, limit: int | None, packed: PackedEntries) -> None:
             _advance(topic, position)
         if limit or not log or (len(log) < scale * ROWS and position == log[-1].position):
             return None  # or a crawl that keeps logging would keep the writer for ever
+
+
+def _workers_to_use(writer: IndexWriter) -> int:
+    """Return among how many a round is shared. Dask is not asked unless there is something to index."""
+    if not writer.uses_workers:
+        return 1
+    with writer.topic.store.read() as tx:
+        has_changes = tx.changes.head() > tx.changes.cursor(INDEXER)
+    return workers_for(writer.topic).count() if has_changes else 1
 
 
 def _revision(
@@ -126,6 +132,7 @@ def rebuild_index(topic: Topic, control: Control) -> None:
 def rebuild(topic: Topic) -> None:
     """Build the index anew from the store, even if it is current."""
     with topic.store.lock("index"), PackedEntries(topic) as packed:
+        topic.store.settle()
         update_standings(topic)
         _rebuild(topic, packed)
         update_unkept(topic, anew=True)

@@ -10,7 +10,6 @@ from longline.validity.facts import RuleFacts, Standing, StoredRule
 def update_standings(topic: Topic) -> None:
     """Store each rule's standing anew, if a rule has changed or a day has come that one of them names."""
     today = topic.today()
-    topic.store.settle()
     with topic.store.read() as tx:
         version = tx.notes.get(RULES)
         known_for, lapses_on = tx.notes.get(STANDINGS) or (None, None)

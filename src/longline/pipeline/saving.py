@@ -1,8 +1,9 @@
 """Writing processed pages to the store."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
+from itertools import chain
 
 from longline.focus.policy import FrontierPolicy
 from longline.messages import Message
@@ -43,7 +44,7 @@ def save_pages(
     processed_pages: Mapping[PageRow, ProcessedPage],
     policy: FrontierPolicy,
     is_reprocessing: bool = False,
-    at_once: Collection[int] = (),
+    at_once: Iterable[int] = (),
 ) -> None:
     """Store the pages' documents, evidence and links, and offer the links to the frontier.
 
@@ -92,7 +93,7 @@ def save_pages(
             for each in ([offer] if is_reprocessing else _by_novelty(page, offer))
         ),
         policy,
-        at_once={*at_once, *_files_and_parts(processed_pages)},
+        at_once=chain(at_once, _files_and_parts(processed_pages)),
     )
     _update_dependents(tx, processed_pages)
     adopt_files(tx, processed_pages, is_reprocessing)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import reduce
 from itertools import product
 from operator import itemgetter
@@ -81,7 +81,7 @@ class Frontier(Tables):
 
     writer: str | None = None  # the fetcher whose transaction this is
 
-    def offer(self, offers: Iterable[Offer], policy: Policy, at_once: Container[int] | None = None) -> None:
+    def offer(self, offers: Iterable[Offer], policy: Policy, at_once: Iterable[int] | None = None) -> None:
         """Add the offered links' pages. A known page is written only for a shorter path or a better score.
 
         The score must be better by MATERIAL_CHANGE. A known page is also freed when a link to it is no longer
@@ -110,8 +110,9 @@ class Frontier(Tables):
                     min(depth, new.depth), min(tunnel, new.tunnel), max(score, new.scored_link.score)
                 )
         if at_once is not None and self._postponed:
+            needed = set(at_once)
             written = {
-                page: candidates[page] for page in (*new_pages, *moves, *actions) if page not in at_once
+                page: candidates[page] for page in (*new_pages, *moves, *actions) if page not in needed
             }
             for page, of_kind in product(self._post(written), (new_pages, moves, freed, actions)):
                 of_kind.pop(page, None)  # type: ignore[attr-defined]

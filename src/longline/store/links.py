@@ -1,9 +1,9 @@
 """The link graph: one packed row per page."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import Select, delete, func, select
+from sqlalchemy import delete, func, select
 
 from longline.store.ids import Span
 from longline.store.notes import Notes
@@ -86,11 +86,9 @@ class Links(Tables):
 
     def sources(self, span: Span) -> Iterator[int]:
         """Yield in order the pages of a span whose links are stored."""
-        return self._stream(self._of_processed_pages(links.c.id).where(links.c.id.between(*span)))
+        chosen = links.c.topic == self._topic, ~links.c.is_redirect, links.c.id.between(*span)
+        return self._stream(select(links.c.id).where(*chosen).order_by(links.c.id))
 
     def sources_among(self, pages: Collection[int]) -> list[int]:
         query = select(links.c.id).where(self._among(links.c.id, pages), ~links.c.is_redirect)
         return list(self._connection.scalars(query))
-
-    def _of_processed_pages(self, *columns: Any) -> Select[*tuple[Any, ...]]:
-        return select(*columns).where(links.c.topic == self._topic, ~links.c.is_redirect).order_by(links.c.id)

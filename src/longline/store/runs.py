@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Select, case, cast, delete, exists, func, insert, select, update
 
-from longline.model import Outcome
+from longline.model import SHOWN, Outcome
 from longline.store.budgets import SPENT
 from longline.store.holders import IS_OPEN, Holders
 from longline.store.schema import holders, pages, runs, visits
@@ -41,9 +41,8 @@ class Orders(NamedTuple):
     waiting: int = 0
 
 
-_VERDICTS = (Outcome.KEPT, Outcome.OFF_TOPIC)
 # A page's present verdict stands in place of the one that it had at its visit.
-_OUTCOME = case((visits.c.outcome.in_(_VERDICTS), pages.c.outcome), else_=visits.c.outcome)
+_OUTCOME = case((visits.c.outcome.in_(SHOWN), pages.c.outcome), else_=visits.c.outcome)
 _VISITED = visits.join(pages, pages.c.id == visits.c.page)
 
 
