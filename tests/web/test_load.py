@@ -61,14 +61,18 @@ def read_to_end(connection):
 
 
 def helpers():
-    with suppress(psutil.Error):
-        return [each for each in psutil.Process().children() if "longline.runner.worker" in each.cmdline()]
+    found = set()
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            found |= {child} if "longline.runner.worker" in child.cmdline() else set()
+    return found
 
 
 def stuck_helper(tab):
     """Suspend the process that runs long searches, and return it."""
+    others = helpers()  # of other tests in this process
     assert tab.get(HEAVY).status_code == 200
-    [helper] = helpers()
+    [helper] = helpers() - others
     helper.suspend()
     return helper
 
