@@ -141,6 +141,6 @@ def test_reindexing_frees_the_links_on_which_a_mended_plugin_had_failed(harbour,
 def test_whatever_a_url_filter_returns_becomes_a_message(monkeypatch, result, code, english):
     monkeypatch.setattr("tests.support.plugins.Clumsy.filter_url", hook(lambda self, link: result))
     plugins = Plugins(TopicSettings(plugins={"clumsy": {"at": "parse"}}))
-    reason = plugins.refusal(Link("http://port.example/", "")).reason
+    reason = plugins.refusals([Link("http://port.example/", "")])[0].reason
     assert (reason.code, reason) == (code, english)
     assert reason.parameters.get("plugin") == (None if code == "verbatim" else "clumsy")

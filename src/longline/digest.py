@@ -1,6 +1,5 @@
 """The pure steps from a response's bytes to what is stored and indexed: extraction, then text analysis."""
 
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,7 +16,7 @@ from longline.settings.topic import TopicSettings
 from longline.structure import FlatText, Mark
 from longline.structure.editing import realigned, split_marks
 from longline.text.definitions import defined_names
-from longline.text.duplicates import Sketch, number_words, sketch
+from longline.text.duplicates import Sketch, sketch
 from longline.text.extras import Extras, pack_extras
 from longline.text.fold import display_spellings, fold
 from longline.text.passages import LONG_TEXT, Passage, PassageSpan, cuts, places_in, with_openings
@@ -26,12 +25,11 @@ from longline.text.tokens import (
     Scan,
     TopicDictionary,
     analyse,
-    derived_only,
-    merge_forms,
     prepare,
     remove_han_spacing,
 )
 from longline.text.vocabulary import vocabulary_of
+from longline.text.word_counts import WordCounts
 
 FREQUENT_WORDS = 100  # stored for each document, for top terms in results and for completions
 SPELLING_SAMPLE = 1_000_000  # characters in which the spelling of those words is looked up
@@ -121,8 +119,8 @@ def digest_document(document: Document, url: str, settings: TopicSettings) -> Di
     values = (str(value).removesuffix(".0") for value in document.fields.values())
     rest = "\t".join(filter(None, (document.author, document.source, *values, document.rest)))
     is_long = len(text) + len(rest) > LONG_TEXT
-    title, body = Scan(prepare(document.title), dictionary), _TextAnalyser(dictionary)
-    others = _TextAnalyser(dictionary, is_main=False)
+    title, counts = Scan(prepare(document.title), dictionary), WordCounts()
+    body, others = _TextAnalyser(dictionary, counts), _TextAnalyser(dictionary)
     for analyser, flat in ((body, document.flat_text), (others, FlatText(rest, [], []))):
         if is_long:
             spans = list(cuts(flat.text))
@@ -140,20 +138,20 @@ def digest_document(document: Document, url: str, settings: TopicSettings) -> Di
         "headings": "\t".join([*document.headings, *names.dotted]),
         "emphasis": "\t".join(document.emphasis),
     }
-    body.counts.update(title.count_words())
-    analysis = {"title": title.analysed()}
-    analysis["body"] = body.analysed(derived_only(body.counts, body.forms | title.forms))
+    spelled_numbers = counts.number_words.copy()  # a sketch takes the title's apart
+    analysis = {"title": counts.analyse(title)}
+    frequent, derived_only = counts.summary(FREQUENT_WORDS)
+    analysis["body"] = body.analysed(derived_only)
     analysis |= {name: analyse(part, dictionary) for name, part in minor_parts.items()}
     analysis["rest"] = others.analysed()
     if names.keys:
         analysis["names"] = Analysed(" ".join(names.keys), "")
-    frequent = dict(merge_forms(body.counts, FREQUENT_WORDS))
     spelled = display_spellings(list(frequent), f"{document.title}\n\n{text[:SPELLING_SAMPLE]}")
     return Digest(
         document,
         analysis,
         list(zip(spelled, frequent.values(), strict=True)),
-        sketch(document, "".join(body.folded), body.spelled_numbers, url),
+        sketch(document, "".join(body.folded), spelled_numbers, url),
         with_openings(body.passages) + others.passages if is_long else [],
     )
 
@@ -161,31 +159,23 @@ def digest_document(document: Document, url: str, settings: TopicSettings) -> Di
 class _TextAnalyser:
     """Analyses a text one passage at a time, since tokenising it whole takes twenty times its size."""
 
-    def __init__(self, dictionary: TopicDictionary, is_main: bool = True) -> None:
+    def __init__(self, dictionary: TopicDictionary, counts: WordCounts | None = None) -> None:
+        """Only the main text's words are counted."""
         self._dictionary = dictionary
-        self._is_main = is_main
+        self._counts = counts
         self._extras: list[Extras] = []
         self.passages: list[tuple[Passage, str]] = []
-        # These are gathered only for the main text.
-        self.folded: list[str] = []
-        self.spelled_numbers: list[str] = []
-        self.counts: Counter[str] = Counter()
-        self.forms: dict[str, str] = {}
+        self.folded: list[str] = []  # of the main text
 
     def add(self, whole: str, span: PassageSpan, places: list[tuple[int, str]], marks: list[Mark]) -> None:
         """Analyse one span of `whole`, and add it to the results. Spans must come in order."""
         folded = fold(text := whole[span.start : span.end])
         scan = Scan(remove_han_spacing(folded), self._dictionary)
-        if self._is_main:
-            self.counts.update(scan.count_words())
-        tokens, words = scan.analysed()
-        passage = Passage(text, places, self._is_main, marks)
+        tokens, words = self._counts.analyse(scan) if self._counts else scan.analysed()
+        passage = Passage(text, places, self._counts is not None, marks)
         self.passages.append((passage, f"{tokens} {GAP}" if span.ends_phrase else tokens))
         self._extras.append(Extras.unpack(words))
-        if self._is_main:
-            self.folded.append(folded)
-            self.spelled_numbers += number_words(scan.stems)
-            self.forms |= scan.forms
+        self.folded += [folded] if self._counts else []
 
     def analysed(self, further_forms: str = "") -> Analysed:
         extras = Extras.join([*self._extras, Extras(forms=further_forms)])

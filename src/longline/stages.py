@@ -101,7 +101,7 @@ ATTACHMENTS = Stage(
 )
 EVIDENCE = Stage(
     "evidence",
-    version=2,
+    version=3,
     settings=("keywords", "synonyms", "focus.weights"),
     rebuild="longline.learning.verdicts:rebuild_evidence",
     follows=DOCUMENT,

@@ -1,6 +1,7 @@
 import pytest
 
 from longline.focus.evidence import Evidence
+from longline.focus.terms import NO_TERMS
 from longline.indexing.vector_stage import VectorStage
 from longline.learning.gists import example_gists, sense_of
 from longline.learning.learner import learner_of
@@ -99,7 +100,7 @@ def test_pages_that_are_not_stored_get_a_gist(harbour, site, tmp_path):
     with topic.store.read() as tx:
         assert len(example_gists(tx, topic.embedding_model)) == 1
 
-    evidence = Evidence(0.0, {}, "zh", 0.0, is_notice=False, is_empty=False, noindex=False, added=False)
+    evidence = Evidence(0.0, NO_TERMS, "zh", 0.0, is_notice=False, is_empty=False, noindex=False, added=False)
     near, far = (
         sense_of(topic, 0, Document(text=text), evidence).keywords
         for text in ("货轮停靠在港口卸下集装箱。", "孩子们在公园里放风筝。")

@@ -251,7 +251,8 @@ class _RunPhase:
         """Let the learner see how many pages have been processed, and return how many wait."""
         waiting = self._backlog.count()
         if processed and (learner := self.learner_if_free()):
-            learner.observe(processed)
+            left = self._topic.settings.crawl.max_pages - self._stats.summary.fetched
+            learner.observe(processed, is_budget_short=waiting > left)
         return waiting
 
     def _report(self) -> None:

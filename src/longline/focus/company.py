@@ -4,14 +4,16 @@ Where much of a company is on topic by itself, its other pages are too, unless t
 Pages that are kept for their company do not count for it, so it cannot spread.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from longline.focus.evidence import Evidence
-from longline.focus.profile import Profile, damp
-from longline.focus.terms import Terms
+from longline.focus.profile import Profile
+from longline.focus.terms import Floats, TermIds
+from longline.text.arrays import Groups, places_in
 from longline.urls import pattern_of
 
 MIN_ON_TOPIC = 4  # pages of a company
@@ -108,10 +110,9 @@ class Admission:
         is_news = good.company.kind != "folder" or good.is_dated or notices >= NEWS_SHARE * len(on_topic)
         self._needs = NEWS if is_news else MANUAL
         vectors = list(map(self._vector, on_topic))
-        self._sum: defaultdict[str, float] = defaultdict(float)
-        for vector in vectors:
-            for term, value in vector.items():
-                self._sum[term] += value
+        groups = Groups(np.concatenate([ids for ids, _ in vectors]))
+        self._ids = groups.keys
+        self._sums = np.append(groups.reduced(np.concatenate([values for _, values in vectors])), 0)
         median = sorted(map(self._likeness, vectors))[len(vectors) // 2]
         self._typical = median - 1  # less its cosine to itself
 
@@ -122,11 +123,11 @@ class Admission:
         is_alike = self._likeness(self._vector(page)) >= self._needs.likeness * self._typical > NO_LIKENESS
         return is_alike and self._share >= self._needs.share
 
-    def _vector(self, page: Evidence) -> Terms:
-        model = self._profile.get(page.language)
-        values = {term: damp(n) * (model.idf(term) if model else 1.0) for term, n in page.terms.items()}
-        length = math.hypot(*values.values())
-        return {term: value / length for term, value in values.items()}
+    def _vector(self, page: Evidence) -> tuple[TermIds, Floats]:
+        model, ids = self._profile.get(page.language), page.terms["id"]
+        values = page.terms["weight"].astype(float) * (model.idfs(ids) if model else 1.0)
+        return ids, values / np.linalg.norm(values)
 
-    def _likeness(self, vector: Terms) -> float:
-        return sum(value * self._sum.get(term, 0.0) for term, value in vector.items())
+    def _likeness(self, vector: tuple[TermIds, Floats]) -> float:
+        ids, values = vector
+        return float(values @ self._sums[places_in(self._ids, ids)])

@@ -5,11 +5,16 @@ how varied the keywords are, and not on the text's length.
 """
 
 import math
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from longline.focus.terms import Parts
+import numpy as np
+
+from longline.focus.terms import TermCounts, Texts, hashes_of
 from longline.settings.topic import Keyword
+from longline.text.arrays import chained, places_in
 from longline.text.tokens import analyse, is_han, prepare, segment
 from longline.text.vocabulary import Vocabulary
 
@@ -17,7 +22,6 @@ TYPICAL_COSINE = 0.15  # of a page that is plainly on topic
 # No page holds every word of a long list. The keyword vector's length counts only its heaviest
 # entries, so that adding keywords never pushes a page off topic.
 KEYWORDS_A_PAGE_COVERS = 8
-SHORT_TEXT = 500  # characters; a shorter text is first checked for any keyword's token, which is quicker
 PART_CREDIT = 0.2  # for the words of "container terminal" or "港口物流" where they stand apart
 
 
@@ -31,14 +35,36 @@ class _Entry(NamedTuple):
 def _entry(keyword: Keyword, vocabulary: Vocabulary) -> _Entry:
     prepared = prepare(keyword.text)
     words = [word for word in segment(prepared) if len(word) > 1] or prepared.split()
-    parts = [_pad(analyse(word).tokens) for word in words] if len(words) > 1 else []
+    parts = [analyse(word).tokens for word in words] if len(words) > 1 else []
     spellings = [prepared, *vocabulary.synonyms(prepared)]
-    return _Entry(keyword.text, keyword.weight, [_pad(analyse(each).tokens) for each in spellings], parts)
+    return _Entry(keyword.text, keyword.weight, [analyse(each).tokens for each in spellings], parts)
 
 
-def _pad(tokens: str) -> str:
-    """Give each token spaces of its own, so that counting substrings counts runs of tokens."""
-    return f" {tokens.replace(' ', '  ')} "
+class _RunFinder:
+    """Finds some runs of tokens in texts, so that a keyword needs no place in the dictionary."""
+
+    def __init__(self, runs: Iterable[str]) -> None:
+        beginnings: dict[int, str] = {}  # by their hashes; those that are not whole runs have no name
+        for run in filter(None, runs):
+            *unfinished, whole = (int(each[0]) for each in accumulate(hashes_of(run)[:, None], chained))
+            for each in unfinished:
+                beginnings.setdefault(each, "")
+            beginnings[whole] = run
+        self._hashes = np.array(sorted(beginnings), np.uint64)
+        self._runs = [beginnings[each] for each in sorted(beginnings)]
+
+    def counts(self, texts: Texts) -> dict[int, dict[str, int]]:
+        """Return how often each run is found in each part that has any."""
+        found: Counter[tuple[int, int]] = Counter()
+        ends, hashes = np.arange(len(texts.hashes)), texts.hashes
+        while (going_on := ((places := places_in(self._hashes, hashes)) >= 0).nonzero()[0]).size:
+            found.update(zip(texts.parts[ends[going_on]].tolist(), places[going_on].tolist(), strict=True))
+            hashes = chained(hashes[going_on], texts.hashes[ends := ends[going_on] + 1])
+        counts: dict[int, dict[str, int]] = {}
+        for (part, place), count in found.items():
+            if run := self._runs[place]:
+                counts.setdefault(part, {})[run] = count
+        return counts
 
 
 def language_of_keyword(text: str) -> str:
@@ -51,9 +77,11 @@ class Keywords:
     def __init__(self, keywords: Iterable[Keyword], vocabulary: Vocabulary) -> None:
         entries = (_entry(keyword, vocabulary) for keyword in keywords)
         self._entries = list({entry.wholes[0]: entry for entry in entries}.values())
-        self._tokens = {
-            token for entry in self._entries for each in entry.wholes + entry.parts for token in each.split()
-        }
+        self._entries_with: dict[str, set[int]] = {}
+        for at, entry in enumerate(self._entries):
+            for run in entry.wholes + entry.parts:
+                self._entries_with.setdefault(run, set()).add(at)
+        self._finder = _RunFinder(self._entries_with)
         self._lengths = {language: self._length(language) for language in ("zh", "en")}
 
     def __bool__(self) -> bool:
@@ -61,36 +89,41 @@ class Keywords:
 
     def _length(self, language: str) -> float:
         """Return the keyword vector's length. A page need not hold the other language's keywords."""
-        own = [entry for entry in self._entries if is_han(entry.wholes[0][1]) == (language == "zh")]
+        own = [entry for entry in self._entries if is_han(entry.wholes[0]) == (language == "zh")]
         weights = sorted(entry.weight for entry in (own if len(own) > 1 else self._entries))
         return math.hypot(*weights[-KEYWORDS_A_PAGE_COVERS:])
 
-    def shares(self, parts: Parts, size: float, language: str) -> dict[str, float]:
-        """Return what each keyword adds to the cosine of a text whose term counts sum to `size`."""
-        counts: dict[int, float] = {}
-        for (tokens, _), weight in parts:
-            # Counted as runs of tokens, so a keyword needs no place in the dictionary.
-            padded = _pad(tokens)
-            if len(padded) < SHORT_TEXT and self._tokens.isdisjoint(tokens.split()):
-                continue  # as the words of nearly every link are
-            for at, entry in enumerate(self._entries):
-                if count := _count(entry, padded):
-                    counts[at] = counts.get(at, 0.0) + count * weight
-        size = max(size, sum(counts.values()))
+    def shares(
+        self, texts: Texts, terms: TermCounts, languages: Sequence[str]
+    ) -> dict[int, dict[str, float]]:
+        """Return what each keyword adds to the cosine of each of the texts that has any."""
+        counts: dict[int, defaultdict[int, float]] = {}
+        for part, found in sorted(self._finder.counts(texts).items()):
+            of_text = counts.setdefault(int(texts.text_of_part[part]), defaultdict(float))
+            for at in sorted({at for run in found for at in self._entries_with[run]}):
+                of_text[at] += _count(self._entries[at], found) * texts.weight_of_part.item(part)
+        sizes = np.bincount(terms.texts, terms.counts, texts.count)
+        return {text: self._shares(each, sizes.item(text), languages[text]) for text, each in counts.items()}
+
+    def _shares(self, counts: Mapping[int, float], size: float, language: str) -> dict[str, float]:
+        scale = math.sqrt(max(size, sum(counts.values()))) * self._lengths[language]
         return {
-            self._entries[at].text: self._entries[at].weight
-            * math.sqrt(count / size)
-            / self._lengths[language]
+            self._entries[at].text: self._entries[at].weight * math.sqrt(count) / scale
             for at, count in counts.items()
         }
 
-    def cosine(self, parts: Parts, size: float, language: str) -> float:
-        return min(1.0, sum(self.shares(parts, size, language).values()))
+    def cosines(self, texts: Texts, terms: TermCounts, languages: Sequence[str]) -> list[float]:
+        cosines = [0.0] * texts.count
+        for text, shares in self.shares(texts, terms, languages).items():
+            cosines[text] = min(1.0, sum(shares.values()))
+        return cosines
 
 
-def _count(entry: _Entry, padded: str) -> float:
+def _count(entry: _Entry, found: Mapping[str, int]) -> float:
     """Count a keyword's occurrences, with partial credit for its words where they stand apart."""
-    whole = sum(map(padded.count, entry.wholes))
+    whole = sum(found.get(run, 0) for run in entry.wholes)
     if not entry.parts:
         return whole
-    return whole + PART_CREDIT * max(0, sum(map(padded.count, entry.parts)) / len(entry.parts) - whole)
+    return whole + PART_CREDIT * max(
+        0, sum(found.get(run, 0) for run in entry.parts) / len(entry.parts) - whole
+    )

@@ -1,47 +1,49 @@
 """A topic's learned profile: for each language, weights for the words that tell its pages from others."""
 
-import math
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import repeat
-from operator import mul, truediv
-from typing import NamedTuple
+from base64 import b64decode, b64encode
+from dataclasses import dataclass
+from typing import Any
 
-from longline.focus.terms import Terms
+import numpy as np
+from numpy.typing import NDArray
+
+from longline.focus.terms import Floats, TermIds, Terms
+from longline.text.arrays import Indexes, places_in
 
 
-class WordModel(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class WordModel:
     """A linear model over tf-idf vectors, scaled to read like a keyword cosine."""
 
-    words: dict[str, tuple[float, float]]  # each with its idf and its weight
-    rare_idf: float  # of a word that is not listed
+    ids: TermIds  # of its words, in order
+    values: NDArray[
+        np.float32
+    ]  # a row of their idfs and one of their weights; a last column is for all others
     baseline: float  # the score of a page with no listed word
     trust: float  # the share of a page's relevance that comes from here rather than from the keywords
 
-    def idf(self, term: str) -> float:
-        return self.words[term][0] if term in self.words else self.rare_idf
+    def idfs(self, ids: TermIds) -> NDArray[np.float32]:
+        return np.asarray(self.values[0, places_in(self.ids, ids)])
 
-    def shares(self, terms: Terms) -> Terms:
-        """Return what each word adds to the score, or takes from it."""
-        return {term: share for term, share in zip(terms, self._shares(terms), strict=True) if share}
+    def shares(self, ids: TermIds, counts: Floats, texts: Indexes | None = None) -> Floats:
+        """Return what each term adds to the score, or takes from it. `texts` says whose it is, if there are several."""
+        idfs, weights = self.values.take(places_in(self.ids, ids), 1)
+        values = counts.astype(float) * idfs
+        squares = values @ values if texts is None else np.bincount(texts, values**2)[texts]
+        return np.asarray(values * weights / np.sqrt(squares))
 
     def score(self, terms: Terms) -> float:
         """Return the learned relevance of a text with these terms."""
-        return self.baseline + sum(self._shares(terms))
+        return self.baseline + float(self.shares(terms["id"], terms["weight"]).sum())
 
-    def _shares(self, terms: Terms) -> Iterator[float]:
-        """Yield each term's share. It uses `map` for speed, since a crawl scores each page several times."""
-        if not terms:
-            return iter(())
-        idfs, weights = zip(*map(self.words.get, terms, repeat((self.rare_idf, 0.0))), strict=True)
-        values = list(map(mul, map(damp, terms.values()), idfs))
-        return map(truediv, map(mul, values, weights), repeat(math.hypot(*values) or 1.0))
+    def to_json(self) -> list[Any]:
+        arrays = self.ids.astype("<u4"), self.values.astype("<f4")
+        return [*(b64encode(each.tobytes()).decode() for each in arrays), self.baseline, self.trust]
+
+    @classmethod
+    def from_json(cls, ids: str, values: str, baseline: float, trust: float) -> "WordModel":
+        rows = np.frombuffer(b64decode(values), "<f4").reshape(2, -1)
+        return cls(np.frombuffer(b64decode(ids), "<u4"), rows, baseline, trust)
 
 
 Profile = dict[str, WordModel]  # by language
-
-
-@lru_cache(maxsize=4096)
-def damp(count: float) -> float:
-    """Return the sublinear term frequency for a weighted count."""
-    return 1 + math.log(count) if count > 1 else count

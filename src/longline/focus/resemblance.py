@@ -5,8 +5,6 @@ log-odds for every row. The weights are round figures near a logistic fit on lab
 """
 
 from collections.abc import Sequence
-from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +12,8 @@ from scipy.sparse import csr_array, diags_array
 
 from longline.embedding.vectors import Vectors, unit
 from longline.focus.link_score import on_topic_share
-from longline.focus.rescoring import Floats, Indexes
-from longline.focus.terms import Terms
+from longline.focus.rescoring import Floats
+from longline.focus.terms import TERM
 
 USAGE_WEIGHT = 7.0  # for the mean log of how much more the pages on topic use the links' terms
 USAGE_PRIOR = 2.0  # uses of a term at the average relevance, which it starts with
@@ -36,17 +34,6 @@ KEYWORD_SHARE = 0.75  # of an example's label; the rest is its relevance
 MAX_KEYWORD_LEAD = 2.0  # times a page's relevance, so that keywords do not overrule the owner's marks
 
 
-class Bag(NamedTuple):
-    """Some terms, as hashes, with their weights."""
-
-    terms: Indexes
-    weights: NDArray[np.float32]
-
-    @classmethod
-    def of(cls, terms: Terms) -> "Bag":
-        return cls(np.fromiter(map(hash, terms), np.int64), np.fromiter(terms.values(), np.float32))
-
-
 def labels_of(relevance: Floats, cosines: Floats, threshold: float) -> Floats:
     """Return how far each example counts as on topic, from 0 to 1, by its relevance and its keyword cosine.
 
@@ -56,12 +43,12 @@ def labels_of(relevance: Floats, cosines: Floats, threshold: float) -> Floats:
     return on_topic_share(blend, STRICTNESS * threshold)
 
 
-def by_words(links: Sequence[Sequence[Bag]], pages: Sequence[Bag], labels: Floats) -> Floats:
-    """Rate URLs by the terms in and around the `links` to each. `pages` has the examples' own terms.
+def by_words(links: Sequence[bytes], pages: Sequence[bytes], labels: Floats) -> Floats:
+    """Rate URLs by the terms in and around the `links` to each. `pages` has the examples' own. Both are packed `Terms`.
 
     A term counts by how the examples' texts use it, and by how the links that had it turned out.
     """
-    both = _matrix([*links, *([page] for page in pages)])
+    both = _matrix([*links, *pages])
     counts, uses = both[: len(links)].sqrt(), both[len(links) :]
     usual = labels.mean()
     yields = (uses.T @ labels + USAGE_PRIOR * usual) / (uses.sum(axis=0) + USAGE_PRIOR)
@@ -104,10 +91,9 @@ def _limited(odds: Floats, limit: float) -> Floats:
     return np.asarray(limit * np.tanh(odds / limit))
 
 
-def _matrix(groups: Sequence[Sequence[Bag]]) -> csr_array:
-    """Return a row for the sum of each group of bags, with a column for each term that any has."""
-    bags = list(chain.from_iterable(groups))
-    terms, columns = np.unique(np.concatenate([bag.terms for bag in bags]), return_inverse=True)
-    rows = np.repeat(np.arange(len(groups)), list(map(len, groups))).repeat([len(bag.terms) for bag in bags])
-    weights = np.concatenate([bag.weights for bag in bags])
-    return csr_array((weights, (rows, columns)), (len(groups), len(terms)))
+def _matrix(packed: Sequence[bytes]) -> csr_array:
+    """Return a row for each of these packed `Terms`, with a column for each term that any has. Repeats add up."""
+    terms = np.frombuffer(b"".join(packed), TERM)
+    ids, columns = np.unique(terms["id"], return_inverse=True)
+    rows = np.arange(len(packed)).repeat([len(each) // TERM.itemsize for each in packed])
+    return csr_array((terms["weight"].astype(np.float32), (rows, columns)), (len(packed), len(ids)))

@@ -1,7 +1,7 @@
 """The scope: which URLs a topic may fetch at all."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -79,8 +79,15 @@ class Scope:
 
     def refusal(self, link: Link, from_seed: bool = False) -> Decision | None:
         """Return why `link` is not to be followed, or None. `from_seed` marks a seed or its redirect."""
-        refusal = self._refusal_of(link.url, from_seed or link.kind in _LISTINGS)
-        return refusal or (None if from_seed else self._plugins.refusal(link))
+        return self._refusal_of(link.url, True) if from_seed else self.refusals([link])[0]
+
+    def refusals(self, links: Sequence[Link]) -> list[Decision | None]:
+        """Return for each of a page's links why it is not to be followed, or None."""
+        refusals = [self._refusal_of(link.url, link.kind in _LISTINGS) for link in links]
+        open_places = [at for at, refusal in enumerate(refusals) if not refusal]
+        for at, refusal in self._plugins.refusals([links[at] for at in open_places]).items():
+            refusals[open_places[at]] = refusal
+        return refusals
 
     def _refusal_uncached(self, url: str, is_included: bool) -> Decision | None:
         if (beyond := self.reach_refusal(url, is_included)) == OUTSIDE:

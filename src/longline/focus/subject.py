@@ -1,14 +1,15 @@
 """Measuring a few words, such as a link's, against the topic."""
 
-import math
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from longline.focus.judge import Judge
 from longline.focus.keywords import TYPICAL_COSINE
-from longline.focus.terms import is_term, language_of, tokens_and_words
+from longline.focus.terms import Texts, language_of
 from longline.model import LinkText
 from longline.plugins import Match
-from longline.text.tokens import analyse
+from longline.text.tokens import analyse_each
 
 LEARNED_SCALE = 3.0  # a few words score less than a page of them would
 CACHED_TEXTS = 10_000  # a site repeats its menus and headlines on every page
@@ -23,10 +24,22 @@ class TopicSubject:
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
-        self._match = lru_cache(CACHED_TEXTS)(self._match_uncached)
+        self._known: dict[str, Match] = {}
 
     def match(self, text: str) -> Match:
-        return self._match(text)
+        return self._known.get(text) or self._known.setdefault(text, *self._measure([text]))
+
+    def expect(self, links: Iterable[LinkText]) -> None:
+        """Measure the words of links that are about to be scored. Many cost little more than one."""
+        if not self._judge.keywords:
+            return
+        if len(self._known) > CACHED_TEXTS:
+            self._known.clear()
+        texts = (text for link in links for text in (link.anchor or link.menu_label, link.context))
+        new = [text for text in dict.fromkeys(texts) if text not in self._known]
+        for start in range(0, len(new), CACHED_TEXTS // 2):
+            some = new[start : start + CACHED_TEXTS // 2]
+            self._known.update(zip(some, self._measure(some), strict=True))
 
     def link_boost(self, text: LinkText, is_notice: bool, from_topic: bool) -> float:
         """Return the relevance that a link adds to a short page. Menus lead everywhere, and add none."""
@@ -36,11 +49,15 @@ class TopicSubject:
         is_strong = self.match(text.anchor).keywords > 0 or (is_notice and has_topical_context)
         return self._judge.focus.threshold * (STRONG_BOOST if is_strong else WEAK_BOOST * from_topic)
 
-    def _match_uncached(self, text: str) -> Match:
-        analysed = analyse(text)
-        terms = dict.fromkeys(filter(is_term, tokens_and_words(analysed)), 1.0)
-        language = language_of(analysed)
-        model = self._judge.topic_model.profile.get(language)
-        learned = (model.score(terms) - model.baseline) * model.trust if model else 0.0
-        cosine = self._judge.keywords.cosine([(analysed, 1.0)], len(terms), language)
-        return Match(cosine, math.tanh(LEARNED_SCALE * learned / TYPICAL_COSINE))
+    def _measure(self, written: Sequence[str]) -> list[Match]:
+        analysed = analyse_each(written)
+        texts, languages = Texts([[(each, 1.0)] for each in analysed]), list(map(language_of, analysed))
+        terms, learned = texts.terms(np.maximum), np.zeros(texts.count)
+        for language, model in self._judge.topic_model.profile.items():
+            if language in languages:
+                scores = np.bincount(
+                    terms.texts, model.shares(terms.ids, terms.counts, terms.texts), texts.count
+                )
+                learned += scores * model.trust * (np.array(languages) == language)
+        cosines = self._judge.keywords.cosines(texts, terms, languages)
+        return list(map(Match, cosines, np.tanh(LEARNED_SCALE / TYPICAL_COSINE * learned).tolist()))

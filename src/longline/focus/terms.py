@@ -1,18 +1,51 @@
-"""A text as a bag of weighted terms: the vector that keywords and learned words are measured against."""
+"""Texts as bags of weighted terms: the vectors that keywords and learned words are measured against."""
 
-from collections import Counter
-from collections.abc import Iterable
-from itertools import filterfalse
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from longline.model import Analysed, Analysis
 from longline.settings.topic import TagWeights
+from longline.text.arrays import Groups, Hashes, Indexes, places_in, split_at_spaces
 from longline.text.extras import Extras
 from longline.text.tokens import COMMON_TERMS
 
 TOKENS_PER_CHINESE_WORD = 10  # a text with more than one Chinese word to this many tokens is Chinese
 
-Parts = list[tuple[Analysed, float]]
-Terms = dict[str, float]
+Parts = Sequence[tuple[Analysed, float]]
+Floats = NDArray[np.float64]
+TermIds = NDArray[np.uint32]
+Terms = NDArray[np.void]  # of TERM, in the order of their ids
+
+TERM = np.dtype([("id", "<u4"), ("weight", "<f2")])
+NO_TERMS: Terms = np.empty(0, TERM)
+
+_ID_BITS = np.uint64(32)
+_PART_END = " \1 "  # a token that no text has
+# By a token's first byte, the bytes that its first character takes. No length makes a number a term.
+_SHORTEST = np.array(
+    [2**62 if chr(b) in "0123456789" else 1 + (b > 0xBF) + (b > 0xDF) + (b > 0xEF) for b in range(256)]
+)
+
+
+def hashes_of(tokens: str) -> Hashes:
+    return split_at_spaces(tokens.encode()).hashes()
+
+
+def ids_of(terms: Sequence[str]) -> TermIds:
+    """Return the numbers that stand for these terms. A few in a million share theirs, which statistics bear."""
+    return (hashes_of(" ".join(terms)) >> _ID_BITS).astype(np.uint32)
+
+
+_COMMON = np.sort(ids_of([term for term in COMMON_TERMS if " " not in term]))
+
+
+def as_terms(ids: TermIds, weights: Floats) -> Terms:
+    terms = np.empty(len(ids), TERM)
+    terms["id"], terms["weight"] = ids, weights
+    return terms
 
 
 def weighted_parts(analysis: Analysis, weights: TagWeights) -> Parts:
@@ -28,29 +61,51 @@ def weighted_parts(analysis: Analysis, weights: TagWeights) -> Parts:
     return [(analysis[name], weight) for name, weight in parts.items() if weight and analysis[name].tokens]
 
 
-def is_term(token: str) -> bool:
-    """Return whether a token may carry meaning: it is no single character, common word or number."""
-    return len(token) > 1 and token not in COMMON_TERMS and not token.isdigit()
+class TermCounts(NamedTuple):
+    """The different terms of each of some texts, in the order of the texts and then of the ids."""
+
+    texts: Indexes
+    ids: TermIds
+    counts: Floats
+    firsts: Indexes  # where each first stands among the tokens
 
 
-def tokens_and_words(text: Analysed) -> list[str]:
-    return f"{text.tokens} {Extras.unpack(text.words).words}".split()
+class Texts:
+    """The tokens and dictionary words of some texts, each of which has weighted parts."""
+
+    def __init__(self, texts: Sequence[Parts]) -> None:
+        self.count = len(texts)
+        parts = [part for text in texts for part in text]
+        self.text_of_part = np.arange(self.count).repeat(list(map(len, texts)))
+        self.weight_of_part = np.array([weight for _, weight in parts], float)
+        split = split_at_spaces(
+            "".join([f"{_tokens_and_words(each)}{_PART_END}" for each, _ in parts]).encode()
+        )
+        self.hashes = split.hashes()
+        self.parts: Indexes = (split.heads == 1).cumsum()  # of each token
+        self._may_be_term = split.lengths > _SHORTEST[split.heads.astype(np.uint8)]
+
+    def terms(self, combine: np.ufunc = np.add) -> TermCounts:
+        """Return the tokens that may carry meaning: no single characters, common words or numbers.
+
+        A term's count is the sum of its parts' weights, or what `combine` makes of them.
+        """
+        parts = self.parts[at := self._may_be_term.nonzero()[0]]
+        groups = Groups(self.text_of_part[parts].astype(np.uint64) << _ID_BITS | self.hashes[at] >> _ID_BITS)
+        is_rare = places_in(_COMMON, ids := groups.keys.astype(np.uint32)) < 0
+        return TermCounts(
+            (groups.keys[is_rare] >> _ID_BITS).astype(np.intp),
+            ids[is_rare],
+            groups.reduced(self.weight_of_part[parts], combine)[is_rare],
+            groups.firsts()[is_rare],
+        )
 
 
-def count_terms(parts: Iterable[tuple[Analysed, float]]) -> Terms:
-    """Return the weighted counts of the stems and Chinese words that may carry meaning."""
-    terms: Terms = {}
-    for text, weight in parts:
-        counts = Counter(filterfalse(COMMON_TERMS.__contains__, tokens_and_words(text)))
-        terms |= {
-            term: terms.get(term, 0.0) + count * weight
-            for term, count in counts.items()
-            if term[1:] and not term.isdigit()
-        }
-    return terms
+def _tokens_and_words(text: Analysed) -> str:
+    return f"{text.tokens} {Extras.unpack(text.words).words}" if text.words else text.tokens
 
 
 def language_of(text: Analysed) -> str:
     """Return "zh" or "en": a rough guess, which is enough to keep the two languages' statistics apart."""
-    words = Extras.unpack(text.words).words
-    return "zh" if words.count(" ") + bool(words) > text.tokens.count(" ") / TOKENS_PER_CHINESE_WORD else "en"
+    words = text.words and Extras.unpack(text.words).words
+    return "zh" if words and words.count(" ") + 1 > text.tokens.count(" ") / TOKENS_PER_CHINESE_WORD else "en"

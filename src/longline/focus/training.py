@@ -9,7 +9,6 @@ Pages that have a gist are also labelled by its nearness to the keywords, and a 
 shares in each new label.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from longline.focus.keywords import TYPICAL_COSINE
 from longline.focus.meaning import GistModel, Meaning, Scale, fit_scale
 from longline.focus.nearness import KeywordVectors
 from longline.focus.profile import Profile, WordModel
+from longline.focus.terms import TERM, Floats, TermIds
 
 MAX_MARKS = 400  # the latest, which a fit learns from
 ROUNDS = 5
@@ -45,8 +45,6 @@ HALF_TRUST_MARKS = 3
 CLEAR_SEPARATION = 0.15  # between the two sides' mean scores; with less, the words tell little
 GIST_SHARE = 0.5  # of the learned score, once all examples have a gist
 
-Floats = NDArray[np.float64]
-
 
 class Example(NamedTuple):
     """A page to learn from."""
@@ -66,7 +64,7 @@ def learn(
     meaning = vectors and Meaning(vectors, _scale(examples, vectors), {})
     by_language: dict[str, list[Example]] = {}
     for example in examples:
-        if example.evidence.terms:
+        if example.evidence.terms.size:
             by_language.setdefault(example.evidence.language, []).append(example)
     profile: Profile = {}
     for language, group in sorted(by_language.items()):
@@ -167,9 +165,11 @@ def _fit(examples: list[Example], meaning: Meaning | None) -> tuple[WordModel, G
 
     weights = TYPICAL_COSINE * slope * (vectors.T @ duals)
     baseline = TYPICAL_COSINE * (floor + slope * (BIAS * duals.sum() - low))
-    listed = dict(zip(words, zip(idf.round(3).tolist(), weights.round(6).tolist(), strict=True), strict=True))
+    values = np.array(
+        [np.append(idf, _idf(len(examples), 1)).round(3), np.append(weights, 0).round(6)], np.float32
+    )
     return (
-        WordModel(listed, round(float(_idf(len(examples), 1)), 3), round(baseline, 6), round(trust, 4)),
+        WordModel(words, values, round(baseline, 6), round(trust, 4)),
         gists.model(fitted, TYPICAL_COSINE * slope, TYPICAL_COSINE * (floor - slope * low))
         if gists
         else None,
@@ -188,22 +188,17 @@ def _near_marks(similarity: Floats, on: NDArray[np.bool_], off: NDArray[np.bool_
     return np.asarray((nearest_on >= NEAR_MARK_COSINE) & (nearest_on > nearest_off))
 
 
-def _vectorise(pages: list[Evidence]) -> tuple[list[str], Floats, csr_array]:
+def _vectorise(pages: list[Evidence]) -> tuple[TermIds, Floats, csr_array]:
     """Return the words that at least two pages have, their idf, and each page's unit tf-idf row."""
-    frequencies: Counter[str] = Counter()
-    for page in pages:
-        frequencies.update(page.terms.keys())
-    column = {word: at for at, word in enumerate(frequencies)}
-    columns = np.array([column[word] for page in pages for word in page.terms])
-    counts = np.array([count for page in pages for count in page.terms.values()])
+    terms = np.frombuffer(b"".join([page.terms.tobytes() for page in pages]), TERM)
+    words, columns, frequencies = np.unique(terms["id"], return_inverse=True, return_counts=True)
     rows = np.repeat(np.arange(len(pages)), [len(page.terms) for page in pages])
-    document_frequency = np.array(list(frequencies.values()))
-    idf = _idf(len(pages), document_frequency)
-    values = np.where(counts > 1, 1 + np.log(counts), counts) * idf[columns]
+    idf = _idf(len(pages), frequencies)
+    values = terms["weight"] * idf[columns]
     values /= np.sqrt(np.bincount(rows, values**2))[rows]
-    shared = document_frequency > 1
-    vectors = csr_array((values, (rows, columns)), (len(pages), len(column)))[:, shared]
-    return [word for word, count in frequencies.items() if count > 1], idf[shared], vectors
+    shared = frequencies > 1
+    vectors = csr_array((values, (rows, columns)), (len(pages), len(words)))[:, shared]
+    return words[shared], idf[shared], vectors
 
 
 def _idf(pages: int, document_frequency: NDArray[np.int64] | int) -> Floats:

@@ -6,7 +6,7 @@ from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge
 from longline.focus.subject import TopicSubject
 from longline.learning.window import Window
-from longline.store.packing import unpack, unpack_link_texts
+from longline.store.packing import unpack_some_link_texts
 from longline.store.topic import Transaction
 
 MIN_ON_TOPIC_LINKS = 2  # a list counts as on topic with this many, if they are most of its judged links
@@ -28,7 +28,7 @@ def changed_boosts(tx: Transaction, window: Window, judge: Judge) -> dict[int, B
 
     short = [places[at].id for at in np.flatnonzero(is_short)]
     is_notice = {
-        each.id: Evidence(*unpack(each.packed)).is_notice for each in tx.evidence.stored_evidence(short)
+        each.id: Evidence.unpack(each.packed).is_notice for each in tx.evidence.stored_evidence(short)
     }
     # A boost from outside the window holds until a better one comes.
     boosts: dict[int, Boost] = dict.fromkeys(short, (0.0, None))
@@ -37,12 +37,12 @@ def changed_boosts(tx: Transaction, window: Window, judge: Judge) -> dict[int, B
     for source, packed in window.links.items():
         end = start + len(packed.targets) // 8
         if (offsets := np.flatnonzero(is_short[graph.targets[start:end]])).size:
-            texts, from_topic = unpack_link_texts(packed.texts), bool(in_topic[graph.sources[start]])
-            for offset in offsets.tolist():
-                page = places[graph.targets[start + offset]].id
-                if (amount := subject.link_boost(texts[offset], is_notice[page], from_topic)) > boosts[page][
-                    0
-                ]:
+            texts = unpack_some_link_texts(packed.texts, offsets.tolist())
+            from_topic = bool(in_topic[graph.sources[start]])
+            subject.expect(texts)
+            for target, text in zip(graph.targets[start + offsets].tolist(), texts, strict=True):
+                page = places[target].id
+                if (amount := subject.link_boost(text, is_notice[page], from_topic)) > boosts[page][0]:
                     boosts[page] = amount, source
         start = end
     return {page: boost for page, boost in boosts.items() if boost[0] != window.relevances[page].lent}

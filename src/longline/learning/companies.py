@@ -12,7 +12,6 @@ from longline.runner.spreading import spread
 from longline.runtime import Topic
 from longline.store.evidence import SitePage
 from longline.store.frontier import BY_POSITION
-from longline.store.packing import unpack
 from longline.store.topic import Transaction
 
 TASKS_PER_WORKER = 2
@@ -81,4 +80,4 @@ def _member(page: SitePage, lists: Sequence[str], judge: Judge) -> Member:
 def _evidence(tx: Transaction, pages: Sequence[int]) -> Iterator[tuple[int, Evidence]]:
     for batch in batches(pages, DOCUMENTS):
         for each in tx.evidence.stored_evidence(batch):
-            yield each.id, Evidence(*unpack(each.packed))
+            yield each.id, Evidence.unpack(each.packed)

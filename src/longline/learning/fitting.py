@@ -11,7 +11,7 @@ from longline.learning import model_store
 from longline.learning.gists import embed_keywords, example_gists, judging_model, stored_gists
 from longline.learning.meaning_store import publish_meaning
 from longline.runtime import Topic
-from longline.store.packing import unpack, unpack_document
+from longline.store.packing import unpack_document
 from longline.store.topic import Transaction
 
 # A fit sees a bounded sample: the pages richest in keywords, the latest marks, and a fair draw of the rest.
@@ -52,5 +52,5 @@ def _sample(topic: Topic, tx: Transaction) -> list[Example]:
     # Copies would vouch for each other.
     distinct = {each.packed: each.id for each in tx.evidence.stored_evidence(unmarked)}
     return examples + [
-        Example(Evidence(*unpack(packed)), gist=gists.get(page)) for packed, page in distinct.items()
+        Example(Evidence.unpack(packed), gist=gists.get(page)) for packed, page in distinct.items()
     ]

@@ -9,7 +9,7 @@ from longline.errors import ModelError
 from longline.focus.judge import Judge
 from longline.learning import model_store
 from longline.learning.companies import kept_for_company
-from longline.learning.fitting import LEARNED_FROM, fit
+from longline.learning.fitting import LEARNED_FROM, SAMPLE_SIZE, fit
 from longline.learning.gists import embed_examples, example_gists, judging_model
 from longline.learning.record_verdicts import rejudge_outdated_records
 from longline.learning.steering import Steering, steer_part
@@ -27,6 +27,8 @@ from longline.urls import fingerprint
 # Work is due when the topic has grown by a share, so its total cost stays in proportion to the crawl's.
 RESCORE_GROWTH = 0.08
 RELEARN_GROWTH = 0.3
+SETTLED_GROWTH = 1.0  # for relearning, once the topic has more pages than a fit takes
+EARLY_PAGES = 300  # after these, a crawl whose budget covers all that waits is steered only when it relearns
 FINAL_GROWTH = 0.05  # a large topic keeps its profile after a run that added less
 SMALL_TOPIC = 5000  # pages; a topic up to this size relearns after any run that changed it
 REJUDGE_PER_STEP = 2000  # pages, so that one step does not hold up a crawl
@@ -78,17 +80,21 @@ class Learner:
         self._new_pages = 0  # pages processed since the last step
         self._next_step_at = time.monotonic() + IDLE_SECONDS
 
-    def observe(self, pages: int) -> None:
-        """Count the pages that a crawl has just committed, and run a step of learning if one is due."""
+    def observe(self, pages: int, is_budget_short: bool) -> None:
+        """Count the pages that a crawl has just committed, and run a step of learning if one is due.
+
+        The order of fetching matters most if the budget will not cover all that waits.
+        """
         self._new_pages += pages
-        enough = min(max(1.0, RESCORE_GROWTH * self._size), MAX_PAGES / 2)
+        growth = RESCORE_GROWTH if is_budget_short or self._size < EARLY_PAGES else RELEARN_GROWTH
+        enough = min(max(1.0, growth * self._size), MAX_PAGES / 2)
         if (
             self._judge.keywords
             and self._new_pages
             and (self._new_pages >= enough or time.monotonic() > self._next_step_at)
         ):
             started = time.monotonic()
-            has_relearned = self._relearn(RELEARN_GROWTH)
+            has_relearned = self._relearn(RELEARN_GROWTH if self._size < SAMPLE_SIZE else SETTLED_GROWTH)
             self._rejudge(self._in_step_with_crawl(REJUDGE_PER_STEP))
             if has_relearned:
                 self._weigh_companies(REJUDGE_PER_STEP)

@@ -12,7 +12,7 @@ from longline.store.topic import Transaction
 from longline.urls import fingerprint
 
 _PROFILE = "profile"
-_VERSION = "profile-version"
+_VERSION = "model-version"
 _COMPANIES = "companies"
 _COMPANIES_VERSION = "companies-version"
 
@@ -26,7 +26,8 @@ def load_topic_model(tx: Transaction, known: TopicModel | None = None) -> TopicM
     if known and known.version == version:
         profile = known.profile
     else:
-        profile = {language: WordModel(*model) for language, model in (tx.notes.get(_PROFILE) or {}).items()}
+        stored = tx.notes.get(_PROFILE) if version else {}
+        profile = {language: WordModel.from_json(*model) for language, model in stored.items()}
     if known and known.companies_version == companies_version:
         companies = known.companies
     else:
@@ -46,8 +47,9 @@ def published_judge(topic: Topic, known: TopicModel | None = None) -> Judge:
 
 def publish(tx: Transaction, settings: TopicSettings, profile: Profile, meaning_hash: int | None) -> int:
     """Store a profile and return its version: a hash, so that learning the same again makes no page stale."""
-    version = fingerprint(VERDICT.settings_hash(settings), profile, meaning_hash)
-    tx.notes.set(_PROFILE, profile)
+    stored = {language: model.to_json() for language, model in profile.items()}
+    version = fingerprint(VERDICT.settings_hash(settings), stored, meaning_hash)
+    tx.notes.set(_PROFILE, stored)
     tx.notes.set(_VERSION, version)
     return version
 

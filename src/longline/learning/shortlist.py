@@ -1,24 +1,20 @@
 """A second look at a window's likeliest waiting URLs: their links' texts, beside those of fetched pages."""
 
-from functools import lru_cache
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from longline.focus import resemblance
 from longline.focus.evidence import Evidence
-from longline.focus.profile import damp
 from longline.focus.rescoring import Floats, Indexes
-from longline.focus.resemblance import Bag
-from longline.focus.subject import CACHED_TEXTS
-from longline.focus.terms import is_term, tokens_and_words
+from longline.focus.terms import TERM, Texts, as_terms
 from longline.learning.anchor_vectors import AnchorVectors
 from longline.learning.window import Window
 from longline.model import LinkText
 from longline.runtime import Topic
-from longline.store.packing import unpack, unpack_link_texts
-from longline.text.tokens import analyse
+from longline.store.packing import unpack_some_link_texts
+from longline.text.tokens import analyse_each
 
 # These bound the work of one step, however large the frontier.
 MAX_EXAMPLES = 250
@@ -33,12 +29,12 @@ MAX_CONTEXT = 300  # characters, with the words of the address
 
 class _Link(NamedTuple):
     label: str  # its anchor, in a menu or not
-    terms: Bag
+    terms: bytes  # packed
 
 
 class _Page(NamedTuple):
     keywords: float
-    terms: Bag
+    terms: bytes  # packed
 
 
 class Shortlist:
@@ -70,7 +66,9 @@ class Shortlist:
         links = self._links_to(window, urls)
         if pages:
             odds[urls] = resemblance.by_words(
-                [[link.terms for link in each] for each in links], [page.terms for page in pages], labels
+                [b"".join([link.terms for link in each]) for each in links],
+                [page.terms for page in pages],
+                labels,
             )
         if self._vectors:
             anchors = [max((link.label for link in each), key=len, default="") for each in links]
@@ -99,9 +97,8 @@ class Shortlist:
         self._pages = {page: self._pages[page] for page in chosen if page in self._pages}
         with self._store.read() as tx:
             for each in tx.evidence.stored_evidence([page for page in chosen if page not in self._pages]):
-                evidence = Evidence(*unpack(each.packed))
-                terms = {term: damp(count) for term, count in evidence.terms.items()}
-                self._pages[each.id] = _Page(evidence.keywords, Bag.of(terms))
+                evidence = Evidence.unpack(each.packed)
+                self._pages[each.id] = _Page(evidence.keywords, evidence.terms.tobytes())
         found = {
             at: self._pages[place.id] for at, place in enumerate(window.places) if place.id in self._pages
         }
@@ -114,32 +111,44 @@ class Shortlist:
         chosen = chosen[np.lexsort((-graph.relevance[graph.sources[chosen]], graph.targets[chosen]))]
         rank = np.arange(len(chosen)) - np.searchsorted(graph.targets[chosen], graph.targets[chosen])
         count = min(MAX_LINKS, int(np.count_nonzero(rank < LINKS_PER_URL)))
-        # In page order, so that a page is unpacked once.
         chosen = np.sort(chosen[np.argsort(rank, kind="stable")[:count]])
         starts = np.flatnonzero(np.diff(graph.sources, prepend=-1))
         offsets = chosen - starts[np.searchsorted(starts, chosen, "right") - 1]
 
+        ids, targets = np.array([place.id for place in places]), graph.targets[chosen]
+        ends = list(zip(ids[graph.sources[chosen]].tolist(), ids[targets].tolist(), strict=True))
+        known, unread = self._links, dict[int, dict[int, int]]()  # by source: each target's offset
+        for (source, target), offset in zip(ends, offsets.tolist(), strict=True):
+            if (source, target) not in known:
+                unread.setdefault(source, {})[target] = offset
+        texts = [
+            text
+            for source, each in unread.items()
+            for text in unpack_some_link_texts(window.links[source].texts, each.values())
+        ]
+        known.update(
+            zip(((source, to) for source, each in unread.items() for to in each), _read(texts), strict=True)
+        )
+        self._links = {each: known[each] for each in ends}
         links: dict[int, list[_Link]] = {at: [] for at in urls.tolist()}
-        known, self._links = self._links, {}
-        unpacked, texts = None, list[LinkText]()
-        for source, target, offset in zip(
-            graph.sources[chosen].tolist(), graph.targets[chosen].tolist(), offsets.tolist(), strict=True
-        ):
-            if (link := known.get(ends := (places[source].id, places[target].id))) is None:
-                if source != unpacked:
-                    unpacked, texts = source, unpack_link_texts(window.links[ends[0]].texts)
-                link = _read(texts[offset])
-            self._links[ends] = link
-            links[target].append(link)
+        for target, each in zip(targets.tolist(), ends, strict=True):
+            links[target].append(known[each])
         return list(links.values())
 
 
-def _read(text: LinkText) -> _Link:
-    label = text.anchor or text.menu_label
-    around = dict.fromkeys(_terms_in(text.context[:MAX_CONTEXT]), 1.0)
-    return _Link(label, Bag.of(around | dict.fromkeys(_terms_in(label), ANCHOR_WEIGHT)))
-
-
-@lru_cache(CACHED_TEXTS)
-def _terms_in(text: str) -> tuple[str, ...]:
-    return tuple(filter(is_term, tokens_and_words(analyse(text))))
+def _read(links: list[LinkText]) -> list[_Link]:
+    labels = [text.anchor or text.menu_label for text in links]
+    around = [text.context[:MAX_CONTEXT] for text in links]
+    written = list(dict.fromkeys(labels + around))
+    analysed = dict(zip(written, analyse_each(written), strict=True))
+    terms = Texts(
+        [
+            [(analysed[label], ANCHOR_WEIGHT), (analysed[each], 1.0)]
+            for label, each in zip(labels, around, strict=True)
+        ]
+    ).terms(np.maximum)
+    packed = as_terms(terms.ids, terms.counts).tobytes()
+    bounds = (terms.texts.searchsorted(np.arange(len(links) + 1)) * TERM.itemsize).tolist()
+    return [
+        _Link(label, packed[start:end]) for label, (start, end) in zip(labels, pairwise(bounds), strict=True)
+    ]

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from longline.digest import analyse_document
 from longline.errors import LonglineError, SourceError
+from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge
-from longline.focus.terms import Terms, count_terms, weighted_parts
+from longline.focus.profile import WordModel
+from longline.focus.terms import Texts, ids_of, weighted_parts
 from longline.indexing import indexer
 from longline.learning.gists import embed_examples, sense_of
 from longline.learning.learner import learner_of, rebuild_verdicts
@@ -18,7 +20,7 @@ from longline.learning.model_store import load_topic_model
 from longline.learning.record_verdicts import rejudge_records
 from longline.learning.verdicts import rejudge
 from longline.messages import Message
-from longline.model import Outcome, PageKind, is_web_page
+from longline.model import Analysis, Document, Outcome, PageKind, is_web_page
 from longline.pipeline.named_sources import final_page_id, named_url, open_source
 from longline.runner.batches import ROWS, batches
 from longline.runner.control import Control
@@ -92,10 +94,9 @@ class Teacher:
         from_links = min(added, boost * evidence.brevity)
         model = judge.topic_model.profile.get(evidence.language)
         trust = model.trust if model else 0.0
-        parts = weighted_parts(analysis, judge.focus.weights)
-        keywords = judge.keywords.shares(parts, sum(count_terms(parts).values()), evidence.language)
-        spelled = spellings(f"{document.title} {document.description} {document.text}")
-        learned = {spelled.get(t, t): s for t, s in model.shares(evidence.terms).items()} if model else {}
+        texts = Texts([weighted_parts(analysis, judge.focus.weights)])
+        keywords = judge.keywords.shares(texts, texts.terms(), [evidence.language]).get(0, {})
+        learned = _learned_shares(model, evidence, document, analysis) if model else {}
         return Assessment(
             url,
             document.title,
@@ -227,7 +228,19 @@ def _page_of_list(tx: Transaction, page: int, source: str) -> tuple[int, str]:
     raise SourceError(Message("list-unknown", "no crawl has found a list at {source}", source=source))
 
 
-def _strongest(shares: Terms, scale: float) -> list[WordShare]:
+def _learned_shares(
+    model: WordModel, evidence: Evidence, document: Document, analysis: Analysis
+) -> dict[str, float]:
+    """Return what each of a document's words adds to its learned score, spelled as the document has it."""
+    terms = list({term for part in analysis.values() for term in f"{part.tokens} {part.words}".split()})
+    named = dict(zip(ids_of(terms).tolist(), terms, strict=True))
+    spelled = spellings(f"{document.title} {document.description} {document.text}")
+    ids, shares = evidence.terms["id"], model.shares(evidence.terms["id"], evidence.terms["weight"])
+    found = zip(map(named.__getitem__, ids.tolist()), shares.tolist(), strict=True)
+    return {spelled.get(term, term): share for term, share in found if share}
+
+
+def _strongest(shares: dict[str, float], scale: float) -> list[WordShare]:
     strongest = sorted(shares, key=lambda word: -abs(shares[word]))[:WORDS_SHOWN]
     return sorted((WordShare(word, scale * shares[word]) for word in strongest), key=lambda each: -each.share)
 

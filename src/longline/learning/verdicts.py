@@ -1,10 +1,8 @@
 """Examining and judging stored pages again, without fetching or deleting any."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 
-from longline.errors import PluginError
 from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge, TopicModel
 from longline.focus.link_words import stored_link
@@ -13,7 +11,7 @@ from longline.indexing.embedder import gist_vectors
 from longline.learning.gists import judging_model
 from longline.learning.meaning_store import load_meaning
 from longline.learning.model_store import published_judge
-from longline.model import Document, LinkText
+from longline.model import Document
 from longline.plugins.manager import Plugins, plugins_of
 from longline.runner.batches import DOCUMENTS, batches
 from longline.runner.control import Control, Progress
@@ -21,7 +19,7 @@ from longline.runner.spreading import spread
 from longline.runtime import Topic
 from longline.stages import EVIDENCE
 from longline.store.evidence import UNJUDGED, with_gist
-from longline.store.packing import pack_evidence, pack_words, unpack, unpack_link_texts, unpack_targets
+from longline.store.packing import PackedEvidence, pack_words, unpack_link_texts, unpack_targets
 from longline.store.topic import Transaction
 
 PAGES_PER_TASK = 2000
@@ -49,7 +47,10 @@ def _reexamine_part(topic: Topic, ids: Sequence[int]) -> None:
         stored, analyses = tx.documents.read(batch), tx.documents.analyses(batch)
         found = {page: judge.examine(each.document, analyses[page]) for page, each in stored.items()}
         tx.evidence.replace(
-            {page: pack_evidence(e, e.keywords, e.brevity, basis, UNJUDGED) for page, e in found.items()}
+            {
+                page: PackedEvidence(e.packed(), e.keywords, e.brevity, basis, UNJUDGED)
+                for page, e in found.items()
+            }
         )
         documents = {page: each.document for page, each in stored.items()}
         _score_links_again(tx, documents, plugins_of(topic.settings), subject)
@@ -68,17 +69,15 @@ def _score_links_again(
     }
     urls = {page.id: page.url for page in tx.pages.places({to for each in links.values() for to, _ in each})}
 
-    def score(page: int, target: int, text: LinkText) -> float:
-        with suppress(PluginError):  # a crawl names a plugin's fault, when it meets the link
-            if target in urls:
-                return text.bonus + plugins.subject_score(
-                    stored_link(urls[target], text), documents[page], subject
-                )
-        return text.bonus
+    def scores(page: int) -> list[float]:
+        known = {at: stored_link(urls[to], text) for at, (to, text) in enumerate(links[page]) if to in urls}
+        subject.expect(text for _, text in links[page])
+        # A crawl names a plugin's fault, when it meets the link.
+        found, _ = plugins.subject_scores(list(known.values()), documents[page], subject)
+        by_place = dict(zip(known, found, strict=True))
+        return [text.bonus + by_place.get(at, 0.0) for at, (_, text) in enumerate(links[page])]
 
-    tx.links.set_words(
-        {page: pack_words([score(page, *link) for link in each]) for page, each in links.items()}
-    )
+    tx.links.set_words({page: pack_words(scores(page)) for page in links})
 
 
 def rejudge(topic: Topic, judge: Judge, ids: Sequence[int]) -> None:
@@ -95,7 +94,7 @@ def rejudge(topic: Topic, judge: Judge, ids: Sequence[int]) -> None:
         gists = gist_vectors(tx, model, embedded) if model and meaning else {}
         verdicts = {}
         for page, url, boost, packed, is_seed in tx.evidence.stored_evidence(batch):
-            evidence = Evidence(*unpack(packed))
+            evidence = Evidence.unpack(packed)
             sense = meaning.sense(evidence, gists[page]) if meaning and page in gists else None
             verdicts[page] = judge.verdict(page, url, evidence, boost, is_seed, sense)
         tx.documents.set_verdicts(verdicts)

@@ -1,9 +1,10 @@
 """Processing a response in a worker: it is extracted, analysed, judged and packed, ready to commit."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from operator import add
 from typing import Any, NamedTuple
 
 from longline.digest import digest_document, extract
@@ -47,7 +48,6 @@ from longline.store.packing import (
     PackedEvidence,
     PackedLinks,
     pack_document,
-    pack_evidence,
     pack_links,
 )
 from longline.urls import page_id
@@ -89,14 +89,13 @@ class Provenance(NamedTuple):
 
 
 class ScoredLinks(list[ScoredLink]):
-    """A list of links that is pickled as plain tuples, which is several times as fast as named ones."""
+    """A list of links that is made and pickled from plain tuples, which is several times as fast as named ones."""
+
+    def __init__(self, plain: Iterable[tuple[Any, ...]]) -> None:
+        super().__init__(map(partial(tuple.__new__, ScoredLink), plain))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _named_links, (list(map(tuple, self)),)
-
-
-def _named_links(plain: list[tuple[Any, ...]]) -> list[ScoredLink]:
-    return list(map(partial(tuple.__new__, ScoredLink), plain))
+        return ScoredLinks, (list(map(tuple, self)),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -255,8 +254,8 @@ class PageProcessor:
             hashes,
             page.kind,
             with_facts(packed, page, response),
-            pack_evidence(
-                evidence,
+            PackedEvidence(
+                evidence.packed(),
                 evidence.keywords,
                 evidence.brevity,
                 self._evidence_settings_hash,
@@ -278,35 +277,44 @@ class PageProcessor:
         self, page: Page, targets: list[int], source_share: float
     ) -> tuple[list[ScoredLink], PackedLinks]:
         """Score a page's links, and return them both as the frontier takes them and packed for the store."""
-        scored_links, log_odds, texts = ScoredLinks(), [], []
-        is_notice = page.kind is PageKind.PAGE and not page.document.noindex
-        for link, target in zip(page.links, targets, strict=True):
-            refusal, bonus, odds = IS_PART if link.is_part else self._judge.scope.refusal(link), 0.0, 0.0
-            try:
-                bonus = 0.0 if refusal else self._plugins.bonus(link, page.document)
-                # A refused link is scored too, since other settings may let it in.
-                odds = bonus + self._plugins.subject_score(link, page.document, self._subject)
-            except PluginError as error:
-                refusal = Decision(Outcome.PLUGIN_FAILED, Message.of(error))
-            texts.append(text := link_text(link, bonus))
-            log_odds.append(odds)
-            anchor = text.anchor or (link.anchor if link.turns_page else "")
-            keeps_depth = link.turns_page or page.kind is PageKind.SITEMAP
-            score = first_link_score(odds, source_share)
-            scored_links.append(
-                ScoredLink(
-                    target,
-                    link.url,
-                    anchor,
-                    score,
-                    refusal,
-                    text.day,
-                    link.kind,
-                    link.changed_at,
-                    keeps_depth,
-                    link.is_part or (is_notice and link.in_body and (not refusal or names_a_file(link.url))),
-                )
+        links, document = page.links, page.document
+        refusals = [
+            IS_PART if link.is_part else refusal
+            for link, refusal in zip(links, self._judge.scope.refusals(links), strict=True)
+        ]
+        followed, bonuses = [at for at, refusal in enumerate(refusals) if not refusal], [0.0] * len(links)
+        scores, failures = self._plugins.bonuses([links[at] for at in followed], document)
+        for place, at in enumerate(followed):
+            bonuses[at], refusals[at] = scores[place], failures.get(place)
+        texts = list(map(link_text, links, bonuses))
+        self._subject.expect(texts)
+        # A refused link is scored too, since other settings may let it in.
+        scores, failures = self._plugins.subject_scores(links, document, self._subject)
+        for at, failure in failures.items():
+            refusals[at] = failure
+        log_odds = list(map(add, bonuses, scores))
+        chances = {odds: first_link_score(odds, source_share) for odds in set(log_odds)}
+        is_notice, is_sitemap = (
+            page.kind is PageKind.PAGE and not document.noindex,
+            page.kind is PageKind.SITEMAP,
+        )
+        scored_links = ScoredLinks(
+            (
+                target,
+                link.url,
+                text.anchor or (link.anchor if link.turns_page else ""),
+                chances[odds],
+                refusal,
+                text.day,
+                link.kind,
+                link.changed_at,
+                link.turns_page or is_sitemap,
+                link.is_part or (is_notice and link.in_body and (not refusal or names_a_file(link.url))),
             )
+            for link, target, text, odds, refusal in zip(
+                links, targets, texts, log_odds, refusals, strict=True
+            )
+        )
         return scored_links, pack_links(targets, log_odds, texts)
 
 

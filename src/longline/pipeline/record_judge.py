@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import compress, count
-from typing import NamedTuple
 
 from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge, TopicModel
-from longline.focus.terms import count_terms, language_of
+from longline.focus.terms import NO_TERMS, Texts, language_of
 from longline.model import Analysed, Decision, Outcome, Verdict
 from longline.settings.topic import TopicSettings
 from longline.stages import EVIDENCE
@@ -18,17 +17,9 @@ from longline.text.tokens import analyse
 from longline.text.vocabulary import vocabulary_of
 from longline.urls import fingerprint
 
-_ADDED = Evidence(0.0, {}, "en", 0.0, is_notice=False, is_empty=False, noindex=False, added=True)
+_ADDED = Evidence(0.0, NO_TERMS, "en", 0.0, is_notice=False, is_empty=False, noindex=False, added=True)
 _NO_PAGE = -1
 _NUMBER = re.compile("[0-9]+")
-
-
-class _Measure(NamedTuple):
-    """What a cell adds to its record's cosine."""
-
-    terms: float
-    is_chinese: bool
-    with_keywords: Analysed | None  # its analysis, if it has any
 
 
 class RecordJudge:
@@ -40,8 +31,7 @@ class RecordJudge:
         self._settings_hash = EVIDENCE.settings_hash(settings)
         written = [each.text for each in settings.weighted_keywords], settings.synonyms
         self._tells_numbers_apart = _NUMBER.search(str(written)) is not None
-        self._measure = lru_cache(REMEMBERED_CELLS)(self._measured)
-        self._cosine = lru_cache(REMEMBERED_CELLS)(self._cosine_of)
+        self._analyse = lru_cache(REMEMBERED_CELLS)(self._analysed)
 
     def basis(self, prefix: str) -> int:
         """Hash all that the verdicts of unmarked records with this URL prefix depend on."""
@@ -70,38 +60,29 @@ class RecordJudge:
     def _cosines(self, records: Records) -> list[float]:
         if not self._judge.keywords:
             return [0.0] * len(records.names)
-        heads, weight = self._measures(records.part("title")), self._judge.focus.weights.title
-        measured = [list(zip(*self._measures(column), strict=True)) for column in records.bodies()]
-        sizes, is_chinese, found = ([each[at] for each in measured] for at in range(len(_Measure._fields)))
-        cosines = [
-            self._cosine(
-                head.with_keywords, tuple(filter(None, body)), head.terms * weight + sum(terms), any(han)
-            )
-            for head, terms, han, body in zip(
-                heads, *map(records.across, (sizes, is_chinese, found)), strict=True
-            )
-        ]
+        heads, weight = self._cells(records.part("title")), self._judge.focus.weights.title
+        bodies = list(records.across([self._cells(column) for column in records.bodies()]))
+        texts = Texts(
+            [
+                [(head, weight)] * bool(weight) + [(cell, 1.0) for cell, _ in body]
+                for (head, _), body in zip(heads, bodies, strict=True)
+            ]
+        )
+        languages = ["zh" if any(is_chinese for _, is_chinese in body) else "en" for body in bodies]
+        cosines = self._judge.keywords.cosines(texts, texts.terms(), languages)
         for slot in compress(count(), records.edits):
             document = records.document(slot)
             cosines[slot] = self._judge.examine(document, analysis_of(document, self._dictionary)).keywords
         return cosines
 
-    def _measures(self, column: Column) -> list[_Measure]:
-        """Measure a column's cells. A number is no term, so one stands for all, unless a keyword has one."""
+    def _cells(self, column: Column) -> list[tuple[Analysed, bool]]:
+        """Analyse a column's cells. A number is no term, so one stands for all, unless a keyword has one."""
         texts = [text or "" for text in column]
         if not self._tells_numbers_apart:  # no cell holds a NUL
             texts = _NUMBER.sub("0", "\0".join(texts)).split("\0")
-        return list(map(self._measure, texts))
+        return list(map(self._analyse, texts))
 
-    def _measured(self, text: str) -> _Measure:
-        part = [(analysed := analyse(text, self._dictionary), 1.0)]
-        terms, language = sum(count_terms(part).values()), language_of(analysed)
-        has_keywords = self._judge.keywords.shares(part, terms, language)
-        return _Measure(terms, language == "zh", analysed if has_keywords else None)
-
-    def _cosine_of(
-        self, title: Analysed | None, body: Sequence[Analysed], size: float, is_chinese: bool
-    ) -> float:
-        weight = self._judge.focus.weights.title
-        parts = [(cell, 1.0) for cell in body] + ([(title, weight)] if title and weight else [])
-        return self._judge.keywords.cosine(parts, size, "zh" if is_chinese else "en")
+    def _analysed(self, text: str) -> tuple[Analysed, bool]:
+        """Return a cell's analysis, and whether it is Chinese."""
+        analysed = analyse(text, self._dictionary)
+        return analysed, language_of(analysed) == "zh"

@@ -1,11 +1,11 @@
 """Finding, creating and calling a topic's plugins, so that an error names the plugin that raised it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any
+from typing import Any, NamedTuple
 
 from pluggy import PluginManager
 
@@ -50,6 +50,13 @@ def _not_installed(name: str) -> Message:
     return Message(
         "plugin-not-installed", "no such plugin is installed; install it with pip, beside Longline"
     )
+
+
+class LinkScores(NamedTuple):
+    """The log-odds that plugins give some links, and by place the refusals of those on which one has failed."""
+
+    scores: list[float]
+    failures: dict[int, Decision]
 
 
 class Plugins:
@@ -106,18 +113,31 @@ class Plugins:
     async def close(self) -> None:
         await self._first_response("close")
 
-    def refusal(self, link: Link) -> Decision | None:
-        """Return the first refusal of a link by a `filter_url` hook. A hook that fails refuses it too."""
-        try:
-            name, why = next(self._results("filter_url", (str, Decision), link=link), ("", None))
-        except PluginError as error:
-            return Decision(Outcome.PLUGIN_FAILED, Message.of(error))
-        if why is None:
-            return None
-        if isinstance(why, str):
-            return _excluded_by(name, why)
-        decision: Decision = why  # a plugin may have given it a plain str for a reason
-        return decision if isinstance(why.reason, Message) else Decision(why.outcome, Message.of(why.reason))
+    def _for_each(
+        self, hook: str, expected: Any, links: Sequence[Link], **others: Any
+    ) -> Iterator[tuple[int, str, Any]]:
+        """Call a hook on each link, and yield the link's place and the plugin's name with each result but None.
+
+        A plugin's fault is yielded as a PluginError.
+        """
+        for each in self._calls[hook]:
+            name, arguments = each.plugin_name, [others.get(name) for name in each.argnames]
+            place = each.argnames.index("link") if "link" in each.argnames else None
+            for at, link in enumerate(links):
+                if place is not None:
+                    arguments[place] = link
+                try:
+                    if (result := each.function(*arguments)) is not None:
+                        yield at, name, _checked(result, expected)
+                except Exception:
+                    yield at, name, _as_plugin_error(name)
+
+    def refusals(self, links: Sequence[Link]) -> dict[int, Decision]:
+        """Return, by place, the first refusal of each link by a `filter_url` hook. A hook that fails refuses it too."""
+        refusals: dict[int, Decision] = {}
+        for at, name, why in self._for_each("filter_url", (str, Decision), links):
+            refusals.setdefault(at, _as_refusal(name, why))
+        return refusals
 
     def parse(self, response: Response, link_text: str) -> Page | None:
         """Return the page from the first plugin that parses the response, or None if none does."""
@@ -129,19 +149,43 @@ class Plugins:
         results = self._results("filter_document", Document, document=document, url=url)
         return [document, *(changed for _, changed in results)][-1]
 
-    def bonus(self, link: Link, document: Document) -> float:
-        """Sum the link's scores that do not depend on the subject. They are stored with the link."""
-        return self._sum("score_link", link=link, document=document)
+    def bonuses(self, links: Sequence[Link], document: Document) -> LinkScores:
+        """Sum each link's scores that do not depend on the subject. They are stored with the link."""
+        return self._sums("score_link", links, document=document)
 
-    def subject_score(self, link: Link, document: Document, subject: Subject) -> float:
-        """Sum the link's scores that depend on the subject."""
-        return self._sum(_SCORE_BY_SUBJECT, link=link, document=document, subject=subject)
+    def subject_scores(self, links: Sequence[Link], document: Document, subject: Subject) -> LinkScores:
+        """Sum each link's scores that depend on the subject."""
+        return self._sums(_SCORE_BY_SUBJECT, links, document=document, subject=subject)
 
-    def _sum(self, hook: str, **arguments: Any) -> float:
-        if not self._calls[hook]:
-            return 0.0
-        total = sum(score for _, score in self._results(hook, (int, float), **arguments))
-        return max(-MAX_BONUS, min(MAX_BONUS, float(total)))
+    def _sums(self, hook: str, links: Sequence[Link], **others: Any) -> LinkScores:
+        sums, failures = dict[int, float](), dict[int, Decision]()
+        for at, name, score in self._for_each(hook, (int, float), links, **others):
+            if isinstance(score, PluginError):
+                failures.setdefault(at, _as_refusal(name, score))
+            else:
+                sums[at] = sums.get(at, 0.0) + score
+        scores = [0.0] * len(links)
+        for at in sums.keys() - failures.keys():
+            scores[at] = max(-MAX_BONUS, min(MAX_BONUS, sums[at]))
+        return LinkScores(scores, failures)
+
+
+def _as_refusal(plugin: str, why: str | Decision | PluginError) -> Decision:
+    if isinstance(why, PluginError):
+        return Decision(Outcome.PLUGIN_FAILED, Message.of(why))
+    if isinstance(why, str):
+        return _excluded_by(plugin, why)
+    # A plugin may have given it a plain str for a reason.
+    return why if isinstance(why.reason, Message) else Decision(why.outcome, Message.of(why.reason))
+
+
+def _as_plugin_error(name: str) -> PluginError:
+    """Return the exception that is being handled as a plugin's fault, or raise it again if it is none."""
+    try:
+        with _attributed_to(name):
+            raise
+    except PluginError as error:
+        return error
 
 
 @lru_cache(maxsize=1024, typed=True)  # a filter gives many links the same reason
@@ -190,9 +234,10 @@ def plugins_of(settings: TopicSettings) -> Plugins:
 
     Settings are compared by value, because a worker gets a new copy of them with each topic model.
     """
-    for known, plugins in _recent:
-        if known is settings or known == settings:
-            return plugins
-    plugins = Plugins(settings)
-    _recent[:] = [(settings, plugins), *_recent[: CACHED_SETTINGS - 1]]
+    if _recent and (latest := _recent[0])[0] is settings:
+        return latest[1]
+    plugins = next((each for known, each in _recent if known == settings), None) or Plugins(settings)
+    _recent[:] = [(settings, plugins), *(each for each in _recent if each[1] is not plugins)][
+        :CACHED_SETTINGS
+    ]
     return plugins

@@ -31,12 +31,10 @@ def serve(calls: BinaryIO, answers: BinaryIO) -> None:
         spec, function, arguments = pickle.loads(calls.read(*FRAME.unpack(header)))
         try:
             if spec is not None:
+                if not gc.get_freeze_count():
+                    gc.freeze()  # the libraries, which collections then need not scan
                 context = None
-                gc.unfreeze()
-                gc.collect()  # the last context, with its caches
                 context = spec.build()
-                # Parsing makes many small objects, and collections need not scan the libraries each time.
-                gc.freeze()
             answer = frame((True, function(context, *arguments)))
         except Exception as error:
             answer = frame((False, about(type(error).__name__, error)))

@@ -15,7 +15,7 @@ from longline.index import fields
 from longline.search.entry_texts import document_texts
 from longline.text.fold import display_spellings
 from longline.text.record_analysis import NOTHING, REMEMBERED_CELLS, analysis_with
-from longline.text.tokens import GAP, Scan, TopicDictionary, merge_forms, prepare
+from longline.text.tokens import GAP, Scan, TopicDictionary, is_meaningful, prepare, stem
 
 MAX_REMEMBERED_LENGTH = 100  # characters
 
@@ -54,7 +54,7 @@ class CellTerms(dict[str | None, Terms]):
         """Work a cell's terms out in full. Each text can be put directly before the next cell's."""
         scan = Scan(prepare(cell), self._dictionary)
         words = (
-            display_spellings([*filter(_is_meaningful, scan.count_words())], cell)
+            display_spellings([*filter(_is_meaningful, dict.fromkeys(scan.words()))], cell)
             if self._part != "rest"
             else ()
         )
@@ -97,4 +97,4 @@ class CellTerms(dict[str | None, Terms]):
 
 @lru_cache(REMEMBERED_CELLS)
 def _is_meaningful(word: str) -> bool:
-    return bool(merge_forms({word: 1}, None))
+    return is_meaningful(word, stem(word))

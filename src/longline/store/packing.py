@@ -103,13 +103,7 @@ def _pack(value: object) -> bytes:
 
 def unpack(packed: bytes) -> Any:
     """Decompress and parse a packed JSON value."""
-    return from_json(isal_zlib.decompress(packed))
-
-
-def pack_evidence(
-    evidence: object, keywords: float, brevity: float, basis: int, version: int
-) -> PackedEvidence:
-    return PackedEvidence(_pack(evidence), keywords, brevity, basis, version)
+    return from_json(isal_zlib.decompress(packed), cache_strings="keys")
 
 
 def pack_text(document: Document) -> bytes:
@@ -218,3 +212,8 @@ def unpack_targets(packed: bytes) -> tuple[int, ...]:
 
 def unpack_link_texts(packed: bytes) -> list[LinkText]:
     return list(map(LinkText._make, unpack(packed)))
+
+
+def unpack_some_link_texts(packed: bytes, offsets: Iterable[int]) -> list[LinkText]:
+    texts = unpack(packed)
+    return [LinkText._make(texts[offset]) for offset in offsets]

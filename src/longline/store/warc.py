@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from http.client import responses
-from io import BufferedWriter, BytesIO
+from io import BytesIO
 from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote, unquote
 
@@ -22,6 +22,7 @@ from longline.model import Response
 PIECE_BYTES = 2**16
 
 _BUILDER = WARCWriter(None)
+_GZIP_BITS = 16 + isal_zlib.MAX_WBITS
 _RECORD_END = b"\r\n\r\n"
 _UNTYPED = "application/octet-stream"
 _PRINTABLE = "".join(map(chr, range(0x20, 0x7F)))
@@ -59,15 +60,26 @@ def info_record(info: Mapping[str, str]) -> bytes:
     return _compressed(_BUILDER.create_warcinfo_record("", info))
 
 
+class _GzipMember:
+    """A file that compresses what is written to it. warcio's own gzip is fixed at level 9, sixteen times slower."""
+
+    def __init__(self) -> None:
+        self._compressor, self._output = isal_zlib.compressobj(2, wbits=_GZIP_BITS), BytesIO()
+
+    def write(self, data: bytes) -> None:
+        self._output.write(self._compressor.compress(data))
+
+    def flush(self) -> None:
+        pass
+
+    def finish(self) -> bytes:
+        self._output.write(self._compressor.flush())
+        return self._output.getvalue()
+
+
 def _compressed(record: Any) -> bytes:
-    output = BytesIO()
-    # warcio's own gzip is fixed at level 9, sixteen times slower.
-    with (
-        igzip.IGzipFile(fileobj=output, mode="wb", compresslevel=2) as stream,
-        BufferedWriter(stream, 2**18) as buffer,
-    ):
-        WARCWriter(buffer, gzip=False).write_record(record)
-    return output.getvalue()
+    WARCWriter(member := _GzipMember(), gzip=False).write_record(record)
+    return member.finish()
 
 
 class OpenRecord(NamedTuple):

@@ -35,7 +35,7 @@ _HAN_FIGURES = (
     re.compile("[〇零一二两三四五六七八九十百千万亿]+(?=[年月日号时点分级艘吨元个天米期次%])"),
     re.compile("周[一二三四五六日]|星期[一二三四五六日天]"),
 )
-_ENGLISH_NUMBER_WORDS = frozenset(
+NUMBER_WORDS = frozenset(
     tokenise(
         "january february march april may june july august september october november december monday tuesday "
         "wednesday thursday friday saturday sunday one two three four five six seven eight nine ten eleven twelve"
@@ -55,6 +55,8 @@ _PARTY = re.compile(
     r"|([^\W\d]{2,8})(?=有限(?:责任)?公司|[”\"]轮)|\bm/?v (\w+)|(\w+ \w+),? (?=ltd\b|llc\b|inc\b)",
     re.MULTILINE,
 )
+# That pattern is slow, and needs one of these.
+_PARTY_CUE = re.compile(r":(?<=[人位称名方商etyrl ]:)|有限|[”\"]轮|m/?v | (?:ltd|llc|inc)\b")
 
 
 class Sketch(NamedTuple):
@@ -83,7 +85,7 @@ class Sketch(NamedTuple):
 
 def number_words(stems: list[str]) -> list[str]:
     """Return the stems that are English numbers, months or weekdays."""
-    return list(filter(_ENGLISH_NUMBER_WORDS.__contains__, stems))
+    return list(filter(NUMBER_WORDS.__contains__, stems))
 
 
 def sketch(document: Document, text: str, spelled: list[str], url: str) -> Sketch:
@@ -100,7 +102,8 @@ def sketch(document: Document, text: str, spelled: list[str], url: str) -> Sketc
     notice = is_notice(document) or _FORM_LETTER.search(folded_title) is not None
     sampled = sorted(clauses)[: NOTICE_SKETCH_SIZE if notice else SKETCH_SIZE]
     hashed_title = sorted({crc32(token.encode()) for token in title})
-    parties = sorted({crc32("".join(each).encode()) for each in _PARTY.findall(text, 0, OPENING_LENGTH)})
+    named = _PARTY.findall(opening) if _PARTY_CUE.search(opening := text[:OPENING_LENGTH]) else ()
+    parties = sorted({crc32("".join(each).encode()) for each in named})
     attachments = crc32(str(sorted(map(fold, document.attachments))).encode()) if document.attachments else 0
     return Sketch(
         hash63(str(facts).encode()), hashed_title, sampled, len(clauses), notice, parties, attachments

@@ -7,9 +7,9 @@ finds every Han substring, however it would be segmented. Dictionary words serve
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from itertools import chain, compress, filterfalse
+from itertools import chain
 from operator import add
 from string import punctuation
 from typing import Any
@@ -19,7 +19,7 @@ from Stemmer import Stemmer
 from longline.model import Analysed
 from longline.text.compounds import find_compounds, spaced_containers
 from longline.text.extras import pack_extras
-from longline.text.fold import fold, non_ascii
+from longline.text.fold import fold
 from longline.text.inflections import SINGULARS, uninflected
 from longline.text.stopwords import COMMON_WORDS, STOP_WORDS
 
@@ -35,7 +35,7 @@ GAP = "|"
 # Between digits these are tokens, so that neither "1.5" nor "1:5" is "1-5".
 POINTS = (".", ":")
 FORM = "="  # opens a form: a word or a code, where its tokens do not tell it from others
-DERIVED_ONLY = "~"  # opens the marks of `derived_only`
+DERIVED_ONLY = "~"  # opens the mark of a stem that a text has only in derived words
 STAR = "*"  # ends a term of a query that stands for every word which begins with it
 MAX_TOKEN_LENGTH = 64  # characters: a longer word is cut to this
 
@@ -46,16 +46,18 @@ _TOKEN = re.compile(r"[cg]\+\+|[cf]#|[^\W\d_]++(?:'s\b)?|\d++")  # in a chunk, w
 _HAN_RUN = re.compile(rf"([{HAN}]+)")
 _WORD = re.compile(r"[^\W\d_]{3,}+")
 _LATIN_LETTER = re.compile("[a-z]")
-_HAN_PLACEHOLDER = "\0"  # folding leaves none in a text
+_HAN_PLACEHOLDER, _TEXT_END = "\3", "\4"  # folding leaves neither in a text
 # Each point's pattern, and a control character that keeps its place while punctuation is removed.
 _POINT_PLACEHOLDERS = (
     (re.compile(rb"\.(?=\d)(?<=\d.)"), b" \1 "),
     (re.compile(rb":(?=\d)(?<=\d.)"), b" \2 "),
 )
-_KEPT_CHUNKS = {GAP: GAP, _HAN_PLACEHOLDER: _HAN_PLACEHOLDER, "\1": ".", "\2": ":"}
+_KEPT_CHUNKS = {GAP: GAP, _HAN_PLACEHOLDER: _HAN_PLACEHOLDER, _TEXT_END: _TEXT_END, "\1": ".", "\2": ":"}
 _SPACED_GAP = f" {GAP} ".encode()
 _SEPARATORS = bytes(set(punctuation.encode()) - set(b"+#'"))
-_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_TO_SPACES = bytes.maketrans(_SEPARATORS + b"\n", b" " * (len(_SEPARATORS) + 1))
+_HAN_LEADS = bytes([*range(0xE3, 0xEA), 0xEF, 0xF0])  # in UTF-8, each Han character begins with one of these
+_SHORT_TEXT = 200  # characters
 _MAX_CACHED = 150_000  # entries, past which a cache is emptied to bound its memory
 
 
@@ -78,19 +80,26 @@ _stem_word = Stemmer("english", 0).stemWord
 
 
 def _tokens_in(chunk: str) -> str:
+    if chunk.isalpha():
+        return _stem_word(SINGULARS.get(chunk, chunk)[:MAX_TOKEN_LENGTH])  # type: ignore[no-any-return]
     if chunk in _KEPT_CHUNKS:
         return _KEPT_CHUNKS[chunk]
-    words = [chunk] if chunk.isalpha() else [word.removesuffix("'s") for word in _TOKEN.findall(chunk)]
+    words = [word.removesuffix("'s") for word in _TOKEN.findall(chunk)]
     return " ".join([_stem_word(SINGULARS.get(word, word)[:MAX_TOKEN_LENGTH]) for word in words])
 
 
-def _form_of(chunk: str) -> str:
+def form_in(chunk: str) -> str:
     """Return the form of a code, or of a word that is more than an inflection of its stem, or else ""."""
     word = chunk.strip("'").removesuffix("'s")[:MAX_TOKEN_LENGTH]
     if not word.isalpha():
         return FORM + word if word.isalnum() and not word.isdigit() else ""
     root = stem(word)
     return "" if root == word or root.startswith(base := uninflected(word)) else FORM + base
+
+
+def words_in(chunk: str) -> list[str]:
+    """Return the words that a chunk counts as."""
+    return [chunk] if chunk.isalpha() else [] if chunk.isdigit() else _WORD.findall(chunk)
 
 
 def _with_inner_words(word: str) -> str:
@@ -101,7 +110,7 @@ def _with_inner_words(word: str) -> str:
 
 
 stem = _Memo(_tokens_in).__getitem__
-form_of = _Memo(_form_of).__getitem__
+form_of = _Memo(form_in).__getitem__
 _searchable = _Memo(_with_inner_words).__getitem__
 STOP_TOKENS = frozenset(map(stem, STOP_WORDS))
 # Too common in any text to say what one is about.
@@ -114,7 +123,16 @@ def is_han(token: str) -> bool:
 
 
 def has_han(text: str) -> bool:
-    return not text.isascii() and _HAN_RUN.search(non_ascii(text)) is not None
+    if text.isascii():
+        return False
+    # Bytes are searched many times as fast as a pattern searches text.
+    may_have = len(text) < _SHORT_TEXT or any(map(text.encode(errors="replace").__contains__, _HAN_LEADS))
+    return may_have and _HAN_RUN.search(text) is not None
+
+
+def is_meaningful(word: str, root: str) -> bool:
+    """Return whether a word with this stem may say what a text is about: it is neither common nor short."""
+    return root not in COMMON_TERMS and (2 < len(word) <= MAX_TOKEN_LENGTH or is_han(word))
 
 
 def prepare(text: str) -> str:
@@ -127,10 +145,27 @@ def remove_han_spacing(folded: str) -> str:
     return _HAN_SPACING.sub("", folded) if has_han(folded) else folded
 
 
+class Segmentation:
+    """The dictionary words of some runs of Han characters. Those of the topic's `own` dictionary go first."""
+
+    def __init__(self, runs: Iterable[str], own: TopicDictionary) -> None:
+        han = " ".join(runs)
+        self.own: list[str] = own.findall(han) if own else []
+        self.others: list[str] = _jieba().cut(own.sub(" ", han) if own else han) if han else []
+        self.long = [word for word in self.others if len(word) > 1]
+
+    def searchable(self) -> str:
+        """Return the words of two characters or more, and the shorter words inside long ones."""
+        inside_own = (
+            part for word in self.own for part in _jieba().cut_for_search(word) if 1 < len(part) < len(word)
+        )
+        return " ".join([*map(_searchable, self.long), *inside_own, *self.own])
+
+
 class Scan:
     """A prepared text that is split once, and then gives its tokens, dictionary words and word counts.
 
-    Outside its Han runs it is split at spaces and punctuation, and each chunk's tokens are cached.
+    Outside its Han runs it is split into chunks at spaces and punctuation, and each chunk's tokens are cached.
     """
 
     def __init__(self, prepared: str, own: TopicDictionary = None) -> None:
@@ -139,66 +174,51 @@ class Scan:
         others = self._others.encode()
         for point, placeholder in _POINT_PLACEHOLDERS if b"." in others or b":" in others else ():
             others = point.sub(placeholder, others)
-        others = others.translate(_TO_SPACES)
-        self._chunks = others.replace(b"\n\n", b"\t").replace(b"\t", _SPACED_GAP).decode().split()
+        self.chunks = others.replace(b"\n\n", b"\t").translate(_TO_SPACES).replace(b"\t", _SPACED_GAP)
         self._runs, self._own = parts[1::2], own
-        self._words: tuple[list[str], list[str]] | None = None
-        self._counts: Counter[str] | None = None
-        self.forms: dict[str, str] = {}  # by chunk, once the text is analysed
-        self.stems = list(map(stem, self._chunks))  # nearly all are one token
+        self._segmented: Segmentation | None = None
+
+    @property
+    def _segmentation(self) -> Segmentation:
+        self._segmented = self._segmented or Segmentation(self._runs, self._own)
+        return self._segmented
 
     def tokens(self) -> str:
         """Return the text's tokens, joined by spaces."""
-        others = " ".join(filter(None, self.stems))
+        return self._joined(map(stem, self.chunks.decode().split()))
+
+    def _joined(self, stems: Iterable[str]) -> str:
+        others = " ".join(filter(None, stems))
         if not self._runs:
             return others
         first, *between, last = others.split(_HAN_PLACEHOLDER)
         after = [f" {GAP} " if each == " " else each for each in between] + [last]
         return first + "".join(map(add, map(" ".join, self._runs), after))
 
-    def segments(self) -> list[str]:
-        """Segment the text's Chinese into words, leaving out those of the topic's dictionary."""
-        han = " ".join(self._runs)
-        return _jieba().cut(self._own.sub(" ", han) if self._own else han) if han else []
-
-    def _long_words(self) -> tuple[list[str], list[str]]:
-        """Return the topic's dictionary words, and the other Chinese words of two characters or more."""
-        if self._words is None:
-            own = self._own.findall(" ".join(self._runs)) if self._own else []
-            self._words = own, [word for word in self.segments() if len(word) > 1]
-        return self._words
-
     def dictionary_words(self) -> str:
         """Return the Chinese words of two characters or more, and the shorter words inside long ones."""
-        if not self._runs:
-            return ""
-        own, others = self._long_words()
-        inside_own = (
-            part for word in own for part in _jieba().cut_for_search(word) if 1 < len(part) < len(word)
-        )
-        return " ".join([*map(_searchable, others), *inside_own, *own])
+        return self._segmentation.searchable() if self._runs else ""
+
+    def long_words(self) -> list[str]:
+        """Return the Chinese words of two characters or more."""
+        return self._segmentation.own + self._segmentation.long if self._runs else []
+
+    def words(self) -> list[str]:
+        """Return the words as they are spelled, without stemming them. The Chinese ones come last."""
+        return [*chain.from_iterable(map(words_in, self.chunks.decode().split())), *self.long_words()]
 
     def analysed(self) -> Analysed:
+        chunks = self.chunks.decode().split()
+        return self.analysed_as(map(stem, chunks), filter(None, map(form_of, dict.fromkeys(chunks))))
+
+    def analysed_as(self, stems: Iterable[str], forms: Iterable[str]) -> Analysed:
+        """Return the analysis, given the stem of each chunk and the forms of the different ones."""
         words, others = self.dictionary_words(), self._others
         if not _LATIN_LETTER.search(others):
-            return Analysed(self.tokens(), words)
-        chunks = self._chunks if self._counts is None else self._counts
-        forms = list(map(form_of, chunks))
-        self.forms = dict(compress(zip(chunks, forms, strict=True), forms))
+            return Analysed(self._joined(stems), words)
         compounds = " ".join([stem(word) for _, word in find_compounds(others)])
-        all_forms = " ".join([*self.forms.values(), *map(form_of, spaced_containers(others))])
-        return Analysed(self.tokens(), pack_extras(words, compounds, all_forms))
-
-    def count_words(self) -> Counter[str]:
-        """Count the words as they are spelled, without stemming them. It spares `analysed` some work."""
-        self._counts = Counter(self._chunks)
-        counts = self._counts.copy()
-        for chunk in list(filterfalse(str.isalpha, counts)):
-            count = counts.pop(chunk)
-            for word in () if chunk.isdigit() else _WORD.findall(chunk):
-                counts[word] += count
-        counts.update(chain(*self._long_words()))
-        return counts
+        all_forms = " ".join([*forms, *map(form_of, spaced_containers(others))])
+        return Analysed(self._joined(stems), pack_extras(words, compounds, all_forms))
 
 
 @cache
@@ -219,7 +239,7 @@ def token_run(prepared: str) -> Run:
 
 def segment(prepared: str) -> list[str]:
     """Segment the Chinese in a prepared text into words."""
-    return [word for word in Scan(prepared).segments() if word != " "]
+    return [word for word in Segmentation(_HAN_RUN.findall(prepared), None).others if word != " "]
 
 
 def analyse(text: str, own: TopicDictionary = None) -> Analysed:
@@ -227,13 +247,14 @@ def analyse(text: str, own: TopicDictionary = None) -> Analysed:
     return Scan(prepare(text), own).analysed() if text else Analysed("", "")
 
 
-def derived_only(words: Collection[str], with_forms: Collection[str]) -> str:
-    """Return a mark for each stem that `words` have only in derived words, as "custom" is in "customer"."""
-    if not with_forms:
-        return ""
-    plain = set(map(stem, filterfalse(with_forms.__contains__, words)))
-    stems = dict.fromkeys(filterfalse(plain.__contains__, map(stem, with_forms)))
-    return " ".join([DERIVED_ONLY + each for each in stems if " " not in each])
+def analyse_each(texts: Sequence[str]) -> list[Analysed]:
+    """Return the tokens and dictionary words of many short texts, such as a page's links."""
+    prepared = list(map(prepare, texts))
+    tokens = Scan(f" {_TEXT_END} ".join(prepared)).tokens().split(_TEXT_END) if texts else []
+    return [
+        Analysed(each, Segmentation(_HAN_RUN.findall(text), None).searchable() if has_han(text) else "")
+        for text, each in zip(prepared, map(str.strip, tokens), strict=True)
+    ]
 
 
 def han_pairs(tokens: str) -> str:
@@ -265,12 +286,12 @@ def part_of_speech(word: str) -> str:
 
 def spellings(text: str) -> dict[str, str]:
     """Map each stem in `text` to the way that it is most often spelled there."""
-    return {stem(word): word for word, _ in reversed(Scan(prepare(text)).count_words().most_common())}
+    return {stem(word): word for word, _ in reversed(Counter(Scan(prepare(text)).words()).most_common())}
 
 
 def frequent_words(text: str, limit: int | None) -> list[tuple[str, int]]:
     """Return the most frequent meaningful words of `text`, with their counts."""
-    return merge_forms(Scan(prepare(text)).count_words(), limit)
+    return merge_forms(Counter(Scan(prepare(text)).words()), limit)
 
 
 def merge_forms(counts: Mapping[str, int], limit: int | None) -> list[tuple[str, int]]:
@@ -278,21 +299,10 @@ def merge_forms(counts: Mapping[str, int], limit: int | None) -> list[tuple[str,
 
     Each is spelled the commoner way. Common and short words are left out.
     """
-    words = sorted(counts, key=counts.__getitem__, reverse=True)
-    totals: dict[str, int] = {}
+    totals: Counter[str] = Counter()
     spelled: dict[str, str] = {}
-    room = len(words) if limit is None else 2 * limit
-    for word in (rarer := iter(words)):
-        if (root := stem(word)) in totals:
+    for word in sorted(counts, key=counts.__getitem__, reverse=True):
+        if is_meaningful(word, root := stem(word)):
             totals[root] += counts[word]
-        elif root not in COMMON_TERMS and (2 < len(word) <= MAX_TOKEN_LENGTH or is_han(word)):
-            totals[root], spelled[root] = counts[word], word
-            if (room := room - 1) < 0:
-                break
-    # A word whose every form is rarer than these would hardly reach the top.
-    rest = list(rarer)
-    for word in compress(rest, map(totals.__contains__, map(stem, rest))):
-        totals[stem(word)] += counts[word]
-    return [
-        (spelled[root], totals[root]) for root in sorted(totals, key=totals.__getitem__, reverse=True)[:limit]
-    ]
+            spelled.setdefault(root, word)
+    return [(spelled[root], total) for root, total in totals.most_common()[:limit]]

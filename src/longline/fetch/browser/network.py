@@ -161,7 +161,7 @@ class Network:
 
     def _is_refused(self, request: Request, is_page: bool) -> bool:
         """Return whether a request for data may act, or is for a frame that shows a file or another site."""
-        refusal = plugins_of(self._topic).refusal(Link(request.url, ""))
+        refusal = plugins_of(self._topic).refusals([Link(request.url, "")]).get(0)
         is_foreign = is_page and (not self._is_own_site(request.url) or names_a_file(request.url))
         acts = request.method not in ("GET", "HEAD", "POST") or (
             refusal and refusal.outcome is Outcome.ACTION
