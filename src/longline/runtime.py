@@ -20,7 +20,7 @@ from longline.settings.home import Home, HomeSettings
 from longline.settings.secrets import Secrets
 from longline.settings.topic import TopicSettings
 from longline.store.database import Database
-from longline.store.notes import SIGNED_IN
+from longline.store.note_names import SIGNED_IN
 from longline.store.originals import LocalOriginals, Location, Originals, missing_segment, read_record
 from longline.store.sqlite import SqliteDatabase
 from longline.store.topic import TopicStore, stored_names

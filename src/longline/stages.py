@@ -4,20 +4,24 @@ A stage notes a hash of its inputs when it is built. Before a topic is read, `ma
 those whose inputs have changed since, in order. To derive something new, add an entry to `STAGES`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from longline.embedding.installed import installed_model
 from longline.errors import ModelError
-from longline.runtime import Topic
 from longline.settings.home import Home
 from longline.settings.topic import TopicSettings
-from longline.store.notes import INDEXED_IN, STANDINGS
-from longline.store.topic import Transaction
+from longline.store.note_names import INDEXED_IN, STANDINGS
 from longline.urls import fingerprint
+
+if TYPE_CHECKING:  # worker processes use this, and do without a database
+    from longline.runtime import Topic
+    from longline.store.topic import Transaction
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +34,7 @@ class Stage:
     # "module:function", which takes the topic and a Control. It is named, not imported, because the functions
     # load parsers and numpy, which a search does without.
     rebuild: str
-    follows: "Stage | None" = None  # the stage that it is made from
+    follows: Stage | None = None  # the stage that it is made from
     other_inputs: Callable[[Topic, Transaction], object] = lambda *_: None
     own_note: Callable[[Topic], int | None] | None = None  # for data that lies outside the store
 
@@ -81,6 +85,19 @@ def _basis_of_model(topic: Topic) -> int | None:
     return None
 
 
+def _marks_and_model(topic: Topic, tx: Transaction) -> object:
+    return [tx.marks.all(), _basis_of_model(topic)]
+
+
+def _what_entries_depend_on(topic: Topic, tx: Transaction) -> object:
+    return [
+        str(topic.zone),
+        topic.index.kind,
+        tx.notes.get(INDEXED_IN),
+        sorted(tx.own_fields.kinds().items()),
+    ]
+
+
 def _new_value_if_vector_index_is_lost(topic: Topic, tx: Transaction) -> str | None:
     model = topic.embedding_model
     return (
@@ -121,7 +138,7 @@ VERDICT = Stage(
     ),
     rebuild="longline.learning.learner:rebuild_verdicts",
     follows=EVIDENCE,
-    other_inputs=lambda topic, tx: [tx.marks.all(), _basis_of_model(topic)],
+    other_inputs=_marks_and_model,
 )
 # The indexer keeps up with changed rules. This is for the day on which one takes effect or expires.
 VALIDITY = Stage(
@@ -137,12 +154,7 @@ INDEX = Stage(
     version=3,
     settings=("categories", "rules.fields", "dictionary"),  # packed records are analysed only here
     rebuild="longline.indexing.indexer:rebuild_index",
-    other_inputs=lambda topic, tx: [
-        str(topic.zone),
-        topic.index.kind,
-        tx.notes.get(INDEXED_IN),
-        sorted(tx.own_fields.kinds().items()),
-    ],
+    other_inputs=_what_entries_depend_on,
     own_note=lambda topic: snapshot.schema.basis if (snapshot := topic.index.snapshot()) else None,
 )
 # Vectors take too long for a search to wait, so runs make them, and each page notes what its own are made from.

@@ -6,7 +6,7 @@ import pytest
 from longline.search.results import SearchRequest
 from longline.search.searcher import search
 from longline.service.topics import delete_topic
-from longline.store.notes import UNKEPT_INDEXED
+from longline.store.note_names import UNKEPT_INDEXED
 from tests.support.homes import path_of
 from tests.support.sites import Reply, page, redirect
 from tests.support.unkept import KEYWORDS, NOTICES, crawl, listing, port_pages

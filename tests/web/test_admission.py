@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from longline.model import Document
-from longline.store.notes import SIGNED_IN
+from longline.store.note_names import SIGNED_IN
 from longline.web.visitor import is_own_path
 from tests.support.serving import PASSWORD, Tab, hidden_in, serving
 from tests.support.stocking import stock

@@ -20,7 +20,7 @@ from longline.runtime import Topic
 from longline.settings.login_scope import LoginScope, site_with_port
 from longline.settings.topic import TopicSettings
 from longline.store.frontier import QUEUED, WITNESS_PRIORITY, priority_at
-from longline.store.notes import ADMITTED_WITH
+from longline.store.note_names import ADMITTED_WITH
 from longline.store.offers import Offer
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction

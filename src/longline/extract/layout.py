@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,7 +25,28 @@ _BOXES = (
     )
 )
 
-_STRUCTURAL = _BOXES | _EMPHASIS | {"a", "area", "br", "img", "iframe"}  # any other element only holds text
+
+class _Kind(Enum):
+    """What a node does to the layout. An element of no kind only holds text."""
+
+    TEXT = auto()
+    BOX = auto()
+    LINK = auto()
+    EMBED = auto()
+    LINE_BREAK = auto()
+    EMPHASIS = auto()
+    INVISIBLE = auto()
+
+
+_KINDS = {
+    "-text": _Kind.TEXT,
+    **dict.fromkeys(_BOXES, _Kind.BOX),
+    **dict.fromkeys(("a", "area"), _Kind.LINK),
+    **dict.fromkeys(("img", "iframe"), _Kind.EMBED),
+    "br": _Kind.LINE_BREAK,
+    **dict.fromkeys(_EMPHASIS, _Kind.EMPHASIS),
+    **dict.fromkeys(_INVISIBLE, _Kind.INVISIBLE),
+}
 
 
 class Role(IntEnum):
@@ -37,6 +58,7 @@ class Role(IntEnum):
     MENU = 3
 
 
+_PLAIN = Role.PLAIN  # looking a member up is slow, and most boxes need this
 _ROLE_OF_TAG = {
     "main": Role.CONTENT,
     "article": Role.CONTENT,
@@ -173,16 +195,19 @@ def _role_of_word(word: str) -> Role:
 
 def _role(attributes: dict[str, str | None], tag: str) -> tuple[Role, bool]:
     """Return an element's role, and whether it is only a guess."""
-    if not attributes:
-        return _ROLE_OF_TAG.get(tag, Role.PLAIN), False
-    if role := _ROLE_OF_ARIA.get(attributes.get("role") or "") or _ROLE_OF_TAG.get(tag):
+    if role := ("role" in attributes and _ROLE_OF_ARIA.get(attributes["role"] or "")) or _ROLE_OF_TAG.get(
+        tag
+    ):
         return role, False
+    if not attributes:
+        return _PLAIN, False
     if "hidden" in attributes or ("style" in attributes and HIDING_STYLE.search(attributes["style"] or "")):
         return Role.ASIDE, True
-    # Generators make a section's id from its heading, which may well be "Comments" or "File menu".
-    identity = attributes.get("id") if tag not in ("section", "dt") and tag not in _HEADINGS else None
     by_class = _role_of_name(attributes.get("class") or "")
-    return max(by_class, _role_of_name(identity)) if identity else by_class, True
+    # Generators make a section's id from its heading, which may well be "Comments" or "File menu".
+    if "id" not in attributes or tag in ("section", "dt") or tag in _HEADINGS:
+        return by_class, True
+    return max(by_class, _role_of_name(attributes["id"] or "")), True
 
 
 class _LayoutBuilder:
@@ -190,7 +215,10 @@ class _LayoutBuilder:
 
     def __init__(self) -> None:
         self._layout = Layout()
-        self._open: list[Box] = []
+        self._blocks = self._layout.blocks
+        self._box = Box(
+            "root", Role.PLAIN, False, None, 0
+        )  # the innermost; the walk may start in a cell, or inline
         self._pieces: list[str] = []
         self._emphasis: list[str] = []
         self._link_size = 0
@@ -199,107 +227,110 @@ class _LayoutBuilder:
         self._preformatted = 0
 
     def run(self, body: LexborNode) -> Layout:
-        self._open.append(Box("root", Role.PLAIN, False, None, 0))  # `body` may be a cell, or inline
         # No recursion: real pages leave hundreds of elements unclosed.
-        ancestors: list[tuple[LexborNode, str, int]] = []
+        ancestors: list[tuple[LexborNode, _Kind | None, int]] = []
         node: LexborNode | None = body
+        pieces, kind_of, (text, box, link, embed, line_break, emphasis, invisible) = (
+            self._pieces,
+            _KINDS.get,
+            _Kind,
+        )
         has_grid = body.tag == "body" and body.css_first("div[role=row]") is not None
         while True:
             if node is None:
-                node, tag, first_piece = ancestors.pop()
-                if tag in _STRUCTURAL:
-                    self._leave(tag, first_piece)
-                if not ancestors:
-                    self._end_block()
-                    return self._layout
-                node = node.next
-            elif (tag := node.tag or "") == "-text":
-                if self._pieces or not node.is_empty_text_node:
+                node, kind, first_piece = ancestors.pop()
+                if kind is box:
+                    self._leave_box(first_piece)
+                elif kind is link:
+                    self._link = None
+                elif kind is emphasis and (emphasised := "".join(pieces[first_piece:]).strip()):
+                    self._emphasis.append(emphasised)
+            elif (kind := kind_of(tag := node.tag or "")) is text:
+                if pieces or not node.is_empty_text_node:
                     self._add_text(node.text_content or "")
-                node = node.next
             else:
                 if has_grid and tag in ("div", "span"):
-                    tag = _TAG_OF_ARIA.get(node.attributes.get("role") or "", tag)
-                if tag in _INVISIBLE or (tag in _STRUCTURAL and not self._enter(node, tag)):
-                    if not ancestors:
-                        return self._layout
-                    node = node.next
+                    kind = kind_of(tag := _TAG_OF_ARIA.get(node.attributes.get("role") or "", tag))
+                if kind is box:
+                    self._enter_box(node, tag)
+                elif kind is link:
+                    kind = link if self._enter_link(node) else invisible
+                elif kind is embed:
+                    kind = invisible
+                    self._add_embed(node)
+                elif kind is line_break:
+                    pieces.append("\n")
+                if kind is not invisible:
+                    ancestors.append((node, kind, len(pieces)))
+                    node = node.first_child
                     continue
-                ancestors.append((node, tag, len(self._pieces)))
-                node = node.first_child
+            if not ancestors:
+                self._end_block()
+                return self._layout
+            node = node.next
 
     def _add_text(self, text: str) -> None:
-        if not self._preformatted and ("\n" in text or "\t" in text):
+        if ("\n" in text or "\t" in text) and not self._preformatted:
             text = text.replace("\n", " ").replace("\t", " ")
         self._pieces.append(text)
         if self._link is not None:
             self._link.text += text
             self._link_size += size_of(text.strip())
 
-    def _enter(self, node: LexborNode, tag: str) -> bool:
-        """Open an element, and return False if its content is to be skipped."""
-        if tag in _BOXES:
-            if self._pieces and tag not in _CELLS:
-                self._end_block()
-            attributes = node.attributes
-            box = Box(
-                tag, *_role(attributes, tag), self._open[-1], len(self._layout.blocks), 0, node, attributes
-            )
-            self._open.append(box)
-            self._layout.boxes.append(box)
-            self._preformatted += tag == "pre"
-        elif tag == "a" or tag == "area":
-            attributes = node.attributes
-            if (href := attributes.get("href")) is not None:
-                if href.startswith("#") and self._open[-1].tag in _HEADINGS:
-                    return node.text().strip() not in ("¶", "#", "§")  # it is a heading, not a link
-                nofollow = "nofollow" in (attributes.get("rel") or "").lower()
-                self._link = Anchor(
-                    href, attributes.get("alt") or "", len(self._layout.blocks), nofollow, self._open[-1]
-                )
-                self._layout.anchors.append(self._link)
-                self._links += 1
-        elif tag == "br":
-            self._pieces.append("\n")
-        elif tag == "img" or tag == "iframe":
-            self._layout.embeds.append(Embed(node, len(self._layout.blocks), self._open[-1]))
-            if self._link is not None and not self._link.text.strip():
-                self._link.text = f"{node.attributes.get('alt') or ''} "
-            return False
+    def _add_embed(self, node: LexborNode) -> None:
+        self._layout.embeds.append(Embed(node, len(self._blocks), self._box))
+        if self._link is not None and not self._link.text.strip():
+            self._link.text = f"{node.attributes.get('alt') or ''} "
+
+    def _enter_link(self, node: LexborNode) -> bool:
+        """Open a link, and return False if its content is to be skipped."""
+        attributes = node.attributes
+        if (href := attributes.get("href")) is None:
+            return True
+        if href.startswith("#") and self._box.tag in _HEADINGS:
+            return node.text().strip() not in ("¶", "#", "§")  # it is a heading, not a link
+        nofollow = "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower()
+        self._link = Anchor(href, attributes.get("alt") or "", len(self._blocks), nofollow, self._box)
+        self._layout.anchors.append(self._link)
+        self._links += 1
         return True
 
-    def _leave(self, tag: str, first_piece: int) -> None:
-        if tag in _BOXES:
-            box = self._open[-1]
-            if tag in _CELLS and box.start == len(self._layout.blocks):
-                self._layout.cells.append((box, "".join(self._pieces[first_piece:])))
-                self._pieces.append("\t")  # a plain cell: its row is one block, and it holds none
+    def _enter_box(self, node: LexborNode, tag: str) -> None:
+        if self._pieces and tag not in _CELLS:
+            self._end_block()
+        role, is_guessed = _role(attributes := node.attributes, tag)
+        self._box = Box(tag, role, is_guessed, self._box, len(self._blocks), 0, node, attributes)
+        self._layout.boxes.append(self._box)
+        if tag == "pre":
+            self._preformatted += 1
+
+    def _leave_box(self, first_piece: int) -> None:
+        box, layout = self._box, self._layout
+        if (is_cell := box.tag in _CELLS) and box.start == len(self._blocks):
+            layout.cells.append((box, "".join(self._pieces[first_piece:])))
+            self._pieces.append("\t")  # a plain cell: its row is one block, and it holds none
+        else:
+            if is_cell:
+                layout.cells.append((box, None))
+            if self._pieces:
+                self._end_block()
             else:
-                if tag in _CELLS:
-                    self._layout.cells.append((box, None))
-                if self._pieces:
-                    self._end_block()
-                else:
-                    self._links = 0
-            self._open.pop().end = end = len(self._layout.blocks)
-            if box.start == end and self._layout.boxes[-1] is box:
-                self._layout.boxes.pop()  # most boxes hold no text
-            self._preformatted -= tag == "pre"
-        elif tag == "a" or tag == "area":
-            self._link = None
-        elif tag in _EMPHASIS and (emphasised := "".join(self._pieces[first_piece:]).strip()):
-            self._emphasis.append(emphasised)
+                self._links = 0
+        self._box, box.end = box.parent or box, len(self._blocks)
+        if box.start == box.end and layout.boxes[-1] is box:
+            layout.boxes.pop()  # most boxes hold no text
+        if box.tag == "pre":
+            self._preformatted -= 1
 
     def _end_block(self) -> None:
         text = "".join(self._pieces)
-        if not self._preformatted:
-            text = collapse_spaces(text)
-        if text := text.strip():
-            size = size_of(text)
-            box = self._open[-1]
-            block = Block(text, box.tag, size, min(size, self._link_size), self._links, self._emphasis, box)
-            self._layout.blocks.append(block)
-        self._pieces, self._emphasis, self._link_size, self._links = [], [], 0, 0
+        if text := (text if self._preformatted else collapse_spaces(text)).strip():
+            size, box = size_of(text), self._box
+            self._blocks.append(
+                Block(text, box.tag, size, min(size, self._link_size), self._links, self._emphasis, box)
+            )
+        self._pieces.clear()
+        self._emphasis, self._link_size, self._links = [], 0, 0
 
 
 def collapse_spaces(text: str) -> str:

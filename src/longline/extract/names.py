@@ -31,13 +31,14 @@ _CODE = re.compile(
 _SCRIPT_NAME = re.compile(r"\w+\.(?:jsp|php|as[hp]x?|do|action|s?html?)", re.IGNORECASE | re.ASCII)
 _DOCUMENT_TYPES = "pdf|ofd|doc[xm]?|wps|xls[xmb]?|et|csv|pptx?|dps|rtf|od[tsp]|zip|rar|7z"
 _DOCUMENT_SUFFIX = re.compile(rf"\.(?:{_DOCUMENT_TYPES})(?=$|[?#&])")
-_MAY_BE_SUFFIX = re.compile(rf"[.%](?:2e)?(?:{_DOCUMENT_TYPES})", re.IGNORECASE)
+_MAY_BE_SUFFIX = re.compile(rf"\.(?i:{_DOCUMENT_TYPES})")
 _URL_ORIGIN = re.compile(r"^(?:https?:)?//[^/?#]*", re.IGNORECASE)
 
 
 def names_a_file(text: str) -> bool:
     """Return whether a link's text, or a URL's path or one of its query values, ends like a document file."""
-    if not _MAY_BE_SUFFIX.search(text):  # it is asked of most links, and unquoting is slow
+    # It is asked of most links, and unquoting is slow.
+    if not (("." in text and _MAY_BE_SUFFIX.search(text)) or "%2e" in text or "%2E" in text):
         return False
     without_host = _URL_ORIGIN.sub("", text.strip())  # .zip and .et end hosts' names too
     return _DOCUMENT_SUFFIX.search(unquote(without_host).lower()) is not None

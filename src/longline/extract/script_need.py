@@ -36,9 +36,18 @@ MAX_ROW_LENGTH = 200  # characters in a list's row
 MAX_READ_SCRIPT = 20_000  # characters: a longer one is a bundle, and counts as a script's file does
 MAX_CONTROLS = 500  # that are looked at in one page
 
-_ASKS_SERVER = re.compile(
-    r"\bfetch\(|XMLHttpRequest|\.ajax\(|\$\.(?:get|post|getJSON)\(|axios|\.load\(['\"]|\b(?:ajax|url)\s*:"
-)
+# Each opens with a literal, which makes a search many times faster.
+_ASKS_SERVER = [
+    re.compile(pattern)
+    for pattern in (
+        r"fetch\((?<!\wfetch.)",
+        "XMLHttpRequest",
+        r"\.(?:ajax\(|load\(['\"]|(?<=\$.)(?:get|post|getJSON)\()",
+        "axios",
+        r"ajax(?<!\wajax)\s*:",
+        r"url(?<!\wurl)\s*:",
+    )
+]
 _BUILDS_PAGE = re.compile(
     r"innerHTML|createElement|document\.write\(|textContent|innerText|insertAdjacent"
     r"|\.(?:html|append)\(|new Vue|createApp|import\b"
@@ -121,7 +130,7 @@ class _Evidence:
     def __init__(self, parsed: ParsedPage, page: Page) -> None:
         self._parsed, self._page, self._tree = parsed, page, parsed.tree
         self._inline = "\n".join(each for each in parsed.inline_scripts if len(each) <= MAX_READ_SCRIPT)
-        self._asks_server = bool(_ASKS_SERVER.search(self._inline))
+        self._asks_server = any(each.search(self._inline) for each in _ASKS_SERVER)
         self._has_own_scripts = any(len(each) > MAX_READ_SCRIPT for each in parsed.inline_scripts) or any(
             not _BYSTANDER.search(node.attributes.get("src") or "") for node in self._tree.css("script[src]")
         )

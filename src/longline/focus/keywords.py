@@ -18,7 +18,6 @@ from longline.text.arrays import chained, places_in
 from longline.text.tokens import analyse, is_han, prepare, segment
 from longline.text.vocabulary import Vocabulary
 
-TYPICAL_COSINE = 0.15  # of a page that is plainly on topic
 # No page holds every word of a long list. The keyword vector's length counts only its heaviest
 # entries, so that adding keywords never pushes a page off topic.
 KEYWORDS_A_PAGE_COVERS = 8

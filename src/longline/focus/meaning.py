@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from longline.embedding.vectors import Vectors, unit
 from longline.focus.evidence import Evidence, Sense
-from longline.focus.keywords import TYPICAL_COSINE
 from longline.focus.nearness import KeywordVectors
+from longline.focus.relevance import TYPICAL_COSINE
 
 # The nearness of pages off topic and on, until the topic's own say otherwise. They weigh as this many pages.
 USUAL_NEARNESS = (0.8, 3.9)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from longline.focus.judge import Judge
-from longline.focus.keywords import TYPICAL_COSINE
+from longline.focus.relevance import TYPICAL_COSINE
 from longline.focus.terms import Texts, language_of
 from longline.model import LinkText
 from longline.plugins import Match

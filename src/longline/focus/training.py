@@ -18,10 +18,10 @@ from scipy.sparse import csr_array
 
 from longline.embedding.vectors import Vectors, unit
 from longline.focus.evidence import Evidence
-from longline.focus.keywords import TYPICAL_COSINE
 from longline.focus.meaning import GistModel, Meaning, Scale, fit_scale
 from longline.focus.nearness import KeywordVectors
 from longline.focus.profile import Profile, WordModel
+from longline.focus.relevance import TYPICAL_COSINE
 from longline.focus.terms import TERM, Floats, TermIds
 
 MAX_MARKS = 400  # the latest, which a fit learns from

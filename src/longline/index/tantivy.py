@@ -8,6 +8,7 @@ import threading
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from uuid import uuid4
@@ -36,7 +37,9 @@ from longline.urls import hash63
 FORMAT = 3  # raise it when the fields change: an index of another format is built again
 CHECKED_BYTES = 32_000_000  # a smaller index is checked whole when a process first opens it
 FULL_DISK_BYTES = 2**20  # with less free, that is why a write has failed
-WRITER_HEAP = 64_000_000
+WRITER_HEAP = 64_000_000  # for each thread
+WRITER_THREADS = 2  # as many as one thread of Python can feed
+MANY_ENTRIES = 300  # fewer get one thread, since each makes a segment of its own
 SPOOLED_BYTES = 2**24  # of the entries that are kept for another try; more go to disk
 
 
@@ -182,13 +185,15 @@ def _open(generation: Path, layout: tantivy.Schema | None = None) -> tantivy.Ind
 
 
 def _commit(index: tantivy.Index, outdated: tantivy.Query | None, entries: Iterable[Entry]) -> None:
-    writer = index.writer(WRITER_HEAP, 1)
+    first = list(islice(entries := iter(entries), MANY_ENTRIES))
+    threads = min(WRITER_THREADS, os.cpu_count() or 1) if len(first) == MANY_ENTRIES else 1
+    writer = index.writer(threads * WRITER_HEAP, threads)
     try:
         # A killed commit leaves files of deletions under the very names that this one will use.
         writer.garbage_collect_files()
         if outdated is not None:
             writer.delete_documents_by_query(outdated)
-        _add(writer, entries)
+        _add(writer, chain(first, entries))
         writer.commit()
     finally:
         writer.wait_merging_threads()  # this also frees Tantivy's own lock

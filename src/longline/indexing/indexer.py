@@ -22,7 +22,7 @@ from longline.runner.spreading import workers_for
 from longline.runtime import Topic
 from longline.search.entries import HAS_COPIES, EntryMaker, has_tables, wanted_schema
 from longline.store.changes import Change, LogEntry
-from longline.store.notes import INDEXED_IN
+from longline.store.note_names import INDEXED_IN
 from longline.store.record_blocks import BLOCK_SIZE
 from longline.store.topic import Transaction
 

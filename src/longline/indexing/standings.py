@@ -2,7 +2,7 @@
 
 from longline.model import RuleState
 from longline.runtime import Topic
-from longline.store.notes import RULES, STANDINGS
+from longline.store.note_names import RULES, STANDINGS
 from longline.store.rules import RuleRow
 from longline.validity.facts import RuleFacts, Standing, StoredRule
 

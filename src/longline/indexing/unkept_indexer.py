@@ -22,7 +22,7 @@ from longline.search.entries import EntryMaker, wanted_schema
 from longline.search.unkept import FROM_SEEDS, IS_PUBLIC, url_rules_of
 from longline.stages import DOCUMENT, VERDICT
 from longline.store.ids import IN_MEMORY, SPAN_BITS, Span, spans
-from longline.store.notes import UNKEPT_INDEXED
+from longline.store.note_names import UNKEPT_INDEXED
 from longline.store.unkept import VERSIONS
 from longline.urls import fingerprint
 
@@ -121,7 +121,7 @@ def _revision(schema: IndexSchema, topic: Topic, span: Span) -> Revision:
 def _entries(
     topic: Topic, schema: IndexSchema, wanted: Mapping[int, _Wanted], ids: Sequence[int]
 ) -> Iterator[Entry]:
-    maker = EntryMaker(topic, schema)
+    maker = EntryMaker(topic, schema, counts_body=False)
     for part in in_parts(topic, ids):
         with topic.store.read() as tx:
             documents = tx.unkept.indexable(part)

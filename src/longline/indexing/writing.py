@@ -17,7 +17,7 @@ from longline.runner.retry import with_retries_blocking
 from longline.runner.spreading import spread
 from longline.runtime import Part, Topic
 from longline.store.changes import Change
-from longline.store.notes import INDEX_ROUND
+from longline.store.note_names import INDEX_ROUND
 
 PAGES_PER_TASK = 1000
 

@@ -22,7 +22,7 @@ from longline.runner.mapping import Mapper
 from longline.runner.pool import WorkerPool
 from longline.runtime import Topic
 from longline.store.locations import LOST
-from longline.store.notes import FILLING
+from longline.store.note_names import FILLING
 from longline.subscriptions import registry
 from longline.subscriptions.rounds import send_after_run
 

@@ -13,7 +13,7 @@ from longline.pipeline.processor import ProcessedPage
 from longline.pipeline.saving import note_signed_in, save_pages
 from longline.presence.transitions import accepts_content, delete_content
 from longline.runtime import Topic
-from longline.store.notes import FILLING
+from longline.store.note_names import FILLING
 from longline.store.originals import Location, write_segment
 from longline.store.pages import ANSWERED, ContainedPage, PageRow, as_contained
 from longline.store.record_blocks import NewBlock

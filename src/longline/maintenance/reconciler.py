@@ -9,7 +9,7 @@ from longline.logs import get_logger, log_failure
 from longline.runner.control import Control, start_thread
 from longline.runtime import Topic
 from longline.stages import STAGES
-from longline.store.notes import UNKEPT_INDEXED
+from longline.store.note_names import UNKEPT_INDEXED
 
 _log = get_logger(__name__)
 

@@ -31,7 +31,7 @@ from longline.runner.spreading import with_workers
 from longline.runtime import Topic, Workers
 from longline.stages import DOCUMENT
 from longline.store import warc
-from longline.store.notes import ADMITTED_WITH
+from longline.store.note_names import ADMITTED_WITH
 from longline.store.originals import Location
 from longline.store.pages import PageRow
 from longline.store.topic import Transaction

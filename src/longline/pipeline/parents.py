@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from datetime import date
 
-from longline.extract.names import names_a_file
 from longline.model import MAIL_TYPES, FileSource, Outcome, Parent
 from longline.pipeline.processor import IS_PART, ProcessedPage
 from longline.presence.transitions import accepts_content, delete_content
@@ -38,12 +37,7 @@ def adopt_files(
     tx: Transaction, processed_pages: Mapping[PageRow, ProcessedPage], is_reprocessing: bool
 ) -> None:
     """Give a parent to the files that were first met elsewhere, as in a sitemap, and have them read again."""
-    parents = {
-        link.id: page.id
-        for page, processed in processed_pages.items()
-        for link in processed.scored_links
-        if link.is_attached and not link.refusal and (names_a_file(link.url) or names_a_file(link.anchor))
-    }
+    parents = {file: page.id for page, processed in processed_pages.items() for file in processed.files}
     orphans = [
         file for file in tx.pages.get(parents).values() if file.parent is None and accepts_content(file)
     ]
@@ -56,12 +50,7 @@ def adopt_files(
 
 def absorb_parts(tx: Transaction, processed_pages: Mapping[PageRow, ProcessedPage]) -> None:
     """Take the pages that have become parts of these out of the frontier and the store, and free former parts."""
-    wholes = {
-        link.id: page.id
-        for page, processed in processed_pages.items()
-        for link in processed.scored_links
-        if link.refusal == IS_PART
-    }
+    wholes = {part: page.id for page, processed in processed_pages.items() for part in processed.parts}
     rows = tx.pages.get(wholes).values()
     parts = [
         row

@@ -110,6 +110,8 @@ class ProcessedPage:
     on_topic: bool  # even if it is not kept, as a list that asks not to be indexed
     links: PackedLinks
     scored_links: list[ScoredLink]
+    files: list[int]  # the ids of the files that its text links to
+    parts: list[int]
     validators: str
     items: dict[int, Item]  # by page id, if it is a page of a list
     is_unfinished: bool  # only a new fetch can bring its parts, or what its scripts hold back
@@ -265,6 +267,8 @@ class PageProcessor:
             verdict.kept or verdict.relevance >= threshold,
             links,
             scored_links,
+            [link.id for link in scored_links if _is_attached_file(link)],
+            [link.id for link in scored_links if link.refusal is IS_PART],
             _validators(response, page),
             {page_id(self._topic_id, item.url): item for item in page.items if provenance.follow},
             bool(page.wanted_parts or page.script_need),
@@ -316,6 +320,10 @@ class PageProcessor:
             )
         )
         return scored_links, pack_links(targets, log_odds, texts)
+
+
+def _is_attached_file(link: ScoredLink) -> bool:
+    return link.is_attached and not link.refusal and (names_a_file(link.url) or names_a_file(link.anchor))
 
 
 def _what_is_lacking(page: Page, provenance: Provenance) -> Unfinished | None:

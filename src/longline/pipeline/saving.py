@@ -25,7 +25,7 @@ from longline.presence.transitions import dependents_of, hide_dependents
 from longline.settings.topic import TopicSettings
 from longline.store.documents import NewDocument
 from longline.store.evidence import UNJUDGED
-from longline.store.notes import SIGNED_IN
+from longline.store.note_names import SIGNED_IN
 from longline.store.offers import Offer
 from longline.store.pages import ANSWERED, PageRow
 from longline.store.topic import Transaction

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, tzinfo
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import Protocol
@@ -29,6 +30,7 @@ from longline.text.vocabulary import vocabulary_of
 from longline.urls import host_of, hostname_of, readable
 
 MAX_LABEL_LENGTH = 100
+CACHED_LABELS = 4096  # a site's documents share nearly all of theirs
 MAX_TAGGED_FOLDERS = 4
 DECIMALS = 9  # to which a filter reads a number
 TOKENS_PER_MENTION = 1500  # in a longer text, one mention does not make a category
@@ -74,6 +76,7 @@ def is_front_page(url: str) -> bool:
     return _FRONT_PAGE.fullmatch(url) is not None
 
 
+@lru_cache(CACHED_LABELS)
 def tag(operator: str, value: str) -> str:
     """Return the token by which a lenient `operator:value` filter finds a document."""
     return f"{operator}={''.join(fold(as_label(value)).split())}"
@@ -92,7 +95,8 @@ class Settled(Protocol):
 class EntryMaker:
     """A maker of index entries under one topic's settings."""
 
-    def __init__(self, topic: Settled, schema: IndexSchema) -> None:
+    def __init__(self, topic: Settled, schema: IndexSchema, counts_body: bool = True) -> None:
+        self._counts_body = counts_body
         self._zone = topic.zone
         self._index_schema = schema
         self._facets = facets_of(schema)
@@ -127,7 +131,11 @@ class EntryMaker:
         tags += IS_UNDATED.tokens if not document.day and card.type != "record" else ()
         tags += names.tokens.split() if (names := document.analysis.get("names")) else ()
         texts = document_texts(
-            document.analysis, analyse(document.anchors, self._dictionary), document.words, document.url
+            document.analysis,
+            analyse(document.anchors, self._dictionary),
+            document.words,
+            document.url,
+            self._counts_body,
         )
         texts[fields.TAGS] = " ".join([*tags, *_site_tags(document.url)])
         numbers: dict[str, float] = {
@@ -194,6 +202,7 @@ def _is_list(document: Indexable) -> bool:
     return document.is_list or (is_front_page(document.url) and not document.day)
 
 
+@lru_cache(CACHED_LABELS)
 def as_label(value: str) -> str:
     """Return a value cleaned and shortened to fit between quotes, so that it can go into a filter."""
     return _UNQUOTABLE.sub("", value.translate(LOOK_ALIKES)).strip()[:MAX_LABEL_LENGTH].strip()

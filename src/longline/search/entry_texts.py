@@ -48,14 +48,17 @@ def matched_texts(parts: Iterable[Analysed]) -> dict[str, str]:
 
 
 def document_texts(
-    analysis: Analysis, anchors: Analysed, top_words: Iterable[str], url: str = ""
+    analysis: Analysis, anchors: Analysed, top_words: Iterable[str], url: str = "", counts_body: bool = True
 ) -> dict[str, str]:
-    """Return the fields by which a document is matched and scored, and its words for completions."""
+    """Return the fields by which a document is matched and scored, and its words for completions.
+
+    Unless the index `counts_body`, the body's own field has only its dictionary words, which halves the work.
+    """
     parts = scored_parts(analysis, anchors)
     matched = matched_texts(parts.values())
-    scored = {
-        name: scored_terms(part, name == "title") if part.tokens else "" for name, part in parts.items()
-    }
+    if not counts_body:
+        parts["body"] = parts["body"]._replace(tokens="")
+    scored = {name: scored_terms(part, name == "title") if any(part) else "" for name, part in parts.items()}
     # In their own parts, compounds would make a text with many hyphens count as longer than it is.
     scored["rest"] += "".join(f" {Extras.unpack(parts[name].words).compounds}" for name in ("title", "body"))
     if is_web_page(url):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import filterfalse
 from weakref import WeakKeyDictionary
 
-from longline.focus.keywords import TYPICAL_COSINE
+from longline.focus.relevance import TYPICAL_COSINE
 from longline.settings.topic import RankingSettings
 from longline.store.documents import Signals
 from longline.store.topic import TopicStore, Transaction

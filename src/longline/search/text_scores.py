@@ -41,12 +41,14 @@ def _part(clause: Clause, value: float) -> ScorePart:
     if not isinstance(clause, Tokens):
         return ScorePart("match", None, value)
     return ScorePart(
-        clause.field, ("" if all(map(is_han, clause.tokens)) else " ").join(clause.tokens), value
+        "body" if clause.field == fields.TEXT else clause.field,
+        ("" if all(map(is_han, clause.tokens)) else " ").join(clause.tokens),
+        value,
     )
 
 
 def _is_scored_term(clause: Clause) -> bool:
-    return isinstance(clause, Tokens) and clause.field in fields.SCORED
+    return isinstance(clause, Tokens) and clause.field in (*fields.SCORED, fields.TEXT)
 
 
 def _leaves(scores: Sequence[Clause]) -> Iterator[tuple[Clause, Clause]]:

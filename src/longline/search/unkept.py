@@ -4,6 +4,7 @@ That index may lag, so each match is put to the store and to the settings before
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -19,9 +20,10 @@ from longline.search.query import Query
 from longline.search.ranking import BoostedSignals
 from longline.search.topic_search import TopicSearch
 from longline.settings.topic import RankingSettings
-from longline.store.notes import UNKEPT_INDEXED
+from longline.store.note_names import UNKEPT_INDEXED
 from longline.store.topic import Transaction
 from longline.store.unkept import UnkeptPage
+from longline.text.tokens import is_han
 
 if TYPE_CHECKING:
     from longline.focus.scope import Scope
@@ -63,6 +65,12 @@ def is_findable(topic: Topic, tx: Transaction, page: int, audience: Audience) ->
     )
 
 
+def _as_indexed(term: Tokens) -> Tokens:
+    """Return the clause that finds a term in an unkept page, whose body's own field has only dictionary words."""
+    is_dictionary_word = len(token := term.tokens[0]) > 1 and is_han(token)
+    return replace(term, field=fields.TEXT) if term.field == "body" and not is_dictionary_word else term
+
+
 class UnkeptSearch(TopicSearch):
     """One query against the unkept pages of one topic that an audience may see."""
 
@@ -92,7 +100,10 @@ class UnkeptSearch(TopicSearch):
         """Score each term by its rarity among the kept pages. Its own index's figures would tell of private ones."""
         terms = (each for each in term_scores(self.query, self._weights) if len(each.tokens) == 1)
         fixed = (each for each in self.query.bonuses if isinstance(each, Worth))
-        return [*(Worth(each, each.boost * self.rarities[each.tokens[0]]) for each in terms), *fixed]
+        return [
+            *(Worth(_as_indexed(each), each.boost * self.rarities[each.tokens[0]]) for each in terms),
+            *fixed,
+        ]
 
     def parse(self, text: str) -> Query:
         query = super().parse(text)

@@ -9,7 +9,8 @@ from sqlalchemy import delete, insert
 
 from longline.model import FieldKind, Outcome
 from longline.store.changes import Change, ChangeLog
-from longline.store.notes import SIGNALS, Notes
+from longline.store.note_names import SIGNALS
+from longline.store.notes import Notes
 from longline.store.own_fields import OwnFields
 from longline.store.packed_records import PackedRecords
 from longline.store.record_blocks import BLOCK_SIZE, NewBlock, Records

@@ -15,7 +15,8 @@ from longline.store.copies import GROUP, HAS_COPIES, Copies
 from longline.store.ids import listed
 from longline.store.list_members import ListMembers
 from longline.store.long_texts import LongTexts
-from longline.store.notes import SIGNALS, Notes
+from longline.store.note_names import SIGNALS
+from longline.store.notes import Notes
 from longline.store.own_fields import OwnFields
 from longline.store.packed_records import PackedRecord, PackedRecords
 from longline.store.packing import Card, PackedDocument, unpack_analysis, unpack_document, unpack_top_words

@@ -49,10 +49,16 @@ def best_of_each(offers: Iterable[Offer]) -> dict[int, Candidate]:
             if (other := candidates.get(scored_link.id)) is None:
                 candidates[scored_link.id] = Candidate(scored_link, referrer, depth, tunnel, is_new)
                 continue
-            other.is_new |= is_new
+            if is_new:
+                other.is_new = True
             if depth < other.depth or tunnel < other.tunnel:
                 other.depth, other.tunnel = min(other.depth, depth), min(other.tunnel, tunnel)
-            if scored_link != other.scored_link and _rank(scored_link) > _rank(other.scored_link):
+            best = other.scored_link
+            if (
+                scored_link.score > best.score
+                if scored_link.refusal is best.refusal
+                else _rank(scored_link) > _rank(best)
+            ):
                 other.scored_link, other.referrer = scored_link, referrer
     return candidates
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import delete, exists, or_, select
 
 from longline.model import HIDDEN, SHOWN, Archived
-from longline.store.notes import RULES, Notes
+from longline.store.note_names import RULES
+from longline.store.notes import Notes
 from longline.store.schema import documents, pages, rule_facts
 from longline.store.sql import Tables, among_ids
 

@@ -9,7 +9,8 @@ from longline.model import HIDDEN, Outcome
 from longline.store.documents import INDEXABLE, SIGNAL_COLUMNS, Indexable, Signals, as_indexable
 from longline.store.ids import Span
 from longline.store.list_members import IS_FILE
-from longline.store.notes import SIGNALS, Notes
+from longline.store.note_names import SIGNALS
+from longline.store.notes import Notes
 from longline.store.schema import documents, marks, pages
 from longline.store.sql import Tables, among_ids
 from longline.urls import fingerprint

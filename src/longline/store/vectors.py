@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, bindparam, case, delete, exists, func, or_, select
 
 from longline.model import Outcome
-from longline.store.notes import VECTOR_SERIAL, Notes
+from longline.store.note_names import VECTOR_SERIAL
+from longline.store.notes import Notes
 from longline.store.schema import chunk_pages, documents, packed_records, page_vectors, pages
 from longline.store.sql import Tables, among_ids
 
