@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, overload
 
@@ -170,29 +170,15 @@ class Longline:
         mass_removal: bool,
     ) -> Callable[[], Topic]:
         """Add the seeds and keywords, and return a function that opens the topic with these limits."""
+        from longline.crawl.settings_watcher import topic_to_crawl
+
         given = {"depth": depth, "max_pages": max_pages, "mass_removal": mass_removal or None}
         limits = {key: value for key, value in given.items() if value is not None}
         files.validate(CrawlSettings, limits, files.FROM_OPTIONS)
         if seeds or (keywords and self.home.topic(topic)):  # a new name without seeds is a mistake
             self.runtime.refuse_orphans_name(topic)
             self.home.extend_topic(topic, seeds, keywords, depth)
-
-        def load() -> Topic:
-            opened = self.runtime.topic(topic)
-            settings, path = opened.settings, self.home.topic_path(topic)
-            if not settings.start_urls:
-                raise SettingsError(
-                    about(
-                        path,
-                        Message(
-                            "topic-needs-seeds",
-                            'the topic has no seeds; add seeds = ["https://…"] or pass --seed',
-                        ),
-                    )
-                )
-            return opened.with_crawl(**limits)
-
-        return load
+        return partial(topic_to_crawl, self.runtime, topic, **limits)
 
     def try_logins(self, topic: str, only: int | None = None) -> list[LoginTrial]:
         """Try each of the topic's logins, or the one at position `only`, and return the steps of each."""

@@ -9,9 +9,9 @@ from longline.crawl.inject import queue_due
 from longline.crawl.revisits import RevisitPolicy
 from longline.crawl.run import CrawlRun
 from longline.crawl.settings_watcher import SettingsWatcher
+from longline.crawl.sleep import Rests, Sleep, basis_of, still_resting
 from longline.crawl.summary import CrawlSummary
 from longline.fetch.access import WebAccess
-from longline.messages import Message
 from longline.pipeline.direct_fetch import open_web
 from longline.runner.control import Control, Progress
 from longline.runner.retry import with_retries
@@ -19,6 +19,7 @@ from longline.runtime import Topic
 
 MAX_PAUSE = 300.0  # seconds between looks at what is due
 PAUSE_SHARE = 0.25  # of the shortest interval
+MIN_SLEEP_SECONDS = 30.0  # with a shorter pause, a new process for each run would cost more than it saves
 WAKE_SECONDS = 0.2  # between looks at the settings and the stop
 # Ranking, alerts and the judging of missing pages come at a run's end, so even a run that still has work is
 # ended: after the shortest interval, but late enough for its start and end to take a small share of the time.
@@ -33,38 +34,68 @@ async def watch(
 
     Login sessions and robots.txt last from run to run, until the settings change.
     """
-    settings_watcher = SettingsWatcher(load)
-    settings_watcher.topic.discard_damaged_indexes()
+    await _watch(SettingsWatcher(load), refresh, control, on_run, may_sleep=False, earlier=None)
+
+
+async def watch_until_idle(
+    settings_watcher: SettingsWatcher,
+    refresh: bool,
+    control: Control,
+    on_run: Callable[[CrawlSummary], None],
+    earlier: Sleep | None,
+) -> Sleep | None:
+    """Watch as `watch` does, going on from an `earlier` sleep, and return the next sleep unless it is stopped."""
+    return await _watch(settings_watcher, refresh, control, on_run, may_sleep=True, earlier=earlier)
+
+
+async def _watch(
+    settings_watcher: SettingsWatcher,
+    refresh: bool,
+    control: Control,
+    on_run: Callable[[CrawlSummary], None],
+    may_sleep: bool,
+    earlier: Sleep | None,
+) -> Sleep | None:
+    if earlier is None:  # it reads the indexes whole
+        settings_watcher.topic.discard_damaged_indexes()
     while not control.stop.is_set():
-        watcher = _Watcher(settings_watcher, control)
+        watcher, earlier = _Watcher(settings_watcher, control, earlier), None
         async with open_web(settings_watcher.topic) as web:
             while True:
                 on_run(await with_retries(partial(watcher.run, web, refresh), control.stop.is_set))
                 refresh = False
+                if may_sleep and (sleep := await with_retries(watcher.fall_asleep, control.stop.is_set)):
+                    return sleep
                 if not await with_retries(watcher.wait_for_work, control.stop.is_set):
                     break
         settings_watcher.adopt_latest()
+    return None
 
 
 class _Watcher:
     """The runs under one version of the settings."""
 
-    def __init__(self, settings_watcher: SettingsWatcher, control: Control) -> None:
+    def __init__(self, settings_watcher: SettingsWatcher, control: Control, earlier: Sleep | None) -> None:
         self._settings_watcher = settings_watcher
-        self._topic = settings_watcher.topic
+        self._topic = topic = settings_watcher.topic
         self._control = control
-        self._shortest_interval = RevisitPolicy(self._topic.settings.freshness).shortest
+        self._shortest_interval = RevisitPolicy(topic.settings.freshness).shortest
         self._pause = min(MAX_PAUSE, PAUSE_SHARE * self._shortest_interval)
-        self._resting_hosts: dict[str, Message] = {}
-        self._rest_ends: dict[str, float] = {}
+        self._resting: Rests = {}
         self._looked_at = time.monotonic()
-        self._reported_problem: Message | None = None
+        self._reported_problem = settings_watcher.problem  # the first run's summary names it
         self._overhead = 0.0  # seconds that the last run took to finish
         self._was_cut_short = self._lacks_vectors = False
+        if earlier and earlier.basis == basis_of(topic.settings, topic.embedding_model):
+            self._resting = still_resting(earlier.resting)
+            self._looked_at -= self._pause
 
     async def run(self, web: WebAccess, refresh: bool) -> CrawlSummary:
         """Do one run, which is cut short if it lasts too long, and return its summary."""
-        run, ends_at = CrawlRun(self._topic, self._control, self._resting_hosts), None
+        if time.monotonic() - self._looked_at >= self._pause:
+            self._queue_due()
+        resting = {host: why for host, (why, _) in self._resting.items()}
+        run, ends_at = CrawlRun(self._topic, self._control, resting), None
         self._was_cut_short = False
 
         def should_continue_run() -> bool:
@@ -82,9 +113,10 @@ class _Watcher:
         summary = await run.finish(self._topic)
         self._overhead = time.monotonic() - fetched_at
         self._lacks_vectors = run.unembedded > 0
-        for host in summary.resting_hosts.keys() - self._resting_hosts.keys():
-            self._rest_ends[host] = time.monotonic() + self._shortest_interval
-        self._resting_hosts = dict(summary.resting_hosts)
+        until = time.time() + self._shortest_interval
+        self._resting = {
+            host: self._resting.get(host, (why, until)) for host, why in summary.resting_hosts.items()
+        }
         self._reported_problem = self._settings_watcher.problem
         summary.warnings += filter(None, [self._reported_problem])
         return summary
@@ -98,10 +130,26 @@ class _Watcher:
             self._queue_due()
         return not (self._settings_watcher.has_changed() or self._control.stop.is_set())
 
-    def _queue_due(self) -> None:
-        """Queue the pages that are due, and those that will be before the next look."""
+    def _queue_due(self) -> float:
+        """Queue the pages that are due or will be before the next look, and return the time of that look."""
         self._looked_at = time.monotonic()
-        queue_due(self._topic, time.time() + self._pause)
+        queue_due(self._topic, until := time.time() + self._pause)
+        return until
+
+    async def fall_asleep(self) -> Sleep | None:
+        """Return what stands for the watch until it has work again, or None if it must stay awake.
+
+        Only this process has its login sessions, and the last valid settings of a file with a mistake.
+        """
+        is_busy = self._was_cut_short or self._lacks_vectors or self._pause < MIN_SLEEP_SECONDS
+        if (
+            is_busy
+            or self._topic.settings.logins
+            or not self._should_continue()
+            or self._settings_watcher.problem
+        ):
+            return None
+        return Sleep.of(self._topic, self._pause, await asyncio.to_thread(self._queue_due), self._resting)
 
     async def wait_for_work(self) -> bool:
         """Wait until a run is called for. Return False if the settings change or it is time to stop."""
@@ -119,9 +167,6 @@ class _Watcher:
 
     def _has_work(self) -> bool:
         self._queue_due()
-        now = time.monotonic()
-        self._resting_hosts = {
-            host: why for host, why in self._resting_hosts.items() if self._rest_ends[host] > now
-        }
+        self._resting = still_resting(self._resting)
         with self._topic.store.read() as tx:
-            return bool(tx.queues.best_hosts(1, apart_from=self._resting_hosts))
+            return bool(tx.queues.best_hosts(1, apart_from=self._resting))

@@ -1,17 +1,21 @@
 """The process that runs one job.
 
-It stops when the job's row says so, or when its standard input closes because the server has ended.
+It stops when the job's row says so, or when its standard input closes because the server has ended. A watch also
+ends its process when it has nothing to do, and leaves its `Sleep` in the row.
 """
 
 import logging
 import os
+import pickle
 import signal
 import sys
 import threading
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from longline.crawl.sleep import Sleep
 from longline.engine import Longline
 from longline.errors import LonglineError, OutageError
 from longline.logs import get_logger, log_failure, rotating_file, send_logs_to
@@ -20,7 +24,7 @@ from longline.runner.control import STOP_SIGNALS, Control, Progress, start_threa
 from longline.runner.standard_input import take_standard_input
 from longline.runner.tuning import tune_process
 from longline.service.job_logs import log_path
-from longline.service.job_queue import RUNNABLE
+from longline.service.job_queue import ASLEEP, RUNNABLE, sleep_of
 from longline.service.uploads import Uploads, describe_failures
 from longline.settings.topic import TopicSettings
 from longline.store.jobs import Job
@@ -40,7 +44,9 @@ _log = get_logger("longline.service.job")  # __name__ is "__main__" here
 class _JobRunner:
     """Does a job's work in a thread, and keeps the job's row up to date meanwhile."""
 
-    def __init__(self, engine: Longline, job: Job) -> None:
+    def __init__(self, engine: Longline, job: Job, last_valid: TopicSettings | None) -> None:
+        self._last_valid = last_valid
+        self._sleep: Sleep | None = None
         self.stop = threading.Event()
         self._engine = engine
         self._job = job
@@ -67,7 +73,11 @@ class _JobRunner:
         except (LonglineError, OSError) as error:
             _log.error("the job failed: %s", error)
             state, self._result = "failed", {"error": Message.of(error)}
-        if state == "failed" or self._watch_is_over or not self.stop.is_set():
+        if self._sleep and not self.stop.is_set():
+            progress = asdict(Progress("watching")) | {ASLEEP: self._sleep.to_json()}
+            with self._store.write() as tx:
+                tx.jobs.change(self._job.id, ["running"], result=self._result, progress=progress)
+        elif state == "failed" or self._watch_is_over or not self.stop.is_set():
             with self._store.write() as tx:
                 tx.jobs.change(self._job.id, ["running"], state=state, result=self._result, progress={})
 
@@ -113,12 +123,31 @@ class _JobRunner:
                 raise LonglineError(joined(describe_failures(synced.failures)))
             counts = {name: getattr(synced, name) for name in ("added", "updated", "dropped")}
             return counts | {"warnings": describe_failures(synced.failures)}
-        self._is_watching = engine.home.topic(topic).schedule.watch
+        settings, earlier = self._last_valid or engine.home.topic(topic), sleep_of(self._job)
+        self._is_watching = settings.schedule.watch
+        if earlier and not (settings.schedule.watch and settings.start_urls):
+            return self._result
         if self._is_watching and not self._job.options.get("mass_removal"):
-            engine.watch(topic, on_run=self._keep_summary, **self._job.options, **controls)
+            self._watch(earlier)
         else:  # `mass_removal` holds for one run only; the schedule then starts the watch again
             self._keep_summary(engine.crawl(topic, **self._job.options, **controls))
         return self._result
+
+    def _watch(self, earlier: Sleep | None) -> None:
+        from longline.crawl.settings_watcher import SettingsWatcher, topic_to_crawl
+        from longline.crawl.watch import watch_until_idle
+
+        runtime, name, control = (
+            self._engine.runtime,
+            self._job.topic_name,
+            Control(self._set_progress, self.stop),
+        )
+        last_valid = runtime.topic(name, self._last_valid) if self._last_valid else None
+        settings_watcher = SettingsWatcher(partial(topic_to_crawl, runtime, name), last_valid)
+        refresh = bool(self._job.options.get("refresh")) and not earlier
+        self._sleep = control.run(
+            watch_until_idle(settings_watcher, refresh, control, self._keep_summary, earlier)
+        )
 
     def _keep_summary(self, summary: "CrawlSummary") -> None:
         """Make a crawl's summary the job's result, and log its warnings."""
@@ -142,12 +171,12 @@ def main(home: str, number: int) -> None:
             job = tx.jobs.get(number)
         if job is None:
             return
-        runner = _JobRunner(engine, job)
+        from_server = os.fdopen(take_standard_input(), "rb")
+        runner = _JobRunner(engine, job, pickle.load(from_server))
         # A service manager signals every process, not only the server.
         for each in STOP_SIGNALS:
             signal.signal(each, lambda *_: runner.stop.set())
-        from_server = take_standard_input()
-        server_ended = start_thread(lambda: os.read(from_server, 1))
+        server_ended = start_thread(lambda: os.read(from_server.fileno(), 1))
         log_failure(server_ended, _log, "reading standard input")
         server_ended.add_done_callback(lambda _: runner.stop.set())
         owner = store if job.kind == "model" else engine.runtime.topic(job.topic_name, TopicSettings()).store

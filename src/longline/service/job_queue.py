@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from longline.crawl.sleep import Sleep
 from longline.engine import Longline
 from longline.errors import JobError, UnknownJobError
 from longline.messages import Message
 from longline.store.jobs import OPEN, Job, JobKind, JobState
 
 RUNNABLE: tuple[JobState, ...] = ("queued", "running")
+ASLEEP = "asleep"  # the key of a watch's `Sleep` in its progress
 # Why a job in each state refuses an action.
 WRONG_STATE: dict[JobState, Message] = {
     "asking": Message("job-is-asking", "the job is asking"),
@@ -26,6 +28,13 @@ _TRANSITIONS: dict[str, tuple[tuple[JobState, ...], JobState]] = {
     "resume": (("paused",), "queued"),
     "cancel": (OPEN, "cancelled"),
 }
+
+
+def sleep_of(job: Job) -> Sleep | None:
+    """Return the sleep of a watch that has no process for now. One that the owner has resumed starts afresh."""
+    return (
+        Sleep.from_json(job.progress[ASLEEP]) if job.state == "running" and ASLEEP in job.progress else None
+    )
 
 
 class JobQueue:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
 
 from longline.store.schema import jobs
 from longline.store.sql import Statements
@@ -36,6 +36,9 @@ class Job:
     @property
     def is_open(self) -> bool:
         return self.state in OPEN
+
+
+_VERSION = select(func.count(), func.max(jobs.c.id), func.max(jobs.c.changed_at), func.sum(jobs.c.changed_at))
 
 
 class Jobs(Statements):
@@ -74,6 +77,15 @@ class Jobs(Statements):
     def open(self) -> list[Job]:
         """Return the jobs that have not ended, newest first."""
         return self._where(jobs.c.state.in_(OPEN))
+
+    def latest_of_each(self) -> dict[tuple[str, AnyJobKind], Job]:
+        """Return the latest job of each topic and kind."""
+        newest = select(func.max(jobs.c.id)).group_by(jobs.c.topic_name, jobs.c.kind)
+        return {(job.topic_name, job.kind): job for job in self._where(jobs.c.id.in_(newest))}
+
+    def version(self) -> object:
+        """Return a value that changes whenever any job does."""
+        return tuple(self._connection.execute(_VERSION).one())
 
     def latest(self, topic: str, kind: AnyJobKind) -> Job | None:
         return next(iter(self._where(jobs.c.topic_name == topic, jobs.c.kind == kind, limit=1)), None)

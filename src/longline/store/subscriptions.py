@@ -1,12 +1,13 @@
 """The tables of subscriptions, of the news that they have found, and of its deliveries."""
 
 from collections.abc import Collection, Sequence
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import delete, exists, func, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, or_, select, true, update
 
 from longline.messages import Message
-from longline.store.schema import deliveries, news, subscriptions, users
+from longline.store.schema import changes, cursors, deliveries, news, subscriptions, topics, users
 from longline.store.sql import Tables
 
 Origin = Literal["file", "reader", "alerts"]
@@ -180,3 +181,24 @@ class NewsQueue(Tables):
         """Return when any topic last sent to an address."""
         query = select(func.max(deliveries.c.tried_at)).where(deliveries.c.address == address)
         return self._connection.scalar(query) or 0.0
+
+
+def topics_with_news(connection: Connection, consumer: str) -> dict[str, bool]:
+    """Return the topics that have news to collect or send, each with whether all of it waits for a digest's time.
+
+    `consumer` is the subscriptions' name in the change log.
+    """
+    own = deliveries.c.subscription == subscriptions.c.id
+    sent = func.coalesce(select(func.min(deliveries.c.sent)).where(own).scalar_subquery(), 0)
+    is_urgent = or_(
+        subscriptions.c.at.is_(None),
+        subscriptions.c.released > sent,
+        exists().where(own, deliveries.c.failures > 0),
+    )
+    owed = select(topics.c.name, is_urgent).join(subscriptions, subscriptions.c.topic == topics.c.id)
+    unread = select(topics.c.name, true()).join(cursors, cursors.c.topic == topics.c.id)
+    later = exists().where(changes.c.topic == cursors.c.topic, changes.c.position > cursors.c.position)
+    found = connection.execute(
+        owed.where(subscriptions.c.queued > sent).union(unread.where(cursors.c.consumer == consumer, later))
+    )
+    return {name: not urgent for name, urgent in sorted(found, key=itemgetter(1))}

@@ -1,6 +1,7 @@
 """The dispatcher, which sends digests and retries for as long as a server or a watch runs."""
 
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from functools import partial
@@ -9,7 +10,8 @@ from longline.errors import LonglineError, UnknownTopicError
 from longline.logs import get_logger, log_failure
 from longline.runner.control import start_thread
 from longline.runtime import Runtime
-from longline.store.topic import subscribed_names
+from longline.store.subscriptions import topics_with_news
+from longline.subscriptions.registry import CONSUMER
 from longline.subscriptions.rounds import send_in_turn
 
 TICK_SECONDS = 5.0
@@ -19,7 +21,7 @@ _log = get_logger(__name__)
 
 
 class Dispatcher:
-    """A thread that gives each topic with subscriptions, or `only` one, a round of sending every few seconds."""
+    """A thread that gives each topic that has news, or `only` one, a round of sending every few seconds."""
 
     def __init__(self, runtime: Runtime, only: str | None = None) -> None:
         self._runtime = runtime
@@ -28,6 +30,8 @@ class Dispatcher:
         self._told: dict[
             str, set[str]
         ] = {}  # what the log has been told of each topic, so that it is told once
+        self._minute = 0.0  # of the last look
+        self._waiting: set[str] = set()  # the topics that then had only digests waiting
         self._closed = threading.Event()
         self._ticking = start_thread(self._run)
 
@@ -39,7 +43,7 @@ class Dispatcher:
     def _run(self) -> None:
         while not self._closed.wait(TICK_SECONDS):
             try:
-                names = subscribed_names(self._runtime.database())
+                names = self._names_due()
             except LonglineError as error:
                 self._tell("", [str(error)])
                 continue
@@ -48,6 +52,19 @@ class Dispatcher:
                 if name not in self._rounds or self._rounds[name].done():
                     self._rounds[name] = start_thread(partial(self._send, name))
                     log_failure(self._rounds[name], _log, f"sending the news of {name}")
+
+    def _names_due(self) -> list[str]:
+        """Return the topics that need a round. Digests go by the minute, so one a minute will do for those."""
+        with self._runtime.database().read() as connection:
+            only_digests = topics_with_news(connection, CONSUMER)
+        before, self._minute = self._minute, time.time() // 60
+        names = [
+            name
+            for name in only_digests
+            if before != self._minute or not (only_digests[name] and name in self._waiting)
+        ]
+        self._waiting = {name for name, is_so in only_digests.items() if is_so}
+        return names
 
     def _send(self, name: str) -> None:
         try:
