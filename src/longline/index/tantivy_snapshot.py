@@ -1,23 +1,26 @@
 """Searches on a Tantivy index."""
 
-import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import tantivy
 from tantivy import Occur, Query
 
 from longline.index import fields
-from longline.index.clauses import Clause, CopyGroups, PageIds, Prefix, Range, Tokens, Worth
+from longline.index.clauses import Clause, PageIds
 from longline.index.fields import IndexSchema
 from longline.index.protocol import Counts, SortOrder
+from longline.index.tantivy_queries import Translator
 
 SEGMENT_FACET_SIZE = 5000  # values taken from each segment: counts are exact for fields with no more
 SCORE_BITS = 24  # a score in single precision holds this many bits exactly
 FEW_MATCHES = 2000  # asked for first, since Tantivy sets aside room for as many as it is asked for
 MAX_KNOWN_PROFILES = 50_000
+MAX_KNOWN_FREQUENCIES = 30_000
 PROFILE_HASH = "profile_hash"
 
 
@@ -29,9 +32,10 @@ class TantivySnapshot:
     ) -> None:
         self._guard = guard  # wraps each use of the files, to detect damage
         self.schema = schema
-        self._schema = index.schema
         self._searcher = index.searcher()
         self.size = self._searcher.num_docs
+        self._frequency = lru_cache(MAX_KNOWN_FREQUENCIES)(self._searcher.doc_freq)
+        self._translate = Translator(index.schema, self.size, self._frequency).query
         self._known_profiles: dict[object, str] = {}
 
     def best(self, query: Clause, limit: int) -> dict[int, float]:
@@ -47,8 +51,8 @@ class TantivySnapshot:
 
     def _by_id(self, found: tantivy.SearchResult) -> dict[int, Any]:
         hits = found.hits
-        ids: list[Any] = self._searcher.fast_field_values(fields.ID, [address for _, address in hits])
-        return {page: key for page, (key, _) in zip(ids, hits, strict=True)}
+        ids: list[Any] = self._searcher.fast_field_values(fields.ID, list(map(itemgetter(1), hits)))
+        return dict(zip(ids, map(itemgetter(0), hits), strict=True))
 
     def count(self, query: Clause, sizes: Mapping[str, int] = {}, day_cuts: Sequence[int] = ()) -> Counts:
         request: dict[str, Any] = {
@@ -72,7 +76,7 @@ class TantivySnapshot:
             if len(hits) == FEW_MATCHES:
                 hits = self._searcher.search(translated, self.size, count=False).hits
             addresses = [address for _, address in hits]
-            return [self._column(name, addresses) for name in names]
+            return [self._column(name, addresses) if hits else [] for name in names]
 
     def _column(self, name: str, addresses: list[tantivy.DocAddress]) -> list[Any]:
         if name == fields.PROFILE:
@@ -111,7 +115,7 @@ class TantivySnapshot:
 
     def frequency(self, field: str, token: str) -> int:
         with self._guard():
-            return self._searcher.doc_freq(field, token)
+            return self._frequency(field, token)
 
     def frequencies(self, field: str, tokens: Sequence[str]) -> dict[str, int]:
         return {token: self.frequency(field, token) for token in tokens}
@@ -120,33 +124,3 @@ class TantivySnapshot:
         # The filter leaves out deleted documents, whose tokens stay until their segment is merged.
         with self._guard():
             return dict(self._searcher.terms_with_prefix(field, prefix, Query.all_query(), limit))
-
-    def _translate(self, clause: Clause) -> Query:
-        schema = self._schema
-        match clause:
-            case Tokens(field, tokens, boost, slop):
-                if len(tokens) == 1:  # a phrase query of one term panics
-                    query = Query.term_query(schema, field, tokens[0], "freq")
-                else:
-                    query = Query.phrase_query(schema, field, list(tokens), slop)
-                return query if boost == 1 else Query.boost_query(query, boost)
-            case Prefix(field, start):
-                return Query.regex_query(schema, field, "".join(f"\\x{{{ord(c):x}}}" for c in start) + ".*")
-            case Worth(inner, score):
-                return Query.const_score_query(self._translate(inner), score)
-            case Range(field, low, high):
-                ends = (float(min(max(end, -sys.float_info.max), sys.float_info.max)) for end in (low, high))
-                return Query.range_query(schema, field, tantivy.FieldType.Float, next(ends), next(ends))
-            case PageIds(ids):
-                return Query.term_set_query(schema, fields.ID, list(ids))
-            case CopyGroups(groups):
-                return Query.term_set_query(schema, fields.GROUP, list(groups))
-        parts = [(Occur.Must, Query.const_score_query(self._translate(part), 0)) for part in clause.all_of]
-        if clause.any_of:
-            options = [(Occur.Should, self._translate(part)) for part in clause.any_of]
-            parts.append((Occur.Must, Query.boolean_query(options)))
-        if not parts:
-            parts.append((Occur.Must, Query.const_score_query(Query.all_query(), 0)))
-        parts += [(Occur.MustNot, self._translate(part)) for part in clause.none_of]
-        parts += [(Occur.Should, self._translate(part)) for part in clause.bonuses]
-        return Query.boolean_query(parts)

@@ -51,8 +51,7 @@ class _Surplus(NamedTuple):
 
 def count(topic_searches: Sequence[TopicSearch], folds: bool) -> Count:
     """Count the full matches and their facets. With `folds`, a group of copies counts once."""
-    spans = date_spans(topic_searches[0].today)
-    cuts = sorted({cut for span in spans.values() for cut in (span.start, span.stop)})
+    spans, cuts = _spans_and_cuts(topic_searches[0].today)
     surplus = _surplus(topic_searches if folds else (), spans, cuts)
     facets, folded_values = _common_facets(topic_searches), Counter(name for name, _ in surplus.values)
     sizes = {name: FACET_SIZE + min(folded_values[name], MAX_SPARE_VALUES) for name in facets}
@@ -69,9 +68,8 @@ def count(topic_searches: Sequence[TopicSearch], folds: bool) -> Count:
     counted = {}
     for name in facets:
         chosen = commonest(name, {value for each in per_topic for value in each.values[name]})
-        for each in per_topic:
-            each.recount(name, chosen)
-        counted[name] = commonest(name, (each.value for each in chosen))
+        is_recounted = [each.recount(name, chosen) for each in per_topic]
+        counted[name] = commonest(name, (each.value for each in chosen)) if any(is_recounted) else chosen
     if not counted.get("validity", True):  # most topics have no rules
         del counted["validity"]
     days = list(map(sum, zip(*(each.days for each in per_topic), strict=True)))
@@ -82,6 +80,13 @@ def count(topic_searches: Sequence[TopicSearch], folds: bool) -> Count:
     ]
     totals = {each.topic: each.total - surplus.totals[each.topic] for each in per_topic}
     return Count(sum(each.total for each in per_topic) - surplus.total, totals, counted, surplus.total > 0)
+
+
+@lru_cache(maxsize=4)
+def _spans_and_cuts(today: int) -> tuple[dict[str, range], list[int]]:
+    """Return the date facet's values with their days, and the days at which any of them starts or ends."""
+    spans = date_spans(today)
+    return spans, sorted({cut for span in spans.values() for cut in (span.start, span.stop)})
 
 
 def _common_facets(topic_searches: Sequence[TopicSearch]) -> dict[str, Facet]:
@@ -118,10 +123,13 @@ class _TopicCounts:
         for name, facet in self._facets.items():
             self.values[name] = {facet.spelled(value): n for value, n in values[facet.field].items()}
 
-    def recount(self, name: str, chosen: list[FacetValue]) -> None:
-        """Count again the chosen values that were too rare here to be listed, or were counted roughly."""
+    def recount(self, name: str, chosen: list[FacetValue]) -> bool:
+        """Count again the chosen values that were too rare here to be listed, or were counted roughly.
+
+        Return whether there were any.
+        """
         if (facet := self._facets.get(name)) is None or facet.field not in self._cut_short:
-            return
+            return False
         known = () if facet.field in self._rough else self.values[name]
         if unsure := [each.filter for each in chosen if each.value not in known]:
             having = Group(
@@ -135,6 +143,7 @@ class _TopicCounts:
             self.values[name] |= {
                 each.value: spelled.get(each.value, 0) for each in chosen if each.filter in unsure
             }
+        return bool(unsure)
 
 
 def _surplus(topic_searches: Sequence[TopicSearch], spans: dict[str, range], cuts: list[int]) -> _Surplus:
@@ -146,12 +155,16 @@ def _surplus(topic_searches: Sequence[TopicSearch], spans: dict[str, range], cut
     with_copies: list[Matches] = []
     for topic_search in topic_searches:
         matches = Group([full_matches(topic_search.query), may_have_copies])
+        if not (shared or topic_search.index.frequency(HAS_COPIES.field, *HAS_COPIES.tokens)):
+            continue
         found = topic_search.index.columns(matches, (fields.GROUP, fields.DAY, fields.PROFILE, fields.ID))
         with_copies.append((topic_search.index, found[3], found[0], found[2]))
         totals[topic_search.topic.name] = len(found[0]) - len(set(found[0]))
         groups += found[0]
         days += map(cache(partial(bisect_right, cuts)), found[1])  # the stretch between two cuts
         profiles += found[2]
+    if len(set(groups)) == len(groups):
+        return _Surplus(0, totals, Counter())
 
     @cache
     def spans_of(stretch: int) -> frozenset[Value]:

@@ -71,13 +71,13 @@ def _together(index: Snapshot, query: Query, pages: Sequence[int]) -> dict[int, 
     if len(words) < 2:
         return {}
     pairs = list(pairwise([*words, words[0]] if len(words) > 2 else words))
-    # With the pages inside each, the index reads fewer positions.
-    nearness: list[Clause] = [
-        Worth(Group(all_of=[PageIds(pages), *(_near(one, other, reach) for one, other in pairs)]), share)
-        for reach, share in NEARNESS.items()
-    ]
-    found = index.best(Group(any_of=nearness), len(pages))
-    return {page: round(share, 3) for page, share in found.items() if share}
+    shares, near = dict[int, float](), pages
+    for reach, share in sorted(NEARNESS.items(), reverse=True):  # few pages are left for the shorter reaches
+        within = Group(all_of=[PageIds(near), *(_near(one, other, reach) for one, other in pairs)])
+        if not (near := list(index.best(within, len(near)))):
+            break
+        shares |= {page: shares.get(page, 0.0) + share for page in near}
+    return shares
 
 
 def _near(one: list[Run], other: list[Run], reach: int) -> Clause:

@@ -44,17 +44,20 @@ BoostedSignals = tuple[Signals, float]  # with the factor that they put on a tex
 _remembered: WeakKeyDictionary[TopicStore, tuple[object, dict[int, BoostedSignals]]] = WeakKeyDictionary()
 
 
-def boosted_signals(
-    store: TopicStore, tx: Transaction, boosts: Boosts, pages: Collection[int]
-) -> dict[int, BoostedSignals]:
-    """Return the signals and score factors of at least those `pages` that are kept.
+class KnownSignals:
+    """The signals of a topic's documents as one transaction sees them. They are remembered until any changes."""
 
-    They are remembered until any document of the topic changes.
-    """
-    basis = tx.documents.signals_version(), boosts
-    known_for, known = _remembered.get(store, (None, {}))
-    if known_for != basis or len(known) > MAX_REMEMBERED:
-        _remembered[store] = basis, (known := {})
-    if missing := list(filterfalse(known.__contains__, pages)):
-        known |= {page: (each, 1 + sum(boosts(each))) for page, each in tx.documents.signals(missing).items()}
-    return known
+    def __init__(self, store: TopicStore, tx: Transaction, boosts: Boosts) -> None:
+        self._tx, self._boosts = tx, boosts
+        basis = tx.documents.signals_version(), boosts
+        known_for, self._known = _remembered.get(store, (None, {}))
+        if known_for != basis or len(self._known) > MAX_REMEMBERED:
+            self._known = {}
+            _remembered[store] = basis, self._known
+
+    def of(self, pages: Collection[int]) -> dict[int, BoostedSignals]:
+        """Return the signals and score factors of at least those `pages` that are kept."""
+        if missing := list(filterfalse(self._known.__contains__, pages)):
+            found = self._tx.documents.signals(missing)
+            self._known |= {page: (each, 1 + sum(self._boosts(each))) for page, each in found.items()}
+        return self._known

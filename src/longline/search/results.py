@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from longline.errors import QueryError
@@ -102,6 +103,13 @@ class SearchRequest:
             )
 
 
+_HIT_KEYS = """
+    url title snippet date date_kind first_seen topic type page sheet link author source fields
+    archived archived_on score partial by_meaning kept list_url similar parent passage validity
+    """.split()
+_hit_values = attrgetter(*_HIT_KEYS)
+
+
 class Arrival(NamedTuple):
     """The document that first brought a hit's text into search, and when. It may be a copy of the one shown."""
 
@@ -168,14 +176,12 @@ class Hit:
         return self.marked_snippet.__html__()
 
     def to_dict(self) -> dict[str, Any]:
-        keys = "url title snippet date date_kind first_seen topic type page sheet link author source fields"
-        keys += " archived archived_on score partial by_meaning kept list_url similar parent passage validity"
         parts = (
             {} if self.explanation is None else {"explanation": [part._asdict() for part in self.explanation]}
         )
         return (
             {"id": str(self.id)}  # JavaScript would round so large a number
-            | {key: getattr(self, key) for key in keys.split()}
+            | dict(zip(_HIT_KEYS, _hit_values(self), strict=True))
             | {"parent_id": self.notice and str(self.notice.id), "rule": self.rule and self.rule.to_dict()}
             | parts
         )

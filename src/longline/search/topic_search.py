@@ -24,7 +24,7 @@ from longline.search.matching import full_matches, loose_matches, more_than_char
 from longline.search.passage_scores import passage_shares
 from longline.search.precedence import favour_rows, favour_rules_in_force
 from longline.search.query import Query
-from longline.search.ranking import SIGNALS, WINDOW, BoostedSignals, Boosts, boosted_signals
+from longline.search.ranking import SIGNALS, WINDOW, BoostedSignals, Boosts, KnownSignals
 from longline.search.rows.listing import best_rows
 from longline.search.rows.matching import MIN_LOOSE_WORDS
 from longline.search.rows.scope import Scope
@@ -191,7 +191,11 @@ class TopicSearch:
         return Group([more_than_characters(self.query, self.scope.text, near)], any_of=[loose])
 
     def boosted_signals(self, pages: Collection[int]) -> dict[int, BoostedSignals]:
-        return boosted_signals(self.topic.store, self.tx, self._boosts, pages)
+        return self._known_signals.of(pages)
+
+    @cached_property
+    def _known_signals(self) -> KnownSignals:
+        return KnownSignals(self.topic.store, self.tx, self._boosts)
 
     def best(self, wanted: int, partial: bool, fold: bool) -> list[Candidate]:
         """Return at least `wanted` candidates by score, if there are so many.

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from copy import copy
-from typing import TypeVar
+from typing import Generic, TypeVar
 from uuid import uuid4
 
 from sqlalchemy import Connection, delete, exists, insert, or_, select, update
@@ -69,49 +69,65 @@ CONCURRENT_TRIES = 4  # then a transaction takes the topic for itself
 BACKOFF_SECONDS = 0.02  # at most, before the second try
 
 
+class _Lazy(Generic[T]):
+    """An attribute of a transaction that is made when it is first used, since most use only a few."""
+
+    def __init__(self, kind: Callable[[Connection, int], T]) -> None:
+        self._kind = kind
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, tx: "Transaction", _: type) -> T:
+        tables = vars(tx)[self._name] = self._kind(tx._connection, tx._topic)
+        return tables
+
+
 class Transaction:
     """All of one topic's tables, inside one transaction."""
 
+    absences = _Lazy(Absences)
+    archive = _Lazy(Archive)
+    barren = _Lazy(Barren)
+    blocks = _Lazy(BlockWriter)
+    budgets = _Lazy(Budgets)
+    changes = _Lazy(ChangeLog)
+    clock = _Lazy(Clock)
+    copies = _Lazy(Copies)
+    documents = _Lazy(Documents)
+    evidence = _Lazy(EvidenceTable)
+    explorations = _Lazy(Explorations)
+    frontier = _Lazy(Frontier)
+    gaps = _Lazy(Gaps)
+    holders = _Lazy(Holders)
+    inbox = _Lazy(Inbox)
+    leases = _Lazy(Leases)
+    links = _Lazy(Links)
+    list_members = _Lazy(ListMembers)
+    lists = _Lazy(Lists)
+    locations = _Lazy(Locations)
+    long_texts = _Lazy(LongTexts)
+    marks = _Lazy(Marks)
+    news = _Lazy(NewsQueue)
+    notes = _Lazy(Notes)
+    novelties = _Lazy(Novelties)
+    own_fields = _Lazy(OwnFields)
+    pages = _Lazy(Pages)
+    proposals = _Lazy(Proposals)
+    query_log = _Lazy(QueryLog)
+    queues = _Lazy(Queues)
+    records = _Lazy(PackedRecords)
+    rejections = _Lazy(Rejections)
+    rules = _Lazy(Rules)
+    runs = _Lazy(Runs)
+    subscriptions = _Lazy(Subscriptions)
+    table_times = _Lazy(TableTimes)
+    text_vectors = _Lazy(TextVectors)
+    unkept = _Lazy(Unkept)
+    vectors = _Lazy(PageVectors)
+
     def __init__(self, connection: Connection, topic: int) -> None:
-        self.absences = Absences(connection, topic)
-        self.archive = Archive(connection, topic)
-        self.barren = Barren(connection, topic)
-        self.blocks = BlockWriter(connection, topic)
-        self.budgets = Budgets(connection, topic)
-        self.changes = ChangeLog(connection, topic)
-        self.clock = Clock(connection, topic)
-        self.copies = Copies(connection, topic)
-        self.documents = Documents(connection, topic)
-        self.evidence = EvidenceTable(connection, topic)
-        self.explorations = Explorations(connection, topic)
-        self.gaps = Gaps(connection, topic)
-        self.lists = Lists(connection, topic)
-        self.list_members = ListMembers(connection, topic)
-        self.frontier = Frontier(connection, topic)
-        self.holders = Holders(connection, topic)
-        self.inbox = Inbox(connection, topic)
-        self.queues = Queues(connection, topic)
-        self.leases = Leases(connection, topic)
-        self.links = Links(connection, topic)
-        self.long_texts = LongTexts(connection, topic)
-        self.marks = Marks(connection, topic)
-        self.notes = Notes(connection, topic)
-        self.novelties = Novelties(connection, topic)
-        self.news = NewsQueue(connection, topic)
-        self.subscriptions = Subscriptions(connection, topic)
-        self.own_fields = OwnFields(connection, topic)
-        self.pages = Pages(connection, topic)
-        self.proposals = Proposals(connection, topic)
-        self.query_log = QueryLog(connection, topic)
-        self.locations = Locations(connection, topic)
-        self.records = PackedRecords(connection, topic)
-        self.rejections = Rejections(connection, topic)
-        self.rules = Rules(connection, topic)
-        self.runs = Runs(connection, topic)
-        self.text_vectors = TextVectors(connection, topic)
-        self.table_times = TableTimes(connection, topic)
-        self.vectors = PageVectors(connection, topic)
-        self.unkept = Unkept(connection, topic)
+        self._connection, self._topic = connection, topic
 
 
 class TopicStore:
