@@ -1,5 +1,6 @@
 """The `search`, `evaluate` and `export` commands."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -49,6 +50,7 @@ def search(
     home: HomeOption = None,
 ) -> None:
     """Search a topic. With no query, browse it."""
+    gc.disable()  # it would only scan the libraries as they load, for a tenth of the command's time
     results = open_home(context, home).search(
         topic,
         query_of(query),

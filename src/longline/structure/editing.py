@@ -4,8 +4,6 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from rapidfuzz.distance import Levenshtein
-
 from longline.structure.flat import BREAK, FlatText, Mark
 
 
@@ -46,6 +44,8 @@ def joined(pieces: Iterable[FlatText]) -> FlatText:
 
 def realigned(old: FlatText, text: str) -> FlatText:
     """Return an edited text with the old one's marks and places, each on the blocks that it stood on."""
+    from rapidfuzz.distance import Levenshtein  # a search would wait for it
+
     before, after = old.text.split(BREAK), text.split(BREAK)
     old_starts, starts = (
         list(accumulate((len(each) + len(BREAK) for each in blocks), initial=0)) for blocks in (before, after)
