@@ -4,7 +4,8 @@ import random
 from collections import Counter
 
 from benchmarks.news_web import read_sentences
-from longline.text.tokens import frequent_words, segment
+from longline.text.segmentation import segment
+from longline.text.tokens import frequent_words
 
 QUERIES_A_KIND = 60
 

@@ -13,7 +13,7 @@ from longline import errors
 from longline.messages import Message, about, joined, pack, plural, unpack
 from longline.messages.catalogues import ENGLISH, FOLDER, templates
 from longline.store.migrations.sentences import message_from
-from longline.text.tokens import has_han
+from longline.text.han import has_han
 from tests.support.catalogues import messages_in_source
 
 SOURCE = {path: ast.parse(path.read_text("utf-8")) for path in FOLDER.parent.rglob("*.py")}

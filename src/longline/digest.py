@@ -19,15 +19,10 @@ from longline.text.definitions import defined_names
 from longline.text.duplicates import Sketch, sketch
 from longline.text.extras import Extras, pack_extras
 from longline.text.fold import display_spellings, fold
+from longline.text.han import remove_han_spacing
 from longline.text.passages import LONG_TEXT, Passage, PassageSpan, cuts, places_in, with_openings
-from longline.text.tokens import (
-    GAP,
-    Scan,
-    TopicDictionary,
-    analyse,
-    prepare,
-    remove_han_spacing,
-)
+from longline.text.segmentation import TopicDictionary
+from longline.text.tokens import GAP, Scan, analyse, prepare
 from longline.text.vocabulary import vocabulary_of
 from longline.text.word_counts import WordCounts
 

@@ -13,7 +13,7 @@ import psycopg
 import pytest
 
 from longline.model import Outcome
-from longline.text.tokens import has_han
+from longline.text.han import has_han
 from tests.store.formats.make import SITE, contents, site_pages
 from tests.support.homes import Harbour
 from tests.support.notices import notice

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from longline.text.anchors import useful_anchor
 from longline.text.fold import fold
+from longline.text.han import han_pairs
 from longline.text.highlight import Highlighter
-from longline.text.tokens import analyse, frequent_words, han_pairs
+from longline.text.tokens import analyse, frequent_words
 
 MIXED = st.text("港口码头貨櫃𠮷⻔ \n\t，。…㎡ßİéａＢ7x+<&\u200b", max_size=60)
 

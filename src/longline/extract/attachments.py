@@ -8,7 +8,7 @@ from longline.extract.names import is_meaningful, names_a_file, without_suffix
 from longline.extract.parsed_page import ParsedPage
 from longline.model import MAIL_TYPES, Document, Parent
 from longline.text.fold import fold
-from longline.text.tokens import has_han
+from longline.text.han import has_han
 
 SAMPLE_LENGTH = 20_000  # characters of a file in which its title is looked for
 MAX_NAMES = 100  # of a page's attachments that are stored with it

@@ -4,8 +4,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from longline.text.segmentation import dictionary_pieces, in_dictionary
 from longline.text.stopwords import STOP_WORDS
-from longline.text.tokens import COMMON_TERMS, dictionary_pieces, frequent_words, in_dictionary, prepare, stem
+from longline.text.tokens import COMMON_TERMS, frequent_words, prepare, stem
 
 MAX_TEXT_LENGTH = 20_000  # characters read of each text
 MAX_PIECES = 4  # dictionary words or characters in one trade term

@@ -12,8 +12,8 @@ import numpy as np
 
 from longline.focus.evidence import Evidence
 from longline.focus.profile import Profile
-from longline.focus.terms import Floats, TermIds
-from longline.text.arrays import Groups, places_in
+from longline.focus.terms import TermIds
+from longline.text.arrays import Floats, Groups, places_in
 from longline.urls import pattern_of
 
 MIN_ON_TOPIC = 4  # pages of a company

@@ -15,7 +15,9 @@ import numpy as np
 from longline.focus.terms import TermCounts, Texts, hashes_of
 from longline.settings.topic import Keyword
 from longline.text.arrays import chained, places_in
-from longline.text.tokens import analyse, is_han, prepare, segment
+from longline.text.han import is_han
+from longline.text.segmentation import segment
+from longline.text.tokens import analyse, prepare
 from longline.text.vocabulary import Vocabulary
 
 # No page holds every word of a long list. The keyword vector's length counts only its heaviest

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from longline.focus.terms import Floats, TermIds, Terms
-from longline.text.arrays import Indexes, places_in
+from longline.focus.terms import TermIds, Terms
+from longline.text.arrays import Floats, Indexes, places_in
 
 
 @dataclass(frozen=True, slots=True, eq=False)

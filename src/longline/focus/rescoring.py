@@ -6,12 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from longline.focus import link_score
+from longline.text.arrays import Floats, Indexes
 
 NEIGHBOURS = 3  # links on either side
 PRIOR_PAGES = 3  # a yield starts as its parent's, with the weight of this many pages
-
-Floats = NDArray[np.float64]
-Indexes = NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array, diags_array
 
 from longline.embedding.vectors import Vectors, unit
 from longline.focus.link_score import on_topic_share
-from longline.focus.rescoring import Floats
 from longline.focus.terms import TERM
+from longline.text.arrays import Floats
 
 USAGE_WEIGHT = 7.0  # for the mean log of how much more the pages on topic use the links' terms
 USAGE_PRIOR = 2.0  # uses of a term at the average relevance, which it starts with

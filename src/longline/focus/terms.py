@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 
 from longline.model import Analysed, Analysis
 from longline.settings.topic import TagWeights
-from longline.text.arrays import Groups, Hashes, Indexes, places_in, split_at_spaces
+from longline.text.arrays import Floats, Groups, Hashes, Indexes, places_in, split_at_spaces
 from longline.text.extras import Extras
 from longline.text.tokens import COMMON_TERMS
 
 TOKENS_PER_CHINESE_WORD = 10  # a text with more than one Chinese word to this many tokens is Chinese
 
 Parts = Sequence[tuple[Analysed, float]]
-Floats = NDArray[np.float64]
 TermIds = NDArray[np.uint32]
 Terms = NDArray[np.void]  # of TERM, in the order of their ids
 

@@ -22,7 +22,8 @@ from longline.focus.meaning import GistModel, Meaning, Scale, fit_scale
 from longline.focus.nearness import KeywordVectors
 from longline.focus.profile import Profile, WordModel
 from longline.focus.relevance import TYPICAL_COSINE
-from longline.focus.terms import TERM, Floats, TermIds
+from longline.focus.terms import TERM, TermIds
+from longline.text.arrays import Floats
 
 MAX_MARKS = 400  # the latest, which a fit learns from
 ROUNDS = 5

@@ -1,18 +1,18 @@
 """What has been gathered from each seed's site, and what looks missed."""
 
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from longline.extract.names import names_a_file
 from longline.focus.scope import Scope
 from longline.messages import Message, about, plural
 from longline.model import Outcome
 from longline.presence.states import DAY
+from longline.runner.grouping import grouped
 from longline.runtime import Topic
 from longline.store.lists import ItemRow, ListRow, Method
 from longline.urls import host_of
@@ -26,8 +26,6 @@ MIN_SILENT_LOOKS = (
 DORMANT_SECONDS = 365 * DAY  # a list that was this quiet when it was found is an archive
 MIN_SHORTFALL = 0.05  # of a list's own count, which may include items that it does not show
 
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 _FETCHED = (Outcome.KEPT, Outcome.OFF_TOPIC, Outcome.NOINDEX, Outcome.UNPACKED, Outcome.PART, Outcome.FEED)
 # The owner has chosen these, so they are no gaps.
@@ -96,15 +94,15 @@ def coverage(topic: Topic) -> list[SiteCoverage]:
         ]
         notices = tx.pages.urls({each.parent or 0 for each in files})
 
-    for same in _grouped(
+    for same in grouped(
         ((host_of(url), gap.code, gap if gap.code == "gap-controls-left-alone" else None), (url, gap))
         for url, gap in gaps
     ).values():
         site_at(same[0][0]).gaps.append(_on_pages(len(same), *same[0]))
-    for lists in _grouped((host_of(row.url), row) for row in rows).values():
+    for lists in grouped((host_of(row.url), row) for row in rows).values():
         site = site_at(lists[0].url)
         with topic.store.read() as tx:  # a site at a time, since all items may be most of the topic
-            items = _grouped((each.list, each) for each in tx.lists.items([row.id for row in lists]))
+            items = grouped((each.list, each) for each in tx.lists.items([row.id for row in lists]))
         site.lists = [_list_coverage(row, items[row.id], walked) for row in lists]
         distinct = list({item.page: item for row in lists for item in items[row.id]}.values())
         site.pages = sum(each.pages for each in site.lists)
@@ -112,9 +110,9 @@ def coverage(topic: Topic) -> list[SiteCoverage]:
         site.gaps += [gap for row in lists for gap in _list_gaps(row, len(items[row.id]))]
         site.gaps += map(
             _unfetched_items,
-            _grouped((each.outcome, each) for each in distinct if each.outcome in _MISSED).values(),
+            grouped((each.outcome, each) for each in distinct if each.outcome in _MISSED).values(),
         )
-        for url, on_page in _grouped((row.url, item) for row in lists for item in items[row.id]).items():
+        for url, on_page in grouped((row.url, item) for row in lists for item in items[row.id]).items():
             if silence := _silence(on_page, topic):
                 site.silent[url] = about(url, silence)
         site.gaps += site.silent.values()
@@ -123,20 +121,11 @@ def coverage(topic: Topic) -> list[SiteCoverage]:
         for each in files
         if scope.in_seed_sites(notice := notices.get(each.parent or 0, "http:///"))
     )
-    for (host, _), same_files in _grouped(
-        ((host, outcome), each) for host, outcome, each in attached
-    ).items():
+    for (host, _), same_files in grouped(((host, outcome), each) for host, outcome, each in attached).items():
         site_at(f"http://{host}/").gaps.append(
             _unfetched_files(len(same_files), same_files[0].url, same_files[0].outcome, same_files[0].reason)
         )
     return list(sites.values())
-
-
-def _grouped(pairs: Iterable[tuple[Key, Value]]) -> defaultdict[Key, list[Value]]:
-    groups: defaultdict[Key, list[Value]] = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return groups
 
 
 def _figures(items: Sequence[ItemRow]) -> tuple[int, int, int, str | None]:

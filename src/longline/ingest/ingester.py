@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from longline.ingest.pending_writes import PendingWrites
 from longline.ingest.row_batches import (
@@ -30,6 +31,9 @@ from longline.store import warc
 from longline.store.pages import ContainedPage
 
 MAX_REMARKS = 1000
+SMALL_ITEM_BYTES = 2**17
+
+T = TypeVar("T")
 
 # Processes an item once for each topic, in the order of the writers.
 ProcessItem = Callable[[SourceItem], Awaitable[list[ProcessingResult]]]
@@ -290,7 +294,7 @@ class Ingester:
         if all(each and each.outcome == Outcome.REMOVED for each in known):
             summary.removed.append(item.url)
             return None
-        content_hash = await asyncio.to_thread(item.content_hash)
+        content_hash = await _reading(item, SourceItem.content_hash)
         if not self._classify and known[0] and known[0].content_hash == content_hash:
             summary.unchanged += 1
             if known[0].stamp != stamp or known[0].presence != Presence.PRESENT:
@@ -312,7 +316,7 @@ class Ingester:
         }
         if self._classify:
             summary.filed[item.url] = [self._writers[at].topic.name for at in accepted]
-        original = await asyncio.to_thread(_as_warc_record, item) if accepted else b""
+        original = await _reading(item, _as_warc_record) if accepted else b""
         for at, processed in accepted.items():
             self.type_mismatches.note(self._writers[at].topic.name, item.url, processed.document.field_kinds)
             self._pending.items[at].append(
@@ -353,6 +357,11 @@ class Ingester:
     async def commit(self, if_due: bool = False) -> None:
         """Write the batches. With `if_due`, do so only if they are full or have waited long enough."""
         await self._pending.commit(if_due)
+
+
+async def _reading(item: SourceItem, read: Callable[[SourceItem], T]) -> T:
+    """Read an item's bytes off the event loop, unless they are so few that changing threads would cost more."""
+    return read(item) if item.size <= SMALL_ITEM_BYTES else await asyncio.to_thread(read, item)
 
 
 def _as_warc_record(item: SourceItem) -> bytes:

@@ -1,13 +1,14 @@
 """Finding the stored pages that are kept for their company."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from longline.focus.company import MIN_ON_TOPIC, Admission, Company, Member, good_companies
 from longline.focus.evidence import Evidence
 from longline.focus.judge import Judge
 from longline.learning.model_store import published_judge
 from longline.runner.batches import DOCUMENTS, batches
+from longline.runner.grouping import grouped
 from longline.runner.spreading import spread
 from longline.runtime import Topic
 from longline.store.evidence import SitePage
@@ -42,10 +43,10 @@ def _kept_in_part(topic: Topic, hosts: Sequence[str]) -> dict[int, Company]:
 
 
 def _kept_at(tx: Transaction, judge: Judge, hosts: Sequence[str]) -> dict[int, Company]:
-    redirected, kept = _by_page(tx.evidence.redirected_items()), dict[int, Company]()
+    redirected, kept = grouped(tx.evidence.redirected_items()), dict[int, Company]()
     for host in hosts:
         pages = tx.evidence.site(host, MAX_UNFETCHED)
-        lists = _by_page(tx.evidence.lists_of([page.id for page in pages]))
+        lists = grouped(tx.evidence.lists_of([page.id for page in pages]))
         site = [
             _member(page, list(dict.fromkeys(lists.get(page.id, []) + redirected.get(page.id, []))), judge)
             for page in pages
@@ -57,13 +58,6 @@ def _kept_at(tx: Transaction, judge: Judge, hosts: Sequence[str]) -> dict[int, C
             admission = Admission(good, on_topic, judge.topic_model.profile)
             kept |= {page: good.company for page, each in _evidence(tx, others) if admission.admits(each)}
     return kept
-
-
-def _by_page(items: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
-    lists: dict[int, list[str]] = {}
-    for page, url in items:
-        lists.setdefault(page, []).append(url)
-    return lists
 
 
 def _member(page: SitePage, lists: Sequence[str], judge: Judge) -> Member:

@@ -7,13 +7,13 @@ import numpy as np
 
 from longline.focus import resemblance
 from longline.focus.evidence import Evidence
-from longline.focus.rescoring import Floats, Indexes
 from longline.focus.terms import TERM, Texts, as_terms
 from longline.learning.anchor_vectors import AnchorVectors
 from longline.learning.window import Window
 from longline.model import LinkText
 from longline.runtime import Topic
 from longline.store.packing import unpack_some_link_texts
+from longline.text.arrays import Floats, Indexes
 from longline.text.tokens import analyse_each
 
 # These bound the work of one step, however large the frontier.

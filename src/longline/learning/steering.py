@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from longline.focus.judge import Judge
 from longline.focus.policy import FrontierPolicy
-from longline.focus.rescoring import Floats, Indexes, chance, link_odds, tunnels
+from longline.focus.rescoring import chance, link_odds, tunnels
 from longline.learning.boosts import changed_boosts
 from longline.learning.model_store import published_judge
 from longline.learning.shortlist import Shortlist
@@ -20,6 +20,7 @@ from longline.runner.batches import ROWS, batches
 from longline.runtime import Topic
 from longline.store.frontier import BY_POSITION, MATERIAL_CHANGE, Move
 from longline.store.topic import Transaction
+from longline.text.arrays import Floats, Indexes
 from longline.urls import pattern_of
 
 BARREN_HOST_PAGES = 30  # this many judged pages, with none kept, make a host barren

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from longline.focus.link_score import on_topic_share
-from longline.focus.rescoring import Indexes, Neighbourhood
+from longline.focus.rescoring import Neighbourhood
 from longline.model import Outcome
 from longline.store.evidence import PageRelevance
 from longline.store.packing import PackedLinks
 from longline.store.pages import PagePosition
 from longline.store.topic import Transaction
+from longline.text.arrays import Indexes
 from longline.urls import pattern_of
 
 # These bound a window's memory, and the time of one step of steering.

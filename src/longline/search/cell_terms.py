@@ -15,7 +15,8 @@ from longline.index import fields
 from longline.search.entry_texts import document_texts
 from longline.text.fold import display_spellings
 from longline.text.record_analysis import NOTHING, REMEMBERED_CELLS, analysis_with
-from longline.text.tokens import GAP, Scan, TopicDictionary, is_meaningful, prepare, stem
+from longline.text.segmentation import TopicDictionary
+from longline.text.tokens import GAP, Scan, is_meaningful, prepare, stem
 
 MAX_REMEMBERED_LENGTH = 100  # characters
 

@@ -10,8 +10,9 @@ from longline.runtime import Topic
 from longline.search.syntax import MAX_QUERY_LENGTH
 from longline.search.topic_search import snapshot_of
 from longline.text.fold import fold
+from longline.text.han import HAN, is_han
 from longline.text.pinyin import fuzzy_pinyin
-from longline.text.tokens import HAN, LETTER, is_han
+from longline.text.tokens import LETTER
 
 MAX_WORD_LENGTH = 5  # Han characters
 MAX_TYPED_WORD_LENGTH = 40  # characters at the end of a query in which its last word is sought

@@ -14,8 +14,10 @@ from longline.search.query import holds
 from longline.search.questions import Question, understand
 from longline.search.syntax import with_filters
 from longline.search.topic_search import TopicSearch
+from longline.text.han import HAN, is_han
 from longline.text.pinyin import fuzzy_pinyin, pinyin_of
-from longline.text.tokens import HAN, LETTER, in_dictionary, is_han, segment, token_run
+from longline.text.segmentation import in_dictionary, segment
+from longline.text.tokens import LETTER, token_run
 
 MAX_CORRECTED_LENGTH = 80  # characters: a longer query finds enough loose matches
 MAX_TRIES = 24  # corrections in all, since each costs a search or two

@@ -18,7 +18,7 @@ from longline.store.documents import DocumentOutline
 from longline.store.packing import unpack_targets
 from longline.store.topic import Transaction
 from longline.structure import Element, FlatText, elements_of
-from longline.text.tokens import has_han
+from longline.text.han import has_han
 
 # In characters. Either is some 16,000 tokens, and assistants cut off a tool's answer at not much more.
 PART_LENGTH = 64_000

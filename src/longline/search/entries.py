@@ -21,7 +21,7 @@ from longline.search.syntax import LOOK_ALIKES
 from longline.settings.rules import Rule
 from longline.settings.topic import TopicSettings
 from longline.stages import INDEX
-from longline.store.documents import Indexable
+from longline.store.indexable import Indexable
 from longline.store.topic import Transaction
 from longline.text.fold import fold
 from longline.text.tokens import GAP, analyse

@@ -8,8 +8,9 @@ from longline.model import Analysed, Analysis, is_web_page
 from longline.search.addresses import address_token
 from longline.text.extras import Extras, pack_extras
 from longline.text.fold import fold
+from longline.text.han import han_pairs, is_han
 from longline.text.pinyin import pinyin_of
-from longline.text.tokens import GAP, POINTS, han_pairs, is_han
+from longline.text.tokens import GAP, POINTS
 
 
 def scored_parts(analysis: Analysis, anchors: Analysed) -> dict[str, Analysed]:

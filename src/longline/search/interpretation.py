@@ -11,7 +11,8 @@ from longline.search.query import holds
 from longline.search.questions import Question, size_in_words, understand
 from longline.search.topic_search import TopicSearch
 from longline.text.fold import fold
-from longline.text.tokens import prepare, segment, token_run
+from longline.text.segmentation import segment
+from longline.text.tokens import prepare, token_run
 
 MIN_SENTENCE_WORDS = 5  # fewer, such as 本周封航, stand in a row in any old notice
 MIN_TITLE_SHARE = 0.5  # of a title, for a query to be that title

@@ -9,7 +9,7 @@ from longline.index.clauses import Clause, Group, PageIds, Tokens, Worth
 from longline.search.query import Query
 from longline.settings.topic import RankingSettings
 from longline.text.fold import fold
-from longline.text.tokens import HAN, is_han
+from longline.text.han import HAN, is_han
 
 MAX_SCORED_TERMS = 256
 # A few words name a page, and its title settles which. A long query describes one, and a title that happens

@@ -15,7 +15,8 @@ from longline.search.addresses import find_address
 from longline.search.syntax import is_passage, split
 from longline.text.definitions import is_code
 from longline.text.fold import fold
-from longline.text.tokens import HAN, STAR
+from longline.text.han import HAN
+from longline.text.tokens import STAR
 
 MAX_CHUNKS = 4  # of a pasted passage, since each takes 40 ms
 MIN_SIMILARITY = 0.3  # of a match by meaning alone. Unrelated texts are near 0, and a translation near 0.7.

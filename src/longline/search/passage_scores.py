@@ -11,7 +11,8 @@ from longline.index.clauses import Clause, Group, PageIds, Tokens, Worth
 from longline.index.protocol import Snapshot
 from longline.search.query import Query
 from longline.text.definitions import Strength, is_code, name_key, plain_name
-from longline.text.tokens import Run, is_han
+from longline.text.han import is_han
+from longline.text.tokens import Run
 
 RESCORED = 30  # of the best matches: reading the positions of all would cost more than the search
 MAX_NEAR_WORDS = 6  # of a query

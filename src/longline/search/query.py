@@ -16,7 +16,8 @@ from longline.search.wildcards import Wildcard, wildcard_in
 from longline.search.word_forms import preferring, typed_forms
 from longline.text.compounds import closed_up
 from longline.text.figures import Figure, amount_spellings, find_figures
-from longline.text.tokens import GAP, POINTS, STAR, Run, Scan, is_han, prepare, stem, token_run
+from longline.text.han import is_han
+from longline.text.tokens import GAP, POINTS, STAR, Run, Scan, prepare, stem, token_run
 from longline.text.vocabulary import Vocabulary
 
 SYNONYM_WEIGHT = 0.8  # so that the word that was typed outranks its synonyms

@@ -11,8 +11,10 @@ from longline.search.filters import DATE_OPERATORS, VALIDITY_OPERATORS, Filters
 from longline.search.plain_words import BLANK, plain_words
 from longline.search.syntax import split, with_filters
 from longline.text.fold import Span, fold
+from longline.text.han import is_han
+from longline.text.segmentation import dictionary_pieces
 from longline.text.stopwords import STOP_WORDS
-from longline.text.tokens import dictionary_pieces, is_han, token_run
+from longline.text.tokens import token_run
 from longline.text.vocabulary import Vocabulary, compile_words
 
 MAX_QUESTION_LENGTH = 300  # characters, with its filters

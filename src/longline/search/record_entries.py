@@ -14,7 +14,7 @@ from longline.search.cell_terms import SHARED, CellTerms
 from longline.search.entries import EntryMaker, as_label
 from longline.search.profiles import without_own_facets
 from longline.settings.topic import TopicSettings
-from longline.store.documents import Indexable, indexable_record
+from longline.store.indexable import Indexable, indexable_record
 from longline.store.packed_records import IndexableBlock
 from longline.store.packing import Card
 from longline.store.record_blocks import Column, Records

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from longline.text.figures import is_one_figure
 from longline.text.fold import fold
+from longline.text.han import HAN
 from longline.text.stopwords import COMMON_WORDS, STOP_WORDS
-from longline.text.tokens import HAN, prepare
+from longline.text.tokens import prepare
 
 MAX_QUERY_LENGTH = 4096
 MAX_FIGURE_WORDS = 5  # as in "+86 (0) 574 5550 0123"

@@ -14,7 +14,8 @@ from longline.index.protocol import Snapshot
 from longline.search.deadline import Checkpoint
 from longline.search.entry_texts import scored_parts, scored_terms
 from longline.store.topic import Transaction
-from longline.text.tokens import analyse, is_han
+from longline.text.han import is_han
+from longline.text.tokens import analyse
 
 MAX_RARITIES = 64  # of a query's terms are looked up. The others count as the median does.
 

@@ -23,7 +23,7 @@ from longline.settings.topic import RankingSettings
 from longline.store.note_names import UNKEPT_INDEXED
 from longline.store.topic import Transaction
 from longline.store.unkept import UnkeptPage
-from longline.text.tokens import is_han
+from longline.text.han import is_han
 
 if TYPE_CHECKING:
     from longline.focus.scope import Scope

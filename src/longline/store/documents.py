@@ -1,32 +1,31 @@
 """The tables of documents and their verdicts. Each change goes into the change log."""
 
-import json
 import time
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, Select, bindparam, case, delete, func, literal, null, select
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, literal, null, select
 
-from longline.model import HIDDEN, Analysis, Archived, Document, Outcome, PageKind, RuleState, Verdict
+from longline.model import HIDDEN, Analysis, Archived, Document, Outcome, RuleState, Verdict
 from longline.store.block_writer import BlockWriter
 from longline.store.changes import Change, ChangeLog
-from longline.store.copies import GROUP, HAS_COPIES, Copies
+from longline.store.copies import GROUP, Copies
 from longline.store.ids import listed
+from longline.store.indexable import INDEXABLE, SHOWN_DAY, WHOLE, Indexable, as_indexable, indexable_record
 from longline.store.list_members import ListMembers
 from longline.store.long_texts import LongTexts
 from longline.store.note_names import SIGNALS
 from longline.store.notes import Notes
 from longline.store.own_fields import OwnFields
 from longline.store.packed_records import PackedRecord, PackedRecords
-from longline.store.packing import Card, PackedDocument, unpack_analysis, unpack_document, unpack_top_words
+from longline.store.packing import PackedDocument, unpack_analysis, unpack_document, unpack_top_words
 from longline.store.record_blocks import Records
 from longline.store.rules import Rules
 from longline.store.schema import contents, documents, long_texts, packed_records, pages
 from longline.store.sql import Tables, among_ids
 from longline.store.table_times import NewTables, TableTimes
 from longline.text.record_analysis import analysis_of, top_words_of
-from longline.text.tokens import TopicDictionary
 
 
 class Signals(NamedTuple):
@@ -71,25 +70,6 @@ class DocumentOutline(NamedTuple):
     main_size: int | None
 
 
-class Indexable(NamedTuple):
-    """Everything that a document's index entry is made from."""
-
-    id: int
-    url: str
-    anchors: str
-    day: int | None
-    first_seen: float
-    arrival: int | None  # its position in the change log; an earlier version has none, as it is not news
-    group: int
-    has_copies: bool
-    words: list[str]
-    card: Card
-    analysis: Analysis
-    is_list: bool = False
-    tables_changed_at: float | None = None  # if it has data tables
-    validity: RuleState | None = None
-
-
 class NewDocument(NamedTuple):
     """A processed document and its verdict, ready to be saved."""
 
@@ -103,9 +83,7 @@ class NewDocument(NamedTuple):
 
 _Shown = TypeVar("_Shown", StoredDocument, DocumentListing, DocumentOutline)
 
-_DAY = func.coalesce(documents.c.day, documents.c.listed_day)
-_DERIVED: dict[str, ColumnElement[Any]] = {"day": _DAY, "duplicate_group": GROUP}
-_WHOLE = documents.join(pages, pages.c.id == documents.c.id).join(contents, contents.c.id == documents.c.id)
+_DERIVED: dict[str, ColumnElement[Any]] = {"day": SHOWN_DAY, "duplicate_group": GROUP}
 SIGNAL_COLUMNS = [_DERIVED.get(name, documents.c[name]) for name in Signals._fields]
 # Every search runs these, and building a statement costs as much as running it.
 # "+ 0" keeps the planner on the primary key.
@@ -119,28 +97,17 @@ _RECORD_SIGNALS = select(*(_OF_RECORDS.get(name, null()) for name in Signals._fi
 _LISTINGS = (
     select(documents.c.id, pages.c.url, contents.c.document, documents.c.first_seen)
     .add_columns(documents.c.archived, documents.c.archived_at)
-    .select_from(_WHOLE)
+    .select_from(WHOLE)
     .where(among_ids(documents.c.id))
 )
 _OUTLINES = (
     select(documents.c.id, pages.c.url, func.coalesce(long_texts.c.outline, contents.c.document))
     .add_columns(documents.c.first_seen, documents.c.archived, documents.c.archived_at)
     .add_columns(long_texts.c.size, long_texts.c.main_size)
-    .select_from(_WHOLE.outerjoin(long_texts, long_texts.c.id == documents.c.id))
+    .select_from(WHOLE.outerjoin(long_texts, long_texts.c.id == documents.c.id))
     .where(among_ids(documents.c.id))
 )
 _TOP_WORDS = select(contents.c.id, contents.c.top_words).where(among_ids(contents.c.id))
-_PLAIN_FACTS = Indexable._fields.index("words")
-INDEXABLE = (
-    select(documents.c.id, pages.c.url, documents.c.anchors, _DAY, documents.c.first_seen)
-    .add_columns(
-        case((documents.c.archived.is_distinct_from("superseded"), documents.c.arrival)), GROUP, HAS_COPIES
-    )
-    .add_columns(contents.c.top_words, contents.c.card, contents.c.analysis)
-    .add_columns(pages.c.kind == PageKind.LIST, documents.c.tables_changed_at, documents.c.validity)
-    .select_from(_WHOLE)
-    .where(among_ids(documents.c.id))
-)
 _KEPT_INDEXABLE = INDEXABLE.where(documents.c.kept)
 
 
@@ -411,25 +378,6 @@ def _of_record(kind: type[_Shown], record: PackedRecord) -> _Shown:
     """Return a packed record as one of the tuples that describe documents. It is never archived or long."""
     known = {"url": record.url, "document": record.document, "first_seen": record.row.first_seen}
     return kind._make(map(known.get, kind._fields))
-
-
-def indexable_record(
-    records: Records, slot: int, facts: Sequence[Any], dictionary: TopicDictionary = None
-) -> Indexable:
-    """Analyse one record of a block. `facts` are those of an `IndexableBlock`."""
-    document, (page, *others) = records.document(slot), facts
-    card = Card._make(getattr(document, name) for name in Card._fields)
-    derived = list(top_words_of(document)), card, analysis_of(document, dictionary)
-    return Indexable._make(
-        (page, records.url(slot), "", *others, *derived, *Indexable._field_defaults.values())
-    )
-
-
-def as_indexable(row: Sequence[Any]) -> Indexable:
-    """Unpack a row of `INDEXABLE`."""
-    words, card, analysis, *more = row[_PLAIN_FACTS:]
-    unpacked = words.split()[::2], Card(*json.loads(card)), unpack_analysis(analysis)
-    return Indexable._make((*row[:_PLAIN_FACTS], *unpacked, *more))
 
 
 def _verdict_columns(verdict: Verdict) -> dict[str, Any]:

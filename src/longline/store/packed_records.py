@@ -7,6 +7,7 @@ as theirs are, and `Pages` and `Documents` pass their reads and updates on to it
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, Select, bindparam, exists, func, select
@@ -36,6 +37,9 @@ HAS_COPIES = exists().where(
 
 _PLACES = select(_OWN.id, _OWN.place).where(among_ids(_OWN.id))
 _WHOLE = select(packed_records).where(among_ids(_OWN.id), _OWN.topic + 0 == bindparam("topic"))
+_FETCH_TIMES = select(_OWN.id, record_blocks.c.fetched_at).where(
+    among_ids(_OWN.id), record_blocks.c.id == _OWN.place // BLOCK_SIZE
+)
 _BLOCKS = select(record_blocks).where(among_ids(record_blocks.c.id))
 _INDEXABLE = select(_OWN.place, _OWN.id, _OWN.day, _OWN.first_seen, _OWN.arrival, _OWN.duplicate_group)
 _INDEXABLE = _INDEXABLE.add_columns(HAS_COPIES).where(among_ids(_OWN.id), _OWN.kept)
@@ -95,11 +99,14 @@ class PackedRecords(Tables):
 
     def get(self, ids: Collection[int]) -> dict[int, PackedRecord]:
         """Return these records, block by block."""
-        if not (rows := sorted(self._for_ids(_WHOLE, ids)) if ids else ()):
+        if not (rows := sorted(self._for_ids(_WHOLE, ids), key=itemgetter(0)) if ids else ()):
             return {}
         found = self.blocks({row.place // BLOCK_SIZE for row in rows})
         blocks = {number: (block, Records.unpack(block.packed)) for number, block in found.items()}
         return {row.id: PackedRecord(row, *blocks[row.place // BLOCK_SIZE]) for row in rows}
+
+    def fetch_times(self, ids: Collection[int]) -> dict[int, float]:
+        return dict(self._for_ids(_FETCH_TIMES, ids))
 
     def blocks(self, numbers: Collection[int]) -> dict[int, Row[Any]]:
         return {block.id: block for block in self._for_ids(_BLOCKS, numbers)}

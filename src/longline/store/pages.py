@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, delete, exists, func, literal_column, select
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, literal_column, select
 
 from longline.messages import Message
 from longline.model import HIDDEN, Link, Outcome, PageKind, Position, Presence, Sign
@@ -133,6 +133,10 @@ PAGE_ROWS = select(*(pages.c[name] for name in PageRow._fields))
 _BY_ID = PAGE_ROWS.where(among_ids(pages.c.id))
 _URLS = select(pages.c.id, pages.c.url).where(among_ids(pages.c.id))
 _CONTAINED = select(*(pages.c[name] for name in ContainedPage._fields))
+_CONTAINED_IN = _CONTAINED.where(
+    pages.c.container == bindparam("container"), pages.c.id > bindparam("after")
+).order_by(pages.c.id)
+_FETCH_TIMES = select(pages.c.id, pages.c.fetched_at).where(among_ids(pages.c.id))
 _CONTAINED_BY_ID = _CONTAINED.where(among_ids(pages.c.id))
 
 # The columns of a page that no link led to, and that is not queued.
@@ -199,6 +203,10 @@ class Pages(Tables):
         packed = self._records.get([page for page in ids if page not in found])
         return found | {page: record.url for page, record in packed.items()}
 
+    def fetch_times(self, ids: Collection[int]) -> dict[int, float | None]:
+        """Return when each of these pages was last fetched or read."""
+        return {**self._records.fetch_times(ids), **dict(self._for_ids(_FETCH_TIMES, ids))}
+
     def parts_of(self, wholes: Collection[int]) -> list[PageRow]:
         query = PAGE_ROWS.where(
             pages.c.topic == self._topic, pages.c.outcome == Outcome.PART, self._among(pages.c.parent, wholes)
@@ -238,8 +246,12 @@ class Pages(Tables):
 
     def unpacked_in(self, container: int, after: int = -1, limit: int | None = None) -> list[ContainedPage]:
         """Return a container's pages apart from its packed records, in the order of their ids."""
-        query = _CONTAINED.where(pages.c.container == container, pages.c.id > after).order_by(pages.c.id)
-        return list(map(ContainedPage._make, self._connection.execute(query.limit(limit))))
+        query = _CONTAINED_IN.limit(limit) if limit else _CONTAINED_IN
+        return list(
+            map(
+                ContainedPage._make, self._connection.execute(query, {"container": container, "after": after})
+            )
+        )
 
     def unpacked_among(self, ids: Collection[int]) -> list[ContainedPage]:
         """Return those of these pages that are known, and are not packed records."""

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Select, and_, bindparam, exists, false, func, or_, select, update
 
 from longline.model import HIDDEN, Outcome
-from longline.store.documents import INDEXABLE, SIGNAL_COLUMNS, Indexable, Signals, as_indexable
+from longline.store.documents import SIGNAL_COLUMNS, Signals
 from longline.store.ids import Span
+from longline.store.indexable import INDEXABLE, Indexable, as_indexable
 from longline.store.list_members import IS_FILE
 from longline.store.note_names import SIGNALS
 from longline.store.notes import Notes

@@ -7,7 +7,7 @@ from itertools import takewhile
 from longline.model import Document
 from longline.tabular.data_tables import DataTable
 from longline.text.fold import fold
-from longline.text.tokens import HAN
+from longline.text.han import HAN
 
 MAX_NAME_LENGTH = 100  # characters
 MIN_SHARED_ENDING = 2  # Han characters or letters, as 一览 or "dues"; 表 alone ends any name

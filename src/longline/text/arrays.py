@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
 Hashes = NDArray[np.uint64]
 Key = TypeVar("Key", bound=np.integer[Any])

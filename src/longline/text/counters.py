@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from longline.text.fold import lower_ascii
-from longline.text.tokens import has_han
+from longline.text.han import has_han
 
 # A counter stands apart, under a label that only a site's own counter has. "12,000 visitors" may be the news.
 _COUNTER = re.compile(

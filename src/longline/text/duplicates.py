@@ -15,8 +15,9 @@ from pydantic_core import to_json
 
 from longline.model import Document
 from longline.text.fold import fold, non_ascii
+from longline.text.han import has_han
 from longline.text.notices import is_notice
-from longline.text.tokens import GAP, has_han, prepare, tokenise
+from longline.text.tokens import GAP, prepare, tokenise
 from longline.urls import hash63
 
 SKETCH_SIZE = 32  # clauses: those with the least hashes stand for all

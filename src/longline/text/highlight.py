@@ -9,8 +9,9 @@ from itertools import islice
 
 from longline.text.compounds import find_compounds
 from longline.text.fold import Span, fold, lower_ascii, unfold_spans
+from longline.text.han import is_han
 from longline.text.inflections import SINGULARS
-from longline.text.tokens import GAP, LETTER, POINTS, STAR, is_han, prepare, stem, tokenise
+from longline.text.tokens import GAP, LETTER, POINTS, STAR, prepare, stem, tokenise
 
 SNIPPET_WIDTH = 220  # in columns: a Han character takes two
 _ENOUGH_MATCHES = 300  # to choose a good passage from, once every term has come up

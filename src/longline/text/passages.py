@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from longline.structure import Mark
 from longline.text.definitions import defined_names
+from longline.text.han import HAN
 from longline.text.sections import Section, sections_of, trail_at
-from longline.text.tokens import HAN, prepare, tokenise
+from longline.text.tokens import prepare, tokenise
 
 LONG_TEXT = 100_000  # characters: a document with more is also stored in passages
 PASSAGE_LENGTH = 8000  # characters, after which a passage ends at the next boundary

@@ -6,7 +6,8 @@ from pydantic_core import to_json
 
 from longline.model import Analysed, Analysis, Document, FieldValue
 from longline.text.fold import display_spellings, fold
-from longline.text.tokens import TopicDictionary, analyse, frequent_words
+from longline.text.segmentation import TopicDictionary
+from longline.text.tokens import analyse, frequent_words
 from longline.urls import hash63
 
 MAX_SHORT_RECORD = (

@@ -27,4 +27,6 @@ def _cell(value: CellValue) -> str:
         return f"{value:.15g}"
     text = (value or "").replace("\0", "")
     text = f"'{text}" if _FORMULA.match(text) else text
+    if 2 * len(text) <= EXCEL_CELL_LENGTH:
+        return text
     return text.encode("utf-16-le")[: 2 * EXCEL_CELL_LENGTH].decode("utf-16-le", errors="ignore")

@@ -1,18 +1,15 @@
-"""The tokeniser and the Chinese word segmenter.
+"""The tokeniser.
 
 A token is a Han character, a number, a point between digits or the stem of a word. Matching a run of tokens
-finds every Han substring, however it would be segmented. Dictionary words serve ranking and topics, never matching.
+finds every Han substring, however it would be segmented.
 """
 
 import re
-from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from operator import add
 from string import punctuation
-from typing import Any
 
 from Stemmer import Stemmer
 
@@ -20,15 +17,14 @@ from longline.model import Analysed
 from longline.text.compounds import find_compounds, spaced_containers
 from longline.text.extras import pack_extras
 from longline.text.fold import fold
+from longline.text.han import HAN, HAN_RUN, has_han, is_han, remove_han_spacing
 from longline.text.inflections import SINGULARS, uninflected
+from longline.text.memo import Memo
+from longline.text.segmentation import Segmentation, TopicDictionary
 from longline.text.stopwords import COMMON_WORDS, STOP_WORDS
 
 Run = tuple[str, ...]
-TopicDictionary = re.Pattern[str] | None  # finds the words of a topic's own dictionary
 
-# This class takes 3 ms to compile in each pattern that uses it.
-# Kana are included, since they too are written without spaces.
-HAN = "\u3007\u3041-\u3096\u30a1-\u30fa\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 LETTER = rf"[^\W\d_{HAN}]"
 # A token that no phrase may cross: punctuation between Han characters, or the end of a cell or block.
 GAP = "|"
@@ -39,11 +35,7 @@ DERIVED_ONLY = "~"  # opens the mark of a stem that a text has only in derived w
 STAR = "*"  # ends a term of a query that stands for every word which begins with it
 MAX_TOKEN_LENGTH = 64  # characters: a longer word is cut to this
 
-# Spaces and a single line break inside Chinese are layout, as in "通 知".
-# Patterns that scan whole texts open with a character, not a look-behind: that lets them skip ahead.
-_HAN_SPACING = re.compile(rf"[ \n](?<=[{HAN}].)(?:(?<= ) *+\n?+)?+ *+(?=[{HAN}])", re.DOTALL)
 _TOKEN = re.compile(r"[cg]\+\+|[cf]#|[^\W\d_]++(?:'s\b)?|\d++")  # in a chunk, which has no Han
-_HAN_RUN = re.compile(rf"([{HAN}]+)")
 _WORD = re.compile(r"[^\W\d_]{3,}+")
 _LATIN_LETTER = re.compile("[a-z]")
 _HAN_PLACEHOLDER, _TEXT_END = "\3", "\4"  # folding leaves neither in a text
@@ -56,24 +48,6 @@ _KEPT_CHUNKS = {GAP: GAP, _HAN_PLACEHOLDER: _HAN_PLACEHOLDER, _TEXT_END: _TEXT_E
 _SPACED_GAP = f" {GAP} ".encode()
 _SEPARATORS = bytes(set(punctuation.encode()) - set(b"+#'"))
 _TO_SPACES = bytes.maketrans(_SEPARATORS + b"\n", b" " * (len(_SEPARATORS) + 1))
-_HAN_LEADS = bytes([*range(0xE3, 0xEA), 0xEF, 0xF0])  # in UTF-8, each Han character begins with one of these
-_SHORT_TEXT = 200  # characters
-_MAX_CACHED = 150_000  # entries, past which a cache is emptied to bound its memory
-
-
-class _Memo(dict[str, str]):
-    """A cache of a function's results. A look-up takes half the time that one in `lru_cache` does."""
-
-    def __init__(self, function: Callable[[str], str]) -> None:
-        self._function = function
-
-    def __missing__(self, key: str) -> str:
-        if len(self) > _MAX_CACHED:
-            self.clear()
-        answer = self._function(key)
-        if len(key) <= MAX_TOKEN_LENGTH:
-            self[key] = key if answer == key else answer
-        return answer
 
 
 _stem_word = Stemmer("english", 0).stemWord
@@ -102,32 +76,11 @@ def words_in(chunk: str) -> list[str]:
     return [chunk] if chunk.isalpha() else [] if chunk.isdigit() else _WORD.findall(chunk)
 
 
-def _with_inner_words(word: str) -> str:
-    inner = (
-        word[at : at + size] for size in (2, 3) if size < len(word) for at in range(len(word) - size + 1)
-    )
-    return " ".join([*filter(in_dictionary, inner), word])
-
-
-stem = _Memo(_tokens_in).__getitem__
-form_of = _Memo(form_in).__getitem__
-_searchable = _Memo(_with_inner_words).__getitem__
+stem = Memo(_tokens_in).__getitem__
+form_of = Memo(form_in).__getitem__
 STOP_TOKENS = frozenset(map(stem, STOP_WORDS))
 # Too common in any text to say what one is about.
 COMMON_TERMS = STOP_TOKENS | frozenset(map(stem, COMMON_WORDS))
-
-
-def is_han(token: str) -> bool:
-    """Return whether a token begins with a Han character."""
-    return _HAN_RUN.match(token) is not None
-
-
-def has_han(text: str) -> bool:
-    if text.isascii():
-        return False
-    # Bytes are searched many times as fast as a pattern searches text.
-    may_have = len(text) < _SHORT_TEXT or any(map(text.encode(errors="replace").__contains__, _HAN_LEADS))
-    return may_have and _HAN_RUN.search(text) is not None
 
 
 def is_meaningful(word: str, root: str) -> bool:
@@ -140,28 +93,6 @@ def prepare(text: str) -> str:
     return remove_han_spacing(fold(text))
 
 
-def remove_han_spacing(folded: str) -> str:
-    """Remove the spaces and single line breaks between Han characters, which are only layout."""
-    return _HAN_SPACING.sub("", folded) if has_han(folded) else folded
-
-
-class Segmentation:
-    """The dictionary words of some runs of Han characters. Those of the topic's `own` dictionary go first."""
-
-    def __init__(self, runs: Iterable[str], own: TopicDictionary) -> None:
-        han = " ".join(runs)
-        self.own: list[str] = own.findall(han) if own else []
-        self.others: list[str] = _jieba().cut(own.sub(" ", han) if own else han) if han else []
-        self.long = [word for word in self.others if len(word) > 1]
-
-    def searchable(self) -> str:
-        """Return the words of two characters or more, and the shorter words inside long ones."""
-        inside_own = (
-            part for word in self.own for part in _jieba().cut_for_search(word) if 1 < len(part) < len(word)
-        )
-        return " ".join([*map(_searchable, self.long), *inside_own, *self.own])
-
-
 class Scan:
     """A prepared text that is split once, and then gives its tokens, dictionary words and word counts.
 
@@ -169,7 +100,7 @@ class Scan:
     """
 
     def __init__(self, prepared: str, own: TopicDictionary = None) -> None:
-        parts = _HAN_RUN.split(prepared) if has_han(prepared) else [prepared]
+        parts = HAN_RUN.split(prepared) if has_han(prepared) else [prepared]
         self._others = f" {_HAN_PLACEHOLDER} ".join(parts[::2])
         others = self._others.encode()
         for point, placeholder in _POINT_PLACEHOLDERS if b"." in others or b":" in others else ():
@@ -221,13 +152,6 @@ class Scan:
         return Analysed(self._joined(stems), pack_extras(words, compounds, all_forms))
 
 
-@cache
-def _jieba() -> Any:
-    import rjieba  # its dictionary takes a tenth of a second to load, and 60 MB
-
-    return rjieba
-
-
 def tokenise(prepared: str) -> list[str]:
     return Scan(prepared).tokens().split()
 
@@ -235,11 +159,6 @@ def tokenise(prepared: str) -> list[str]:
 def token_run(prepared: str) -> Run:
     """Return the tokens that must stand in a row for `prepared` to be found."""
     return tuple(Scan(prepared).tokens().strip(f"{GAP} ").split())
-
-
-def segment(prepared: str) -> list[str]:
-    """Segment the Chinese in a prepared text into words."""
-    return [word for word in Segmentation(_HAN_RUN.findall(prepared), None).others if word != " "]
 
 
 def analyse(text: str, own: TopicDictionary = None) -> Analysed:
@@ -252,36 +171,9 @@ def analyse_each(texts: Sequence[str]) -> list[Analysed]:
     prepared = list(map(prepare, texts))
     tokens = Scan(f" {_TEXT_END} ".join(prepared)).tokens().split(_TEXT_END) if texts else []
     return [
-        Analysed(each, Segmentation(_HAN_RUN.findall(text), None).searchable() if has_han(text) else "")
+        Analysed(each, Segmentation(HAN_RUN.findall(text), None).searchable() if has_han(text) else "")
         for text, each in zip(prepared, map(str.strip, tokens), strict=True)
     ]
-
-
-def han_pairs(tokens: str) -> str:
-    """Return every two neighbouring Han characters in space-joined tokens, joined by spaces.
-
-    The characters at a run's ends also come out alone, which is harmless, since no query asks for them.
-    """
-    runs = re.findall(rf"[{HAN}](?: [{HAN}])++", tokens) if has_han(tokens) else ()
-    characters = array("I", "   ".join(runs)[::2].encode("utf-32-le"))
-    pairs = array("I", " ".encode("utf-32-le")) * (3 * len(characters) - 3)
-    pairs[0::3], pairs[1::3] = characters[:-1], characters[1:]
-    return str(pairs, "utf-32-le")
-
-
-def dictionary_pieces(prepared: str) -> list[list[str]]:
-    """Split each run of Chinese into known words and the single characters left between them."""
-    return [_jieba().cut(run, False) for run in _HAN_RUN.findall(prepared)]
-
-
-def in_dictionary(word: str) -> bool:
-    return bool(_jieba().has_word(word))
-
-
-def part_of_speech(word: str) -> str:
-    """Return the dictionary's tag for a Chinese word, such as "n" for a noun or "ns" for a place."""
-    tag: str = _jieba().tag(word)[-1][1]
-    return tag
 
 
 def spellings(text: str) -> dict[str, str]:

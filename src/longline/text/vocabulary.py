@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from longline.settings.topic import TopicSettings
+from longline.text.han import HAN
+from longline.text.segmentation import segment
 from longline.text.stopwords import STOP_WORDS
-from longline.text.tokens import HAN, LETTER, analyse, prepare, segment
+from longline.text.tokens import LETTER, analyse, prepare
 
 # Han text, or a run of anything else that has no pause in it, as "gb/t1413" has none.
 _PIECE = re.compile(rf"([{HAN}]+)|(?:[^{HAN}\s,;:!?()。、]|(?<=\d),(?=\d{{3}}(?!\d))|(?<=\d):(?=\d))+")

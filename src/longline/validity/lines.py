@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from longline.text.fold import fold
-from longline.text.tokens import HAN, has_han
+from longline.text.han import HAN, has_han
 
 MAX_EVIDENCE = 200  # characters
 MAX_SENTENCE = 4000  # characters: a longer run is cut, which bounds the work on each

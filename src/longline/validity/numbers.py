@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from longline.text.tokens import HAN
+from longline.text.han import HAN
 from longline.validity.facts import Number
 from longline.validity.lines import Line
 from longline.validity.periods import count_of

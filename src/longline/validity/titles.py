@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from longline.text.tokens import has_han
+from longline.text.han import has_han
 from longline.validity.facts import Citation, Number, Role, Status
 from longline.validity.labels import status_of
 from longline.validity.lines import Line

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import partial
 from itertools import islice
 from random import Random
 
 from longline.index import fields
-from longline.index.clauses import Clause, Group, PageIds
+from longline.index.clauses import Clause, Group, PageIds, Worth
 from longline.index.protocol import Snapshot
 from longline.learning.suggest import CategorySuggestion, rejection_of_category
 from longline.learning.suggest.subject_terms import SampledDocument
@@ -19,7 +19,7 @@ from longline.runtime import Topic
 from longline.search.entries import EntryMaker, is_front_page
 from longline.search.query import holds
 from longline.search.topic_search import snapshot_of
-from longline.store.documents import Indexable
+from longline.store.indexable import Indexable
 from longline.store.topic import Transaction
 from longline.text.tokens import prepare, token_run
 
@@ -28,6 +28,7 @@ SAMPLE = 2000  # documents in which subjects are looked for
 MAX_COUNTED = 20_000
 MAX_COUNTED_CHARACTERS = 60_000_000
 NEIGHBOURS = 16  # documents read in a row, since records that were added together share a block
+WORDS_A_SEARCH = 24  # a score in single precision holds so many bits
 EXAMPLES = 3
 MAX_TITLE_LENGTH = 120
 
@@ -38,17 +39,12 @@ def suggest_categories(topic: Topic, limit: int) -> list[CategorySuggestion]:
     with topic.store.read() as tx:
         kept, rejected = tx.documents.ids(only_kept=True), tx.rejections.all()
         sample = _sample(tx, kept)
-
-        @cache
-        def mentioning(word: str) -> frozenset[int]:
-            return frozenset(_matches(index, Group([PageIds(sample.keys()), _holding([word])])))
-
         named_by_rules = dict.fromkeys(filter(None, (rule.category for rule in topic.settings.rules)), ())
         existing = {**named_by_rules, **topic.settings.categories}
         # A rejected subject still takes its documents, or it would come back under another of its words.
         fresh = (
             subject
-            for subject in find_subjects(sample, existing, mentioning)
+            for subject in find_subjects(sample, existing, partial(_mentions, index, sample.keys()))
             if rejection_of_category(subject.name) not in rejected
         )
         subjects = list(islice(fresh, limit))
@@ -75,6 +71,17 @@ def _reason(subject: Subject) -> Message:
 
 def _holding(words: Collection[str]) -> Clause:
     return Group(any_of=[holds(token_run(prepare(word))) for word in words])
+
+
+def _mentions(index: Snapshot, pages: Collection[int], words: Sequence[str]) -> dict[str, frozenset[int]]:
+    """Return which of the pages have each word. One search serves many words, as each scores its own bit."""
+    found: dict[str, list[int]] = {word: [] for word in words}
+    for some in batches(words, WORDS_A_SEARCH):
+        bits = [Worth(_holding([word]), 2**bit) for bit, word in enumerate(some)]
+        scores = index.best(Group([PageIds(pages)], any_of=bits), len(pages))
+        for bit, word in enumerate(some):
+            found[word] = [page for page, score in scores.items() if int(score) >> bit & 1]
+    return {word: frozenset(each) for word, each in found.items()}
 
 
 def _matches(index: Snapshot, clause: Clause) -> list[int]:

@@ -9,7 +9,9 @@ from longline.model import Document
 from longline.runtime import Topic
 from longline.store.packing import unpack_document
 from longline.store.topic import Transaction
-from longline.text.tokens import analyse, in_dictionary, is_han
+from longline.text.han import is_han
+from longline.text.segmentation import in_dictionary
+from longline.text.tokens import analyse
 
 PAGES = 200  # sampled on topic, and as many off topic
 DOUBLE_WEIGHT = 0.7  # a candidate this close to the best is suggested with ^2

@@ -7,17 +7,9 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from longline.model import Document, is_web_page
-from longline.text.tokens import (
-    COMMON_TERMS,
-    HAN,
-    LETTER,
-    dictionary_pieces,
-    is_han,
-    part_of_speech,
-    prepare,
-    stem,
-    token_run,
-)
+from longline.text.han import HAN, is_han
+from longline.text.segmentation import dictionary_pieces, part_of_speech
+from longline.text.tokens import COMMON_TERMS, LETTER, prepare, stem, token_run
 from longline.urls import host_of, readable
 
 OPENING_LENGTH = 1500  # characters of a text in which phrases are looked for

@@ -23,7 +23,8 @@ from longline.learning.suggest.subject_terms import (
     spaced_tokens,
     subject_terms,
 )
-from longline.text.tokens import is_han, prepare, stem
+from longline.text.han import is_han
+from longline.text.tokens import prepare, stem
 
 MIN_DOCUMENTS = 3
 MIN_SHARE = 0.005  # of the sample
@@ -38,7 +39,7 @@ MIN_PRECISION = 0.65  # the share of a word's documents that must be on the subj
 MIN_RECALL = 0.6  # the share of a column that its name and words must gather
 COLUMN_BONUS = 2.0  # a site's own name for something is better than ours
 
-Mentioning = Callable[[str], Set[int]]  # gives the sampled documents that have a word anywhere
+Mentioning = Callable[[Sequence[str]], dict[str, frozenset[int]]]  # the sampled documents that have each word
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +115,8 @@ class _Finder:
     """One search for subjects in a sample."""
 
     def __init__(self, sample: Mapping[int, SampledDocument], mentioning: Mentioning) -> None:
-        self._sample, self._mentioning = sample, mentioning
+        self._sample, self._look_up = sample, mentioning
+        self._mentions: dict[str, frozenset[int]] = {}
         self._vectors = _Vectors(sample)
         self._least, self._most = max(MIN_DOCUMENTS, MIN_SHARE * len(sample)), MAX_SHARE * len(sample)
         self._site_sizes = Counter(each.site for each in sample.values())
@@ -122,11 +124,17 @@ class _Finder:
         terms = sorted(
             subject_terms(sample, MIN_DOCUMENTS - 1), key=lambda term: (-len(term.about), term.text)
         )
+        self._mentions |= mentioning([term.text for term in terms[:TERMS]])
         self._terms = [
             term
             for term in terms[:TERMS]
-            if mentioning(term.text) and self._divides(term.text) and not self._is_boilerplate(term)
+            if self._mentioning(term.text) and self._divides(term.text) and not self._is_boilerplate(term)
         ]
+
+    def _mentioning(self, word: str) -> frozenset[int]:
+        if word not in self._mentions:
+            self._mentions |= self._look_up([word])
+        return self._mentions[word]
 
     def _is_boilerplate(self, term: Term) -> bool:
         """Return whether a term is in no title, but on most pages of a site, as the words of a footer are."""

@@ -104,10 +104,10 @@ class RecordRows:
 
     def unscored(self, ids: Collection[int]) -> list[Statement]:
         """Return the statements of those of these records that are in search, in the order given."""
-        kept, pages = self._scope.tx.documents.signals(ids), self._scope.tx.pages.get(ids)
+        kept, fetch_times = self._scope.tx.documents.signals(ids), self._scope.tx.pages.fetch_times(ids)
         statements = []
         for position, row in enumerate(filter(kept.__contains__, ids)):
-            day, changed_at = kept[row].day, pages[row].fetched_at or 0.0
+            day, changed_at = kept[row].day, fetch_times[row] or 0.0
             edition = edition_at(
                 date.fromordinal(day) if day else None, changed_at, changed_at, self._scope.topic.zone
             )
