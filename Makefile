@@ -49,13 +49,15 @@ test-windows: .venv/pyvenv.cfg
 		-m "not browser and not cluster and not hdfs and not postgresql" $(ON_WINDOWS)
 
 # About an hour and a half. docs/benchmarks.md says what DATA and WEB are.
-bench: .venv/installed-bench
+bench: .venv/installed-bench .venv/installed-core
 	$(if $(and $(DATA),$(WEB)),,$(error Name the data: make bench DATA=FOLDER WEB=PATH/labelled_web.py))
 	$(BIN)/python -m benchmarks.crawl_speed $(DATA) $(WEB)
 	$(BIN)/python -m benchmarks.many_hosts $(DATA)
 	$(BIN)/python -m benchmarks.start_up $(DATA)
 	$(BIN)/python -m benchmarks.growth $(DATA)
 	$(BIN)/python -m benchmarks.search_speed $(DATA) --million
+	$(BIN)/python -m benchmarks.idle $(DATA)
+	$(BIN)/python -m benchmarks.features $(DATA)
 
 cluster-up cluster-down: .venv/installed-dev
 	$(BIN)/python -m tests.cluster.servers $(subst cluster-,,$@)
@@ -83,4 +85,10 @@ lint: .venv/installed-dev
 
 .venv/installed-bench: .venv/installed-dev
 	$(INSTALL) ".[bench]"
+	touch $@
+
+# A second environment, without the extras.
+.venv/installed-core: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(PYTHON) -m venv .venv/core
+	$(subst .venv,.venv/core,$(INSTALL)) .
 	touch $@

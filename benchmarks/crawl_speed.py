@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import chinese_web
-from benchmarks.harness import TOPIC, longline, python_server, scratch_topic, watch
+from benchmarks.harness import TOPIC, installs, longline, python_server, scratch_topic, watch
 
 CONNECTIONS = 32
 CHINESE_PAGES = 3800
@@ -18,10 +18,8 @@ PEERS_CHINESE_PAGES = 760  # its rate is steady, and the whole would take it min
 def show(name, pages, cost, peer=None):
     rate = pages / cost.seconds
     against = f"{rate / peer:5.2f} times the peer" if peer else ""
-    print(
-        f"  {name:34} {rate:6.0f} pages a second, {1000 * cost.cpu / pages:5.2f} ms of CPU each  {against}",
-        flush=True,
-    )
+    each = f"{1000 * cost.cpu / pages:5.2f} ms of CPU each, {1000 * cost.own_cpu / pages:5.2f} in its own process"
+    print(f"  {name:36} {rate:4.0f} pages a second, {each}  {against}", flush=True)
     return rate
 
 
@@ -31,9 +29,10 @@ def time_scrapy(name, *arguments):
 
 
 def time_longline(name, peer, seed, crawl, **settings):
-    with scratch_topic(seeds=[seed], crawl={"connections": CONNECTIONS, **crawl}, **settings) as engine:
-        cost = watch(longline(engine, "crawl", TOPIC))
-        show(name, engine.report(TOPIC).fetched, cost, peer)
+    for install, program in installs().items():
+        with scratch_topic(seeds=[seed], crawl={"connections": CONNECTIONS, **crawl}, **settings) as engine:
+            cost = watch(longline(engine, "crawl", TOPIC, program=program))
+            show(f"{name}, {install}", engine.report(TOPIC).fetched, cost, peer)
 
 
 def main(data, tool):

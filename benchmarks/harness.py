@@ -22,6 +22,8 @@ from longline.fetch.browser.plugin import Browser
 from tests.cluster.homes import use_cluster
 
 TOPIC = "bench"
+WITH_EXTRAS = Path(sys.executable).with_name("longline")
+CORE = Path(sys.prefix, "core", WITH_EXTRAS.relative_to(sys.prefix))
 
 
 @contextmanager
@@ -55,8 +57,13 @@ def crawl_later(engine, hours):
         return engine.crawl(TOPIC), open_tab.call_count
 
 
-def longline(engine, *arguments):
-    return [Path(sys.executable).with_name("longline"), "--home", engine.home.path, *arguments]
+def longline(engine, *arguments, program=WITH_EXTRAS):
+    return [program, "--home", engine.home.path, *arguments]
+
+
+def installs():
+    """The `longline` command of each install, by name. `make bench` makes the one that has only the core."""
+    return ({"core": CORE} if CORE.exists() else {}) | {"[all]": WITH_EXTRAS}
 
 
 class Cost(NamedTuple):
@@ -64,28 +71,33 @@ class Cost(NamedTuple):
     cpu: float
     memory: int  # at its peak
     output: str
+    own_cpu: float  # without its children's
 
 
 def watch(command, with_memory=False):
     """What a command and its children cost. Their memory is what is private to them and in no file."""
-    started, before, peak, is_over = time.monotonic(), os.times(), [0], threading.Event()
+    started, before, is_over = time.monotonic(), os.times(), threading.Event()
+    peak = own_cpu = 0
 
     def sample(process):
-        while not is_over.wait(0.25):
+        nonlocal peak, own_cpu
+        while not is_over.wait(0.25 if with_memory else 0.05):
             with suppress(psutil.Error):
-                family = [each.memory_info() for each in (process, *process.children(recursive=True))]
-                peak[0] = max(peak[0], sum(each.rss - each.shared for each in family))
+                own_cpu = sum(process.cpu_times()[:2])
+                family = (process, *process.children(recursive=True)) if with_memory else ()
+                peak = max(
+                    peak, sum(each.rss - each.shared for each in map(psutil.Process.memory_info, family))
+                )
 
     with subprocess.Popen(
         list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as running:
-        if with_memory:
-            threading.Thread(target=sample, args=[psutil.Process(running.pid)]).start()
+        threading.Thread(target=sample, args=[psutil.Process(running.pid)]).start()
         output, errors = running.communicate()
     is_over.set()
     if running.returncode:
         sys.exit(errors)
-    return Cost(time.monotonic() - started, sum(os.times()[2:4]) - sum(before[2:4]), peak[0], output)
+    return Cost(time.monotonic() - started, sum(os.times()[2:4]) - sum(before[2:4]), peak, output, own_cpu)
 
 
 def write_pages(folder, texts):

@@ -101,7 +101,7 @@ def main():
         (home / "topics" / f"{TOPIC}.toml").write_text(tomlkit.dumps(settings), encoding="utf-8")
         for version, name in enumerate(("first", "again")):
             size = write_source(source, calls(words, options.rows, not options.no_key, version))
-            seconds, cpu, peak, _ = watch([sys.executable, "-m", "longline", "--home", home, *command], True)
+            seconds, cpu, peak, *_ = watch([sys.executable, "-m", "longline", "--home", home, *command], True)
             print(
                 f"{name}: {options.rows / seconds:,.0f} rows a second, {cpu / options.rows * 1e6:.0f} µs of CPU a row, "
                 f"{size_of(home) / options.rows:.0f} bytes a row ({size_of(home) / size:.1f} times the source's "

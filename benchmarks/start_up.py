@@ -6,7 +6,7 @@ python -m benchmarks.start_up DATA
 import sys
 from statistics import median
 
-from benchmarks.harness import TOPIC, longline, python_server, scratch_topic, watch
+from benchmarks.harness import TOPIC, installs, longline, python_server, scratch_topic, watch
 
 RUNS = 15
 PAGES = 2000
@@ -18,14 +18,16 @@ def main():
         scratch_topic(seeds=[origin], crawl={"scope": "web", "allow_networks": ["127.0.0.0/8"]}) as engine,
     ):
         engine.crawl(TOPIC)
-        commands = {
-            "python -c pass": [sys.executable, "-c", "pass"],
-            "longline --help": longline(engine, "--help"),
-            "longline search, in English": longline(engine, "search", TOPIC, "cell growth"),
-            "longline search, in Chinese": longline(engine, "search", TOPIC, "铁路运输"),
-        }
+        commands = {"python -c pass": [sys.executable, "-c", "pass"]}
+        for install, program in installs().items():
+            for name, arguments in (
+                ("--help", ["--help"]),
+                ("search, in English", ["search", TOPIC, "cell growth"]),
+                ("search, in Chinese", ["search", TOPIC, "铁路运输"]),
+            ):
+                commands[f"longline {name}, {install}"] = longline(engine, *arguments, program=program)
         for name, command in commands.items():
-            print(f"{name:30} {median(watch(command).seconds for _ in range(RUNS)):.2f} s", flush=True)
+            print(f"{name:36} {median(watch(command).seconds for _ in range(RUNS)):.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -27,13 +27,14 @@ def frame(value: object) -> bytes:
 def serve(calls: BinaryIO, answers: BinaryIO) -> None:
     """Answer each call with (True, value) or (False, message), until the parent closes the pipe."""
     context: Any = None
+    is_frozen = False
     while len(header := calls.read(FRAME.size)) == FRAME.size:
         spec, function, arguments = pickle.loads(calls.read(*FRAME.unpack(header)))
         try:
             if spec is not None:
-                if not gc.get_freeze_count():
+                if not is_frozen:
                     gc.freeze()  # the libraries, which collections then need not scan
-                context = None
+                context, is_frozen = None, True
                 context = spec.build()
             answer = frame((True, function(context, *arguments)))
         except Exception as error:
