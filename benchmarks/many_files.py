@@ -62,7 +62,7 @@ def main():
     with TemporaryDirectory() as folder, TemporaryDirectory() as home:
         write_files(Path(folder), options.data, options.files)
         for name in ("first", "again"):
-            seconds, cpu, peak, _ = watch(
+            seconds, cpu, peak, *_ = watch(
                 [sys.executable, "-m", "longline", "add", "files", folder, "--home", home], True
             )
             print(

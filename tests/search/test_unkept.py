@@ -109,9 +109,9 @@ def test_what_is_ruled_out_never_shows_even_while_the_indexes_lag(harbour, site,
 
 def test_removing_and_deleting_leave_nothing_in_its_index(harbour, site):
     topic = harbour.open_topic("ports")
-    assert topic.unkept_index.snapshot().frequency("body", "monday")
+    assert topic.unkept_index.snapshot().frequency("text", "monday")
     harbour.remove("ports", f"{site.url}/n/3.html")
-    assert not topic.unkept_index.snapshot().frequency("body", "monday")
+    assert not topic.unkept_index.snapshot().frequency("text", "monday")
     assert unkept(harbour, "gales") == ["/n/1.html"]
     delete_topic(harbour, "ports")
     assert topic.unkept_index.snapshot() is None

@@ -13,6 +13,7 @@ from longline.text.tokens import analyse_each
 
 LEARNED_SCALE = 3.0  # a few words score less than a page of them would
 CACHED_TEXTS = 10_000  # a site repeats its menus and headlines on every page
+TEXTS_AT_ONCE = 5000
 
 # What the links to a short page add to its relevance, in thresholds.
 STRONG_BOOST = 1.25  # enough to keep the page
@@ -27,18 +28,20 @@ class TopicSubject:
         self._known: dict[str, Match] = {}
 
     def match(self, text: str) -> Match:
-        return self._known.get(text) or self._known.setdefault(text, *self._measure([text]))
+        if text not in self._known:
+            [self._known[text]] = self._measure([text])
+        return self._known[text]
 
     def expect(self, links: Iterable[LinkText]) -> None:
         """Measure the words of links that are about to be scored. Many cost little more than one."""
-        if not self._judge.keywords:
-            return
         if len(self._known) > CACHED_TEXTS:
             self._known.clear()
+        if not self._judge.keywords:
+            return
         texts = (text for link in links for text in (link.anchor or link.menu_label, link.context))
         new = [text for text in dict.fromkeys(texts) if text not in self._known]
-        for start in range(0, len(new), CACHED_TEXTS // 2):
-            some = new[start : start + CACHED_TEXTS // 2]
+        for start in range(0, len(new), TEXTS_AT_ONCE):
+            some = new[start : start + TEXTS_AT_ONCE]
             self._known.update(zip(some, self._measure(some), strict=True))
 
     def link_boost(self, text: LinkText, is_notice: bool, from_topic: bool) -> float:

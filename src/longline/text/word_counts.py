@@ -12,7 +12,9 @@ from longline.text.arrays import EXACT_BYTES, Groups, Indexes, places_in, split_
 from longline.text.duplicates import NUMBER_WORDS
 from longline.text.tokens import DERIVED_ONLY, Scan, form_in, is_meaningful, stem, words_in
 
-MAX_ROWS = 150_000  # a fuller table is replaced, to bound its memory
+# A fuller table is replaced, to bound its memory.
+MAX_ROWS = 150_000
+MAX_CHARACTERS = 3_000_000
 SLOT_BITS = 18
 
 _HAS_FORM, _IS_WORD, _HOLDS_WORDS, _IS_MEANINGFUL, _IS_NUMBER_WORD = (1 << bit for bit in range(5))
@@ -25,13 +27,15 @@ class _Table:
         self._rows: dict[str, int] = {}
         self._roots: dict[str, int] = {}
         self._slots = np.zeros((2**SLOT_BITS, 4), np.uint64)  # a chunk's head, tail and length, and its row
+        self._characters = 0
         self._lock = threading.Lock()
         self.chunks, self.stems, self.forms = (np.empty(0, object) for _ in range(3))
         self.roots: NDArray[Any] = np.empty(0, np.int32)  # the first row that has the same stem
         self.traits: NDArray[Any] = np.empty(0, np.uint8)
 
-    def __len__(self) -> int:
-        return len(self._rows)
+    @property
+    def is_full(self) -> bool:
+        return len(self._rows) > MAX_ROWS or self._characters > MAX_CHARACTERS
 
     def rows_of(self, chunks: bytes) -> Indexes:
         """Return the row of each of these chunks, which are joined by spaces."""
@@ -54,6 +58,7 @@ class _Table:
         if new := [chunk for chunk in dict.fromkeys(chunks) if chunk not in rows]:
             if (end := first + len(new)) > len(self.chunks):
                 self._make_room(2 * end)
+            self._characters += sum(map(len, new))
             self.chunks[first:end] = new
             self.stems[first:end] = stems = list(map(stem, new))
             self.forms[first:end] = forms = list(map(form_in, new))
@@ -94,7 +99,7 @@ class WordCounts:
     """The words of the texts that it has analysed, counted in the order in which they first came."""
 
     def __init__(self) -> None:
-        if len(_tables[0]) > MAX_ROWS:
+        if _tables[0].is_full:
             _tables[0] = _Table()
         self._table = _tables[0]
         self._rows: list[Indexes] = []
