@@ -34,6 +34,16 @@ def test_a_written_recipe_needs_no_browser_and_stops_at_known_items(harbour, boa
     assert board.missing(harbour) == [] and len(board.asked("/api")) == 3
 
 
+def test_a_token_is_read_again_when_another_visit_has_replaced_its_session(harbour, board):
+    recipe = recipe_for(board, headers={"X-CSRF-Token": "{input:csrf-token}"})
+    del recipe["items"], recipe["total"]  # this board answers with a bare list
+    mechanics.a_session_and_a_token(board)
+    answer, refusals = board.routes["/api/list"], [Reply(status=403)]
+    board.routes["/api/list"] = lambda asked: refusals.pop() if refusals else answer(asked)
+    summary = harbour.run(lists=[recipe])
+    assert (gaps(summary), refusals, board.missing(harbour)) == ([], [], [])
+
+
 def test_a_topic_may_have_only_a_recipe(harbour, board):
     recipe = recipe_for(board, url=f"{board.url}/api/list?p={{page}}", link=f"{board.url}/n/{{id}}.html")
     harbour.run(lists=[{key: value for key, value in recipe.items() if key != "page"}])

@@ -24,6 +24,8 @@ from longline.urls import resolve
 
 Fetch = Callable[[Request], Awaitable[FetchResult]]
 
+_SESSION_REFUSALS = (400, 401, 403, 419)
+
 
 class Turn(NamedTuple):
     """What it takes to ask for one page of a list. It is stored as JSON."""
@@ -98,7 +100,7 @@ class Replay:
         except UnreadableError as error:
             raise RecipeError(Message.of(error)) from None
 
-    async def _ask(self, recipe: RequestRecipe, values: Values) -> Response:
+    async def _ask(self, recipe: RequestRecipe, values: Values, may_reopen: bool = True) -> Response:
         """Send one of the recipe's requests, after opening the list's page if its session or tokens are needed."""
         page = self.recipe.address
         needs_inputs = any("{input:" in each for each in recipe.templates)
@@ -111,14 +113,12 @@ class Replay:
         try:
             return await self._send(request_from(recipe, page, values))
         except FailedError as error:
-            if (
-                self._inputs is not None
-                or not self.recipe.opens_page
-                or error.failure.status not in (400, 401, 403, 419)
-            ):
+            has_session = needs_inputs or self.recipe.opens_page
+            if not (may_reopen and has_session and error.failure.status in _SESSION_REFUSALS):
                 raise
-        self._inputs = inputs_of(await self._send(Request(page)))  # an earlier run's session may have expired
-        return await self._ask(recipe, values)
+        # The session may have expired, or another visit to the page may have replaced it.
+        self._inputs = inputs_of(await self._send(Request(page)))
+        return await self._ask(recipe, values, may_reopen=False)
 
     async def _send(self, request: Request) -> Response:
         if isinstance(result := await self._fetch(request), Response):
