@@ -34,28 +34,19 @@ async def watch(
 
     Login sessions and robots.txt last from run to run, until the settings change.
     """
-    await _watch(SettingsWatcher(load), refresh, control, on_run, may_sleep=False, earlier=None)
+    await watch_from(SettingsWatcher(load), refresh, control, on_run, may_sleep=False, earlier=None)
 
 
-async def watch_until_idle(
+async def watch_from(
     settings_watcher: SettingsWatcher,
     refresh: bool,
     control: Control,
     on_run: Callable[[CrawlSummary], None],
-    earlier: Sleep | None,
-) -> Sleep | None:
-    """Watch as `watch` does, going on from an `earlier` sleep, and return the next sleep unless it is stopped."""
-    return await _watch(settings_watcher, refresh, control, on_run, may_sleep=True, earlier=earlier)
-
-
-async def _watch(
-    settings_watcher: SettingsWatcher,
-    refresh: bool,
-    control: Control,
-    on_run: Callable[[CrawlSummary], None],
+    *,
     may_sleep: bool,
     earlier: Sleep | None,
 ) -> Sleep | None:
+    """Watch on from an `earlier` sleep, if any. Return the next sleep, or None once it is stopped."""
     if earlier is None:  # it reads the indexes whole
         settings_watcher.topic.discard_damaged_indexes()
     while not control.stop.is_set():

@@ -135,7 +135,7 @@ class _JobRunner:
 
     def _watch(self, earlier: Sleep | None) -> None:
         from longline.crawl.settings_watcher import SettingsWatcher, topic_to_crawl
-        from longline.crawl.watch import watch_until_idle
+        from longline.crawl.watch import watch_from
 
         runtime, name, control = (
             self._engine.runtime,
@@ -146,7 +146,9 @@ class _JobRunner:
         settings_watcher = SettingsWatcher(partial(topic_to_crawl, runtime, name), last_valid)
         refresh = bool(self._job.options.get("refresh")) and not earlier
         self._sleep = control.run(
-            watch_until_idle(settings_watcher, refresh, control, self._keep_summary, earlier)
+            watch_from(
+                settings_watcher, refresh, control, self._keep_summary, may_sleep=True, earlier=earlier
+            )
         )
 
     def _keep_summary(self, summary: "CrawlSummary") -> None:
