@@ -54,11 +54,9 @@ _stem_word = Stemmer("english", 0).stemWord
 
 
 def _tokens_in(chunk: str) -> str:
-    if chunk.isalpha():
-        return _stem_word(SINGULARS.get(chunk, chunk)[:MAX_TOKEN_LENGTH])  # type: ignore[no-any-return]
     if chunk in _KEPT_CHUNKS:
         return _KEPT_CHUNKS[chunk]
-    words = [word.removesuffix("'s") for word in _TOKEN.findall(chunk)]
+    words = [chunk] if chunk.isalpha() else [word.removesuffix("'s") for word in _TOKEN.findall(chunk)]
     return " ".join([_stem_word(SINGULARS.get(word, word)[:MAX_TOKEN_LENGTH]) for word in words])
 
 
