@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+SCORE_BITS = 24  # a score in single precision holds this many bits exactly
+
 
 @dataclass(frozen=True, slots=True)
 class Tokens:

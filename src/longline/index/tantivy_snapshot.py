@@ -11,13 +11,12 @@ import tantivy
 from tantivy import Occur, Query
 
 from longline.index import fields
-from longline.index.clauses import Clause, PageIds
+from longline.index.clauses import SCORE_BITS, Clause, PageIds
 from longline.index.fields import IndexSchema
 from longline.index.protocol import Counts, SortOrder
 from longline.index.tantivy_queries import Translator
 
 SEGMENT_FACET_SIZE = 5000  # values taken from each segment: counts are exact for fields with no more
-SCORE_BITS = 24  # a score in single precision holds this many bits exactly
 FEW_MATCHES = 2000  # asked for first, since Tantivy sets aside room for as many as it is asked for
 MAX_KNOWN_PROFILES = 50_000
 MAX_KNOWN_FREQUENCIES = 30_000

@@ -8,7 +8,7 @@ from itertools import islice
 from random import Random
 
 from longline.index import fields
-from longline.index.clauses import Clause, Group, PageIds, Worth
+from longline.index.clauses import SCORE_BITS, Clause, Group, PageIds, Worth
 from longline.index.protocol import Snapshot
 from longline.learning.suggest import CategorySuggestion, rejection_of_category
 from longline.learning.suggest.subject_terms import SampledDocument
@@ -28,7 +28,6 @@ SAMPLE = 2000  # documents in which subjects are looked for
 MAX_COUNTED = 20_000
 MAX_COUNTED_CHARACTERS = 60_000_000
 NEIGHBOURS = 16  # documents read in a row, since records that were added together share a block
-WORDS_A_SEARCH = 24  # a score in single precision holds so many bits
 EXAMPLES = 3
 MAX_TITLE_LENGTH = 120
 
@@ -75,13 +74,13 @@ def _holding(words: Collection[str]) -> Clause:
 
 def _mentions(index: Snapshot, pages: Collection[int], words: Sequence[str]) -> dict[str, frozenset[int]]:
     """Return which of the pages have each word. One search serves many words, as each scores its own bit."""
-    found: dict[str, list[int]] = {word: [] for word in words}
-    for some in batches(words, WORDS_A_SEARCH):
+    found = {}
+    for some in batches(words, SCORE_BITS):
         bits = [Worth(_holding([word]), 2**bit) for bit, word in enumerate(some)]
         scores = index.best(Group([PageIds(pages)], any_of=bits), len(pages))
         for bit, word in enumerate(some):
-            found[word] = [page for page, score in scores.items() if int(score) >> bit & 1]
-    return {word: frozenset(each) for word, each in found.items()}
+            found[word] = frozenset(page for page, score in scores.items() if int(score) >> bit & 1)
+    return found
 
 
 def _matches(index: Snapshot, clause: Clause) -> list[int]:
