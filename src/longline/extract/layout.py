@@ -216,9 +216,8 @@ class _LayoutBuilder:
     def __init__(self) -> None:
         self._layout = Layout()
         self._blocks = self._layout.blocks
-        self._box = Box(
-            "root", Role.PLAIN, False, None, 0
-        )  # the innermost; the walk may start in a cell, or inline
+        # The innermost box. There is always one, since the walk may start in a cell, or inline.
+        self._box = Box("root", Role.PLAIN, False, None, 0)
         self._pieces: list[str] = []
         self._emphasis: list[str] = []
         self._link_size = 0

@@ -16,9 +16,8 @@ class WordModel:
     """A linear model over tf-idf vectors, scaled to read like a keyword cosine."""
 
     ids: TermIds  # of its words, in order
-    values: NDArray[
-        np.float32
-    ]  # a row of their idfs and one of their weights; a last column is for all others
+    # A row of their idfs and one of their weights; a last column is for all other words.
+    values: NDArray[np.float32]
     baseline: float  # the score of a page with no listed word
     trust: float  # the share of a page's relevance that comes from here rather than from the keywords
 

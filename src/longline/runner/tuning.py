@@ -16,9 +16,8 @@ _M_ARENA_MAX = -8
 def tune_process() -> None:
     """Tune garbage collection, NumPy's threads, the limit on open files and the memory allocator for this process."""
     gc.set_threshold(GC_THRESHOLD)
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # its idle threads spin, and the workers need the cores
+    # Its idle threads spin, and the workers need the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # or Python ends by scanning every module for garbage
     if sys.platform != "win32":
         import resource
