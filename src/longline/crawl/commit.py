@@ -29,7 +29,8 @@ from longline.presence.transitions import (
 )
 from longline.runtime import Topic
 from longline.store.originals import Location
-from longline.store.pages import ANSWERED, PageRow
+from longline.store.page_rows import PageRow
+from longline.store.pages import ANSWERED
 from longline.store.topic import Transaction
 from longline.urls import page_id
 

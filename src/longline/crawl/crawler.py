@@ -37,7 +37,7 @@ from longline.pipeline.processor import (
 from longline.runner.pool import TaskError, WorkerPool
 from longline.runtime import Topic
 from longline.store import warc
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.urls import host_of, origin_of
 
 COMMIT_SECONDS = 0.5  # the longest between commits

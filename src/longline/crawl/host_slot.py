@@ -12,7 +12,7 @@ from longline.fetch.results import Failure, FetchResult
 from longline.logs import get_logger
 from longline.messages import Message
 from longline.store.leases import Pace
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 
 LOOKAHEAD_SECONDS = 2.0  # of work that is claimed ahead for one host
 MIN_HOLD_SECONDS = 5.0  # after which a host that others want is let go

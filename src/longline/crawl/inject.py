@@ -22,7 +22,7 @@ from longline.settings.topic import TopicSettings
 from longline.store.frontier import QUEUED, WITNESS_PRIORITY, priority_at
 from longline.store.note_names import ADMITTED_WITH
 from longline.store.offers import Offer
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import fingerprint, page_id
 

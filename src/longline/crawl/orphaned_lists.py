@@ -5,7 +5,7 @@ from collections.abc import Collection
 from longline.crawl.redirects import is_redirected_to
 from longline.runtime import Topic
 from longline.store.packing import unpack_targets
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id
 

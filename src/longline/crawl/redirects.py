@@ -13,7 +13,7 @@ from longline.presence.sites import save_redirects
 from longline.runtime import Topic
 from longline.store.frontier import QUEUED
 from longline.store.offers import Offer
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id
 

@@ -9,7 +9,7 @@ from longline.list_urls import is_first_data_page
 from longline.model import Outcome, PageKind
 from longline.presence.states import DAY, GRACE_SECONDS
 from longline.settings.topic import FreshnessSettings
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 
 HOUR = 3600.0
 RETRY_PAUSES = (1.0, 2.0)  # within a run; after these a page waits for the next, so a run always ends

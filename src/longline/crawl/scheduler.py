@@ -21,7 +21,7 @@ from longline.store.frontier import URGENT
 from longline.store.holders import LEASE_SECONDS, new_holder
 from longline.store.leases import Pace
 from longline.store.originals import write_segment
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import origin_of, without_fragment
 

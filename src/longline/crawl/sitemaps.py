@@ -10,7 +10,7 @@ from longline.model import Link, PageKind, Position, ScoredLink
 from longline.pipeline.processor import ProcessedPage
 from longline.runtime import Topic
 from longline.store.offers import Offer
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id
 

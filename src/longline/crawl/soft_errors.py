@@ -12,7 +12,7 @@ from longline.pipeline.processor import ProcessedPage
 from longline.presence.sites import find_witnesses, queue_witnesses
 from longline.runtime import Topic
 from longline.store.packing import unpack_document
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 
 WITNESSES = 3  # that are fetched to see whether they show the same

@@ -13,7 +13,7 @@ from longline.messages import Message, about, joined
 from longline.model import Decision, Outcome
 from longline.pipeline.processor import ProcessedPage, UnreadablePage
 from longline.runtime import Topic
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.urls import host_of, page_id
 
 OUTSIDE_HOSTS_SHOWN = 8

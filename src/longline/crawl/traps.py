@@ -8,7 +8,7 @@ from itertools import chain
 from longline.messages import Message
 from longline.model import Decision, Outcome
 from longline.pipeline.processor import ProcessedPage
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import origin_of, page_id, series_of
 

@@ -28,7 +28,7 @@ from longline.runtime import Topic
 from longline.settings.lists import Recipe
 from longline.store.explorations import BrowserUse, Exploration
 from longline.store.lists import Method
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.urls import fingerprint, page_key, pattern_of
 
 if TYPE_CHECKING:

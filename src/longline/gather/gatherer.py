@@ -20,7 +20,7 @@ from longline.messages import Message
 from longline.model import Outcome, Part, PartKind, Response
 from longline.pipeline.processor import Provenance, Unfinished
 from longline.runtime import Topic
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.urls import page_id, without_fragment
 
 MAX_PARTS = 60  # of one page

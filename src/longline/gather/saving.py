@@ -15,7 +15,7 @@ from longline.settings.lists import Recipe
 from longline.store.frontier import QUEUED
 from longline.store.lists import ListRow, Method
 from longline.store.offers import Offer
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id, pattern_of
 

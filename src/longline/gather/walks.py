@@ -18,7 +18,7 @@ from longline.model import Decision, Item, Outcome, PageKind, Response
 from longline.runtime import Topic
 from longline.settings.lists import Recipe
 from longline.store.lists import ListRow
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.urls import fingerprint
 
 MAX_PAGES = 10_000  # of one list

@@ -28,7 +28,7 @@ from longline.pipeline.processor import ProcessedPage, ProcessingResult, Unreada
 from longline.presence.listings import DropCounts, drop_from_container
 from longline.runner.pool import TaskError
 from longline.store import warc
-from longline.store.pages import ContainedPage
+from longline.store.page_rows import ContainedPage
 
 MAX_REMARKS = 1000
 SMALL_ITEM_BYTES = 2**17

@@ -19,7 +19,7 @@ from longline.runner.control import Control, Progress
 from longline.runner.pool import WorkerPool
 from longline.runtime import Topic
 from longline.store import warc
-from longline.store.pages import ContainedPage, PageRow
+from longline.store.page_rows import ContainedPage, PageRow
 
 _log = get_logger(__name__)
 

@@ -15,7 +15,8 @@ from longline.presence.transitions import accepts_content, delete_content
 from longline.runtime import Topic
 from longline.store.note_names import FILLING
 from longline.store.originals import Location, write_segment
-from longline.store.pages import ANSWERED, ContainedPage, PageRow, as_contained
+from longline.store.page_rows import ContainedPage, PageRow
+from longline.store.pages import ANSWERED, as_contained
 from longline.store.record_blocks import NewBlock
 from longline.store.topic import Transaction
 from longline.urls import page_id

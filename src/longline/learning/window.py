@@ -10,7 +10,7 @@ from longline.focus.rescoring import Neighbourhood
 from longline.model import Outcome
 from longline.store.evidence import PageRelevance
 from longline.store.packing import PackedLinks
-from longline.store.pages import PagePosition
+from longline.store.page_rows import PagePosition
 from longline.store.topic import Transaction
 from longline.text.arrays import Indexes
 from longline.urls import pattern_of

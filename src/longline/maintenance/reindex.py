@@ -33,7 +33,7 @@ from longline.stages import DOCUMENT
 from longline.store import warc
 from longline.store.note_names import ADMITTED_WITH
 from longline.store.originals import Location
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 
 PART_SIZE = 1000  # pages in one task on a cluster: enough to be worth starting its processes for

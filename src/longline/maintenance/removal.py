@@ -17,7 +17,7 @@ from longline.presence.transitions import Finding, apply_findings
 from longline.runner.batches import ROWS, batches
 from longline.runtime import Topic
 from longline.store.frontier import QUEUED
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id
 

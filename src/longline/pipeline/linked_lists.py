@@ -6,7 +6,7 @@ from longline.extract.controls import is_pager, page_number
 from longline.extract.lists import next_label
 from longline.pipeline.processor import ProcessedPage
 from longline.store.lists import ListRow, Method
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 
 TURNS_ASKED = 12  # of a page's pager links, for the list that it belongs to

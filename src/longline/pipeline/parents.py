@@ -8,7 +8,7 @@ from longline.model import MAIL_TYPES, FileSource, Outcome, Parent
 from longline.pipeline.processor import IS_PART, ProcessedPage
 from longline.presence.transitions import accepts_content, delete_content
 from longline.store.frontier import QUEUED
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import page_id
 

@@ -27,7 +27,8 @@ from longline.store.documents import NewDocument
 from longline.store.evidence import UNJUDGED
 from longline.store.note_names import SIGNED_IN
 from longline.store.offers import Offer
-from longline.store.pages import ANSWERED, PageRow
+from longline.store.page_rows import PageRow
+from longline.store.pages import ANSWERED
 from longline.store.topic import Transaction
 from longline.text.anchors import useful_anchor
 

@@ -10,7 +10,7 @@ from longline.presence.listings import release_held
 from longline.presence.sites import SiteReview
 from longline.presence.transitions import deletion_time
 from longline.runtime import Topic
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from longline.presence.states import GRACE_SECONDS, Health, Observation, is_mass
 from longline.presence.transitions import Finding, apply_findings
 from longline.runner.batches import ROWS, batches
 from longline.runtime import Topic
-from longline.store.pages import ContainedPage
+from longline.store.page_rows import ContainedPage
 
 _UNLISTED = Decision(
     Outcome.NOT_FOUND, Message("presence-unlisted", "its folder, archive or table no longer has it")

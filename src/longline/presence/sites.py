@@ -24,7 +24,7 @@ from longline.runtime import Topic
 from longline.settings.login_scope import looks_like_login
 from longline.store.frontier import WITNESS_PRIORITY
 from longline.store.packing import pack_links
-from longline.store.pages import PageRow
+from longline.store.page_rows import PageRow
 from longline.store.topic import Transaction
 from longline.urls import origin_of
 

@@ -7,7 +7,8 @@ from longline.logs import get_logger
 from longline.model import HIDDEN, Decision, Outcome, Presence, Sign, is_web_page
 from longline.presence.states import GRACE_SECONDS, Health, Observation, State, next_state
 from longline.store.lists import Method
-from longline.store.pages import NO_HASH, PageRow
+from longline.store.page_rows import PageRow
+from longline.store.pages import NO_HASH
 from longline.store.topic import Transaction
 
 _NOT_STORED: dict[str, Any] = dict.fromkeys(("fingerprint", "content_hash", "stamp", "validators", "problem"))

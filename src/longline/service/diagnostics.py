@@ -12,7 +12,7 @@ from longline.model import Outcome, is_web_page
 from longline.search.results import Hit, SearchRequest
 from longline.search.searcher import search
 from longline.settings.editing import TopicFile
-from longline.store.pages import FailureGroup
+from longline.store.page_rows import FailureGroup
 from longline.store.query_log import QueryCount
 from longline.urls import page_id, parse_typed
 

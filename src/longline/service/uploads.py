@@ -17,7 +17,7 @@ from longline.runner.control import Control
 from longline.runtime import Topic
 from longline.service.job_queue import WRONG_STATE
 from longline.store.jobs import OPEN, Job, Jobs
-from longline.store.pages import ContainedPage
+from longline.store.page_rows import ContainedPage
 from longline.urls import page_id
 
 MAX_NAME_LENGTH = 200

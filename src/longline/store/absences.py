@@ -8,7 +8,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, Table, func, literal_column, select, true, union
 
 from longline.model import HIDDEN, Outcome, PageKind, Presence, Sign
-from longline.store.pages import PAGE_ROWS, PageRow, Pages
+from longline.store.page_rows import PageRow
+from longline.store.pages import PAGE_ROWS, Pages
 from longline.store.schema import packed_records, pages
 from longline.store.sql import Tables
 

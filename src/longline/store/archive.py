@@ -8,7 +8,8 @@ from sqlalchemy import Table, select, update
 from longline.store.changes import Change
 from longline.store.documents import Documents
 from longline.store.own_fields import OwnFields
-from longline.store.pages import ANSWERED, PageRow
+from longline.store.page_rows import PageRow
+from longline.store.pages import ANSWERED
 from longline.store.rules import Rules
 from longline.store.schema import contents, documents, evidence, long_texts, pages, passages, records
 from longline.store.sql import Tables, Values

@@ -17,7 +17,8 @@ from longline.store.inbox import Inbox
 from longline.store.links import Links
 from longline.store.offers import Candidate, Offer, best_of_each
 from longline.store.packing import unpack_targets
-from longline.store.pages import PAGE_ROWS, PageRow, Pages
+from longline.store.page_rows import PageRow
+from longline.store.pages import PAGE_ROWS, Pages
 from longline.store.queues import Queues
 from longline.store.schema import pages
 from longline.store.sql import Tables, Values, among_ids

@@ -14,7 +14,8 @@ from longline.model import Decision, Outcome, PageKind, Verdict
 from longline.store.evidence import UNJUDGED
 from longline.store.note_names import KEPT_LISTS
 from longline.store.notes import Notes
-from longline.store.pages import PAGE_ROWS, PageRow
+from longline.store.page_rows import PageRow
+from longline.store.pages import PAGE_ROWS
 from longline.store.schema import contents, evidence, list_items, list_pages, lists, marks, pages
 from longline.store.sql import Tables, among_ids
 

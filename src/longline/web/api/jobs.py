@@ -12,7 +12,7 @@ from longline.service import diagnostics
 from longline.service.job_logs import latest_lines
 from longline.service.job_queue import JobQueue
 from longline.store.jobs import Job, JobKind
-from longline.store.pages import FailureGroup
+from longline.store.page_rows import FailureGroup
 from longline.web.access import Admin
 
 router = APIRouter(tags=["Jobs"])
